@@ -1,0 +1,5 @@
+/* Files embedded at build time: harness/runtime, kernels, suites, and the scripts and pages under harness. */
+#pragma once
+
+/* The text of a file, by its path from the project's root ("suites/matrix.ini"); NULL if there is none. */
+const char *resource_text(const char *path);

@@ -1,0 +1,37 @@
+/* Strategies, each of which proposes a variant of a kernel or says why it has none, and their registry. */
+#pragma once
+
+#include "trial/trial.h"
+
+typedef struct {
+    const Kernel *kernel;
+    Trials *trials;  /* of that kernel, for strategies that measure */
+    unsigned budget; /* executions that a search may spend; 0 for the strategy's default */
+    guint32 seed;
+    Progress *progress;
+} StrategyRequest;
+
+typedef enum { PROPOSAL_VARIANT, PROPOSAL_UNCHANGED, PROPOSAL_NOT_APPLICABLE } ProposalKind;
+
+typedef struct {
+    ProposalKind kind;
+    char *text;   /* a variant's whole file, which matches the original bit for bit */
+    char *detail; /* one line: what was done, or why nothing was */
+} Proposal;
+
+void proposal_clear(Proposal *proposal);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Proposal, proposal_clear)
+
+typedef struct Strategy Strategy;
+struct Strategy {
+    const char *name; /* family/short, such as tune/auto */
+    const char *summary;
+    /* Fails only if the machine does; a kernel that the strategy cannot handle is a proposal with the reason. */
+    bool (*propose)(const Strategy *self, const StrategyRequest *request, Proposal *proposal, GError **error);
+};
+
+/* In the order of the matrix's columns, ended by NULL. */
+const Strategy *const *strategy_registry(void);
+
+/* By full name, or by short name within `family` (which may be NULL). The error lists the names. */
+const Strategy *strategy_find(const char *family, const char *name, GError **error);

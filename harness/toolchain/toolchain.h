@@ -1,0 +1,19 @@
+/* The compiler and flags that build users' code, and what they target. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    GStrv cc;              /* the command, which may have several words */
+    GStrv cflags;          /* -O3 -march=native unless given */
+    GStrv libs;            /* linked after the sources, before -lm */
+    char *version;         /* such as "gcc 12.2.0" */
+    char *identity;        /* changes with the compiler, the flags and the CPU that they resolve to */
+    unsigned vector_bytes; /* the widest vectors under these flags */
+    unsigned vector_registers;
+} Toolchain;
+
+/* Each argument is a shell-quoted list of words, or NULL for the default. Fails if the compiler does not run. */
+Toolchain *toolchain_new(const char *cc, const char *cflags, const char *libs, GError **error);
+void toolchain_free(Toolchain *toolchain);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)

@@ -1,0 +1,51 @@
+/* A kernel: a C function bound to sizes and scalars, so that the harness can allocate its arrays and call it. */
+#pragma once
+
+#include "nest/nest.h"
+#include "toolchain/toolchain.h"
+
+typedef struct {
+    const char *path;
+    const char *text;     /* the file's contents, or NULL to read path */
+    const char *function; /* NULL where the file leaves no choice */
+    const char *set;      /* "n=300,alpha=1.5"; may be NULL */
+    const char *init;     /* a function of the file that fills the arrays; may be NULL */
+} KernelRequest;
+
+/* A parameter, or a global that the kernel uses. */
+typedef struct {
+    char *name;
+    ValueType type;
+    bool is_global;
+    bool is_array;
+    bool is_const;
+    bool is_written; /* may be; true for everything not const where the body was not understood */
+    char *value;     /* scalar parameters: a C literal */
+    size_t elements; /* arrays: in all */
+    size_t origin;   /* arrays: the element that the pointer points at, above 0 if subscripts go negative */
+} Argument;
+
+typedef struct {
+    const Function *function;
+    const Toolchain *toolchain;
+    GArray *arguments; /* Argument: the parameters in order, then the globals */
+    bool returns_value;
+    ValueType return_type;
+    char *init;             /* or NULL */
+    GArray *init_arguments; /* unsigned: for each parameter of init, the argument of that name */
+    char *settings;         /* the scalars in one canonical spelling: "n=300,alpha=1.5" */
+    size_t bytes;           /* of all arrays */
+    double operations;      /* floating-point operations in a call; 0 where the body was not understood */
+} Kernel;
+
+/* Parses the file and works out the shapes. The toolchain must outlive the kernel. */
+Kernel *kernel_load(const KernelRequest *request, const Toolchain *toolchain, GError **error);
+void kernel_free(Kernel *kernel);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Kernel, kernel_free)
+
+/* Fails unless `text`, read as the file `path`, compiles and defines the kernel's function with the same parameters. */
+bool kernel_accepts(const Kernel *kernel, const char *path, const char *text, const Toolchain *toolchain,
+                    GError **error);
+
+/* The value of each size of a region for this kernel, as a parameter set; a size that is not known is left free. */
+isl_set *kernel_sizes(const Kernel *kernel, const Region *region);
