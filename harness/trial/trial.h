@@ -2,20 +2,9 @@
 #pragma once
 
 #include "base/progress.h"
+#include "trial/judge.h"
 #include "workload/kernel.h"
 #include "workload/variant.h"
-
-typedef enum {
-    VERDICT_BASELINE,
-    VERDICT_FASTER,
-    VERDICT_SLOWER,
-    VERDICT_INCONCLUSIVE,
-    VERDICT_WRONG,
-    VERDICT_CRASHED,
-    VERDICT_TIMEOUT,
-} Verdict;
-
-const char *verdict_name(Verdict verdict);
 
 typedef struct {
     unsigned repeats;
@@ -28,19 +17,49 @@ typedef struct {
 /* A workload whose original has been built and run, so that variants can be held against it. */
 typedef struct Trials Trials;
 
-/* The kernel must outlive the result. */
+/* The kernel must outlive the result. `progress` is used only during this call. */
 Trials *trials_open_kernel(const Kernel *kernel, const TrialSettings *settings, Progress *progress, GError **error);
+
+/* What a whole command reads, and what counts as its output besides stdout and the exit status. */
+typedef struct {
+    const char *stdin_path;     /* or NULL for no input */
+    const char *const *outputs; /* files that it writes, ended by NULL; may be NULL */
+    const char *const *ignore;  /* regular expressions for lines to leave out, ended by NULL; may be NULL */
+} CommandRequest;
+
+/* The original is `command`. What the request points at must outlive the result. */
+Trials *trials_open_command(const char *command, const CommandRequest *request, const TrialSettings *settings,
+                            Progress *progress, GError **error);
+
 void trials_free(Trials *trials);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trials, trials_free)
+
+/* The original as a variant named "original", to put first in a comparison. */
+Variant trials_original(const Trials *trials);
 
 /* Builds variants on all cores, ahead of their trials. One that does not compile fails when it is tried. */
 void trials_prepare(Trials *trials, const Variant *variants, size_t count);
 
 typedef struct {
-    Verdict verdict; /* inconclusive if it ran and was right; otherwise wrong, crashed or timeout */
-    double seconds;  /* of one call */
+    Verdict verdict;    /* inconclusive if it ran and was right; otherwise wrong, crashed or timeout */
+    double seconds;     /* of one call */
+    const char *detail; /* where a failure was, or ""; valid until the next probe */
 } Probe;
 
 /* One quick trial for a search, checked against the rounding bound, and stopped once a call takes over
  * `cutoff_seconds` (0: never). A NULL variant is the original. */
 bool trials_probe(Trials *trials, const Variant *variant, double cutoff_seconds, Probe *probe, GError **error);
+
+typedef struct {
+    const char *workload;    /* keys the comparison's rows in the log */
+    const Variant *variants; /* the first is the baseline; all are verified against the original */
+    size_t count;
+    TrialLog *log; /* opened with the settings' events; NULL to keep nothing */
+    Progress *progress;
+} Comparison;
+
+/* Verifies the variants, times them and a control in paired rounds, and returns trials_judge's array: entry i is
+ * variants[i], and entry `count` the control. Trials that the log already holds are not run again; if they are of other
+ * sources, settings or another machine, that is an input error, as is a variant that does not compile. A variant that
+ * is wrong, crashes or hangs is a verdict, not an error; the baseline doing so is an error. */
+GArray *trials_compare(Trials *trials, const Comparison *comparison, GError **error);
