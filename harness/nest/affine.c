@@ -1,0 +1,57 @@
+#include "nest/affine.h"
+
+#include <isl/id.h>
+#include <isl/space.h>
+#include <isl/val.h>
+
+isl_id *size_id(isl_ctx *isl, const Variable *size)
+{
+    return isl_id_alloc(isl, size->text, NULL);
+}
+
+static isl_aff *variable_on_space(const Variable *variable, isl_space *space, const Loop *const *loops)
+{
+    const unsigned depth = (unsigned)isl_space_dim(space, isl_dim_set);
+    for (unsigned d = 0; d < depth; d++)
+        if (loops[d]->counter == variable)
+            return isl_aff_var_on_domain(isl_local_space_from_space(isl_space_copy(space)), isl_dim_set, d);
+    g_assert(variable->storage != STORAGE_COUNTER);
+    isl_id *id = size_id(isl_space_get_ctx(space), variable);
+    isl_space *with_size = isl_space_add_param_id(isl_space_copy(space), isl_id_copy(id));
+    return isl_aff_param_on_domain_space_id(with_size, id);
+}
+
+isl_aff *polynomial_on_space(const Polynomial *affine, isl_space *space, const Loop *const *loops)
+{
+    g_assert(polynomial_is_affine(affine) && !affine->overflowed);
+    isl_aff *sum = isl_aff_zero_on_domain_space(isl_space_copy(space));
+    for (unsigned t = 0; t < affine->count; t++) {
+        const Term *term = &affine->terms[t];
+        isl_val *coefficient = isl_val_int_from_si(isl_space_get_ctx(space), term->coefficient);
+        if (term->degree == 0) {
+            sum = isl_aff_add_constant_val(sum, coefficient);
+            continue;
+        }
+        isl_aff *addend = isl_aff_scale_val(variable_on_space(term->factors[0], space, loops), coefficient);
+        sum = isl_aff_align_params(sum, isl_aff_get_space(addend));
+        addend = isl_aff_align_params(addend, isl_aff_get_space(sum));
+        sum = isl_aff_add(sum, addend);
+    }
+    return sum;
+}
+
+isl_aff *polynomial_to_aff(const Polynomial *affine, const Statement *statement)
+{
+    isl_space *space = isl_set_get_space(statement->domain);
+    isl_aff *aff = polynomial_on_space(affine, space, statement->loops);
+    isl_space_free(space);
+    return aff;
+}
+
+isl_map *access_map(const Access *access, const Statement *statement)
+{
+    isl_map *map = isl_map_from_domain(isl_set_copy(statement->domain));
+    for (unsigned d = 0; d < access->array->rank; d++)
+        map = isl_map_flat_range_product(map, isl_map_from_aff(polynomial_to_aff(&access->subscripts[d], statement)));
+    return map;
+}

@@ -1,0 +1,19 @@
+/* From the loop-nest form to isl. Every result is the caller's to free, and every isl argument is only borrowed. */
+#pragma once
+
+#include "nest/nest.h"
+
+#include <isl/aff.h>
+
+/* The id of the parameter that stands for a size. */
+isl_id *size_id(isl_ctx *isl, const Variable *size);
+
+/* An affine polynomial as a function on `space`, whose dimensions are the counters of `loops`. Any other variable is a
+ * parameter. `loops` may be NULL for a space without dimensions. */
+isl_aff *polynomial_on_space(const Polynomial *affine, isl_space *space, const Loop *const *loops);
+
+/* The same on the space of a statement's domain. */
+isl_aff *polynomial_to_aff(const Polynomial *affine, const Statement *statement);
+
+/* Counters -> subscripts, in unnamed tuples, restricted to the statement's domain. */
+isl_map *access_map(const Access *access, const Statement *statement);

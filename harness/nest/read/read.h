@@ -1,0 +1,17 @@
+/* Reads a C function into the loop-nest form, with libclang. */
+#pragma once
+
+#include "nest/nest.h"
+
+typedef struct {
+    const char *path;
+    const char *text;          /* the file's contents, or NULL to read path */
+    const char *function;      /* NULL where the file leaves no choice */
+    const char *const *cflags; /* the compiler's flags, or NULL; those that do not matter to parsing are ignored */
+    const char *helper;        /* a function that is no candidate, like main; may be NULL */
+} ReadRequest;
+
+/* Fails if the file does not compile or the function cannot be chosen. Loops that are not understood are refusals. */
+Function *function_read(const ReadRequest *request, GError **error);
+void function_free(Function *function);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Function, function_free)
