@@ -1,0 +1,33 @@
+/* Reading users' files, writing ours without ever leaving half of one, and scratch space. */
+#pragma once
+
+#include "base/error.h"
+
+/* A whole file, NUL-terminated; `bytes` may be NULL. An input error if it is unreadable or over `limit_bytes`. */
+char *file_read(const char *path, size_t limit_bytes, size_t *bytes, GError **error);
+
+/* Likewise for text as people save it: drops a byte-order mark, decodes UTF-16, and turns CRLF and CR into LF.
+ * Refuses binary files. */
+char *file_read_text(const char *path, size_t limit_bytes, GError **error);
+
+/* Replaces the file, all or nothing, keeping its permissions; a full disk is an error. `bytes` of -1: up to the NUL.
+ * Writes through a symbolic link, and straight into a device or pipe such as /dev/stdout. */
+bool file_write(const char *path, const void *data, gssize bytes, GError **error);
+
+/* Writes every byte to a descriptor, or returns false with errno set. */
+bool file_write_all(int descriptor, const void *data, size_t bytes);
+
+/* Fails with "path: cannot VERB: the reason that `code`, an errno, gives; what to do". */
+bool fail_file(GError **error, const char *path, const char *verb, int code);
+
+/* Creates a folder and its parents, unless they exist. */
+bool folder_create(const char *path, GError **error);
+
+/* Removes a file, or a folder with everything in it, as far as it can. Does not follow links. */
+void folder_remove(const char *path);
+
+/* This process's private folder under TMPDIR, made on first use. It is removed however the program ends. */
+const char *scratch_folder(GError **error);
+
+/* A path in the scratch folder that ends in `name` and that no other call returns. Nothing is created there. */
+char *scratch_path(const char *name, GError **error);

@@ -1,0 +1,8 @@
+/* The commands. Each gets the arguments from its own name on, and returns the exit status. main.c has their table. */
+#pragma once
+
+int command_bench(int argc, char **argv);
+int command_doctor(int argc, char **argv);
+int command_report(int argc, char **argv);
+int command_run(int argc, char **argv);
+int command_tune(int argc, char **argv);
