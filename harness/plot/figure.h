@@ -1,0 +1,44 @@
+/* A figure: values handed to an embedded gnuplot script, drawn as SVG and PDF. Text is only ever data. */
+#pragma once
+
+#include "base/error.h"
+#include "base/progress.h"
+
+/* What is written around any figure. Each may be NULL. */
+typedef struct {
+    const char *title;
+    const char *subtitle; /* how to read it */
+    const char *note;     /* at the foot: where the numbers came from */
+} Caption;
+
+/* In points, for laying out: the size of ordinary text, the room for a letter of it, and the caption's share. */
+enum { FIGURE_LETTER_WIDTH = 7, FIGURE_EDGE = 16, FIGURE_HEAD = 60, FIGURE_FOOT = 30 };
+
+typedef struct Figure Figure;
+
+/* The size is in points, and grows if the caption needs more. Scripts see it as `width` and `height`. */
+Figure *figure_new(const Caption *caption, double width, double height);
+void figure_free(Figure *figure);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figure, figure_free)
+
+/* Each defines a variable for the script. Text over `letters` long loses its middle. */
+void figure_number(Figure *figure, const char *name, double value);
+void figure_text(Figure *figure, const char *name, const char *text, unsigned letters);
+
+/* Declares an array, whose elements are then set by index, from 0 here and from 1 in the script. */
+void figure_array(Figure *figure, const char *name, size_t count);
+void figure_number_at(Figure *figure, const char *name, size_t index, double value);
+void figure_text_at(Figure *figure, const char *name, size_t index, const char *text, unsigned letters);
+
+/* Defines `low`, `high`, and the arrays `tick` and `tick_text` for a logarithmic axis of ratios that covers the given
+ * range and 1. */
+void figure_ratio_axis(Figure *figure, double low, double high);
+
+/* The room, in points, for a text as figure_text shortens it. */
+double figure_text_width(const char *text, unsigned letters);
+
+/* Whether gnuplot is installed. If not, says so through `progress`, and the caller leaves its figures out. */
+bool figure_can_draw(Progress *progress);
+
+/* Runs the embedded `script` and writes STEM.svg and STEM.pdf, each whole or not at all. */
+bool figure_draw(const Figure *figure, const char *script, const char *stem, GError **error);

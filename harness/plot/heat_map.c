@@ -1,0 +1,76 @@
+#include "plot/heat_map.h"
+
+#include <math.h>
+
+enum {
+    CELL_WIDTH = 84,
+    CELL_HEIGHT = 40,
+    NAME_LETTERS = 32,
+    LEVEL_NAME_HEIGHT = 26,
+    SCALE_WIDTH = 320,
+    SCALE_HEIGHT = 64,
+};
+
+static double widest(const char *const *names, size_t count)
+{
+    double width = 0;
+    for (size_t i = 0; i < count; i++)
+        width = fmax(width, figure_text_width(names[i], NAME_LETTERS));
+    return width;
+}
+
+static void define_names(Figure *figure, const char *variable, const char *const *names, size_t count)
+{
+    figure_array(figure, variable, count);
+    for (size_t i = 0; i < count; i++)
+        figure_text_at(figure, variable, i, names[i], NAME_LETTERS);
+}
+
+static void define_cells(Figure *figure, const HeatMap *map)
+{
+    size_t count = map->rows * map->columns;
+    figure_array(figure, "kind", count);
+    figure_array(figure, "ratio", count);
+    figure_array(figure, "cell_text", count);
+    figure_array(figure, "small_print", count);
+    double reach = 2; /* so that a few percent never gets the deepest colour */
+    for (size_t i = 0; i < count; i++) {
+        const HeatCell *cell = &map->cells[i];
+        double ratio = cell->kind == HEAT_RATIO ? cell->ratio : 1;
+        reach = fmax(reach, fmax(ratio, 1 / ratio));
+        figure_number_at(figure, "kind", i, cell->kind);
+        figure_number_at(figure, "ratio", i, ratio);
+        figure_text_at(figure, "cell_text", i, cell->label, sizeof cell->label);
+        figure_text_at(figure, "small_print", i, cell->small_print, sizeof cell->small_print);
+    }
+    figure_ratio_axis(figure, 1 / reach, reach);
+    figure_number(figure, "RATIO", HEAT_RATIO);
+    figure_number(figure, "NEUTRAL", HEAT_NEUTRAL);
+    figure_number(figure, "BLANK", HEAT_BLANK);
+    figure_number(figure, "FAILED", HEAT_FAILED);
+}
+
+bool heat_map_draw(const HeatMap *map, const char *stem, GError **error)
+{
+    double name_width = widest(map->column_names, map->columns);
+    bool is_slanted = name_width > CELL_WIDTH;
+    double overhang = is_slanted ? name_width * G_SQRT2 / 2 : 0;
+    double left = FIGURE_EDGE + widest(map->row_names, map->rows) + FIGURE_EDGE;
+    double right = left + CELL_WIDTH * (double)map->columns;
+    double top = FIGURE_HEAD + LEVEL_NAME_HEIGHT + overhang;
+    double bottom = top + CELL_HEIGHT * (double)map->rows;
+    double width = fmax(right + fmax(overhang - CELL_WIDTH / 2.0, 0), left + SCALE_WIDTH + FIGURE_EDGE) + FIGURE_EDGE;
+
+    g_autoptr(Figure) figure = figure_new(&map->caption, width, bottom + SCALE_HEIGHT + FIGURE_FOOT);
+    figure_number(figure, "left_edge", left);
+    figure_number(figure, "right_edge", right);
+    figure_number(figure, "top_edge", top);
+    figure_number(figure, "bottom_edge", bottom);
+    figure_number(figure, "scale_width", SCALE_WIDTH);
+    figure_number(figure, "is_slanted", is_slanted);
+    figure_text(figure, "scale_title", map->scale_title, SCALE_WIDTH / FIGURE_LETTER_WIDTH);
+    define_names(figure, "row_name", map->row_names, map->rows);
+    define_names(figure, "column_name", map->column_names, map->columns);
+    define_cells(figure, map);
+    return figure_draw(figure, "harness/plot/heat_map.gp", stem, error);
+}

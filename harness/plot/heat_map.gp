@@ -1,0 +1,51 @@
+# Cell (row, column) is centred on x = column, y = row, both from 1.
+rows = |row_name|
+columns = |column_name|
+x_of(i) = (int(i) - 1) % columns + 1
+y_of(i) = (int(i) - 1) / columns + 1
+
+set lmargin at screen across(left_edge)
+set rmargin at screen across(right_edge)
+set tmargin at screen down(top_edge)
+set bmargin at screen down(bottom_edge)
+set xrange [0.5 : columns + 0.5]
+set yrange [rows + 0.5 : 0.5]
+unset xtics
+unset ytics
+set border 0
+
+set palette defined (-1 '#8C3400', -0.5 '#EE9A5A', 0 '#FBF8F4', 0.5 '#6DB1DC', 1 '#004B7A')
+set cbrange [log(low) : log(high)]
+set colorbox horizontal user noborder origin screen across(left_edge), down(bottom_edge + 42) \
+    size screen across(scale_width), 10.0 / height
+set cbtics () scale 0 font ',10' textcolor rgb grey offset 0, 0.4
+do for [i = 1 : |tick|] { set cbtics add (tick_text[i] log(tick[i])) }
+set label scale_title at screen across(left_edge), down(bottom_edge + 21) left font ',10' textcolor rgb grey
+
+do for [i = 1 : rows] {
+    set label row_name[i] at screen across(left_edge - 8), first i right textcolor rgb ink
+}
+do for [i = 1 : columns] {
+    if (is_slanted) {
+        set label column_name[i] at first i, screen down(top_edge - 10) left rotate by 45 textcolor rgb ink
+    } else {
+        set label column_name[i] at first i, screen down(top_edge - 13) center textcolor rgb ink
+    }
+}
+
+is_dark(i) = kind[i] == FAILED || abs(log(ratio[i])) > 0.68 * log(high)
+do for [i = 1 : |kind|] {
+    shade = is_dark(i) ? white : kind[i] == BLANK ? grey : ink
+    lift = small_print[i] eq '' ? 0 : 0.16
+    set label cell_text[i] at x_of(i), y_of(i) - lift center front textcolor rgb shade \
+        font (kind[i] == RATIO ? ':Bold,13' : kind[i] == BLANK ? ',10' : ',13')
+    set label small_print[i] at x_of(i), y_of(i) + 0.22 center front font ',9' textcolor rgb shade
+}
+
+# Cells with no ratio are painted over the palette's.
+cover(i) = kind[i] == FAILED ? ink : kind[i] == NEUTRAL ? pale : white
+plot kind using (x_of($1)):(y_of($1)):(0.5):(0.5):(log(ratio[$1])) with boxxyerror \
+         fillstyle solid noborder linecolor palette, \
+     kind using (x_of($1)):(y_of($1)):($2 == RATIO ? 0 : 0.5):($2 == RATIO ? 0 : 0.5):(cover($1)) with boxxyerror \
+         fillstyle solid noborder linecolor rgb variable, \
+     kind using (x_of($1)):(y_of($1)):(0.5):(0.5) with boxxyerror fillstyle empty linecolor rgb 0xCBD2D9 linewidth 0.7
