@@ -31,7 +31,11 @@ Counters *counters_new(const char *names, int cpu, Progress *progress, GError **
 void counters_free(Counters *counters);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counters, counters_free)
 
-/* The count between two readings, scaled up if the counter was multiplexed; NaN if it never ran. `before` may be NULL. */
+/* The obstacle behind an errno of perf_event_open, given whether cycles can be counted; NULL for 0. */
+const char *counter_obstacle(int code, bool has_pmu);
+
+/* The count between two readings, scaled up if the counter was multiplexed; NaN if it never ran. `before` may be NULL.
+ */
 double counter_scale(const CounterReading *before, const CounterReading *after);
 
 /* Counts whole commands: those that this thread starts between the two calls, from their exec on, with their children.
