@@ -1,0 +1,43 @@
+#include "study/study.h"
+
+#include "study/matrix/study.h"
+
+static const Study studies[] = {
+    {"matrix", matrix_run, matrix_report},
+};
+
+const Study *study_find(const char *name, GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(studies); i++) {
+        if (g_ascii_strcasecmp(studies[i].name, name) == 0)
+            return &studies[i];
+        g_string_append_printf(names, " %s", studies[i].name);
+    }
+    fail_input(error, "there is no study '%s'; choose from:%s", name, names->str);
+    return NULL;
+}
+
+void study_finding(const StudyReport *report, const char *topic, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const Table *suites = report->results->suites;
+    g_autofree char *label = table_row_count(suites) > 1
+                                 ? g_strjoin(" · ", table_text(suites, report->suite, "suite"), topic, NULL)
+                                 : g_strdup(topic);
+    page_finding(report->page, label, text);
+    g_string_append_printf(report->findings->text, "%s: %s\n", label, text);
+}
+
+void study_unfinished(const StudyReport *report, const char *what_is_left)
+{
+    g_autofree char *text =
+        g_strdup_printf("The suite %s is unfinished: %s. The command that started it will finish it.",
+                        table_text(report->results->suites, report->suite, "suite"), what_is_left);
+    page_warning(report->page, text);
+    g_string_append_printf(report->findings->text, "%s\n", text);
+    report->findings->is_unfinished = true;
+}

@@ -1,0 +1,43 @@
+/* Studies, and their registry. A study has a folder here and a row in study.c. */
+#pragma once
+
+#include "plot/page.h"
+#include "study/results.h"
+
+typedef struct {
+    const Suite *suite; /* with its kernels loaded, and registered in the results */
+    Results *results;
+    TrialSettings settings; /* with the suite's repeats */
+    Progress *progress;
+} StudyRun;
+
+/* What a report comes to, for the terminal and the exit status. */
+typedef struct {
+    GString *text;     /* the findings, a line each */
+    unsigned failures; /* variants that were wrong, crashed or hung */
+    bool is_unfinished;
+} Findings;
+
+typedef struct {
+    const Results *results;
+    size_t suite; /* its row in Results.suites */
+    Page *page;
+    Findings *findings;
+    const char *plots;        /* the folder for figures; NULL if they are skipped */
+    const char *results_link; /* the results' folder as seen from the page */
+} StudyReport;
+
+struct Study {
+    const char *name;
+    /* Measures whatever the results still lack, and writes the study's own tables. */
+    bool (*run)(const StudyRun *run, GError **error);
+    /* Adds findings and a section to the page, from the CSVs alone, however little of the run is done. */
+    bool (*report)(const StudyReport *report, GError **error);
+};
+
+/* The error lists the names. */
+const Study *study_find(const char *name, GError **error);
+
+/* Each says one thing, on the page and on the terminal. */
+void study_finding(const StudyReport *report, const char *topic, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void study_unfinished(const StudyReport *report, const char *what_is_left);
