@@ -7,7 +7,7 @@ typedef struct {
     const char *next; /* what is left of the text */
     unsigned line, section_line;
     bool is_continuation; /* of the line before */
-    bool continues; /* in the next line */
+    bool continues;       /* in the next line */
     GArray *entries;
     GHashTable *lines; /* of each "section]key" so far */
     GError *error;
@@ -73,7 +73,8 @@ static int add_entry(void *data, const char *section, const char *key, const cha
     char *place = g_strjoin("]", entry.section, folded, NULL);
     const unsigned *first = g_hash_table_lookup(reader->lines, place);
     if (first)
-        fail_at(&reader->error, reader->path, reader->line, "'%s' is already on line %u; keep one of them", key, *first);
+        fail_at(&reader->error, reader->path, reader->line, "'%s' is already on line %u; keep one of them", key,
+                *first);
     g_hash_table_insert(reader->lines, place, g_memdup2(&reader->line, sizeof reader->line));
     return true;
 }

@@ -26,7 +26,8 @@ static Table *read_table(const Results *results, const char *name, const char *c
                          GError **error)
 {
     g_autofree char *path = g_build_filename(results->folder, name, NULL);
-    g_autoptr(Table) table = g_file_test(path, G_FILE_TEST_EXISTS) ? table_read(path, columns, error) : table_new(columns);
+    g_autoptr(Table) table =
+        g_file_test(path, G_FILE_TEST_EXISTS) ? table_read(path, columns, error) : table_new(columns);
     return table && table_check_numbers(table, path, numbers, error) ? g_steal_pointer(&table) : NULL;
 }
 
@@ -132,7 +133,8 @@ static void add_suite(Table *table, const Suite *suite)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < suite->strategies->len; i++)
-        g_string_append_printf(names, "%s%s", i ? " " : "", g_array_index(suite->strategies, const Strategy *, i)->name);
+        g_string_append_printf(names, "%s%s", i ? " " : "",
+                               g_array_index(suite->strategies, const Strategy *, i)->name);
     table_add_row(table);
     table_set_text(table, "suite", suite->name);
     table_set_text(table, "study", suite->study->name);
@@ -218,7 +220,8 @@ bool results_register(Results *results, const Suite *suite, GError **error)
 
     g_autoptr(Table) suites = with_rows(results, results->suites, own_suite, SUITE_COLUMNS, suite_binding, error);
     g_autoptr(Table) workloads =
-        suites ? with_rows(results, results->workloads, own_workloads, WORKLOAD_COLUMNS, workload_binding, error) : NULL;
+        suites ? with_rows(results, results->workloads, own_workloads, WORKLOAD_COLUMNS, workload_binding, error)
+               : NULL;
     if (!workloads || !results_write(results, "workloads.csv", workloads, error) ||
         !results_write(results, "suites.csv", suites, error))
         return false;

@@ -1,4 +1,5 @@
-/* A run's folder, results/RUN: what was asked for, what the strategies proposed, and the trials. See docs/results.md. */
+/* A run's folder, results/RUN: what was asked for, what the strategies proposed, and the trials. See docs/results.md.
+ */
 #pragma once
 
 #include "study/suite.h"

@@ -18,6 +18,13 @@ const Study *study_find(const char *name, GError **error)
     return NULL;
 }
 
+void findings_clear(Findings *findings)
+{
+    if (findings->text)
+        g_string_free(findings->text, true);
+    *findings = (Findings){0};
+}
+
 void study_finding(const StudyReport *report, const char *topic, const char *format, ...)
 {
     va_list arguments;
@@ -39,5 +46,4 @@ void study_unfinished(const StudyReport *report, const char *what_is_left)
                         table_text(report->results->suites, report->suite, "suite"), what_is_left);
     page_warning(report->page, text);
     g_string_append_printf(report->findings->text, "%s\n", text);
-    report->findings->is_unfinished = true;
 }

@@ -15,8 +15,10 @@ typedef struct {
 typedef struct {
     GString *text;     /* the findings, a line each */
     unsigned failures; /* variants that were wrong, crashed or hung */
-    bool is_unfinished;
 } Findings;
+
+void findings_clear(Findings *findings);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Findings, findings_clear)
 
 typedef struct {
     const Results *results;

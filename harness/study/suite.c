@@ -141,9 +141,10 @@ static bool apply_setting(Suite *suite, const IniEntry *entry, GError **error)
         return set_count(suite->path, entry, &suite->budget, error);
     if (g_str_equal(key, "strategies"))
         return set_strategies(suite, entry, error);
-    return fail_at(error, suite->path, entry->line,
-                   "[%s] has no key '%s'; use %snote, repeats, budget or strategies, and list kernels under [workloads]",
-                   entry->section, entry->key, is_general ? "study, title, " : "");
+    return fail_at(
+        error, suite->path, entry->line,
+        "[%s] has no key '%s'; use %snote, repeats, budget or strategies, and list kernels under [workloads]",
+        entry->section, entry->key, is_general ? "study, title, " : "");
 }
 
 static bool apply_entry(Suite *suite, const IniEntry *entry, Profile profile, GError **error)
@@ -164,7 +165,8 @@ static bool apply_entry(Suite *suite, const IniEntry *entry, Profile profile, GE
         return fail_at(error, suite->path, entry->line, "'%s' is in no section; put [suite] or [workloads] above it",
                        entry->key);
     return fail_at(error, suite->path, entry->section_line,
-                   "there is no section [%s]; use [suite], [workloads], [smoke], [standard] or [paper]", entry->section);
+                   "there is no section [%s]; use [suite], [workloads], [smoke], [standard] or [paper]",
+                   entry->section);
 }
 
 static Suite *suite_parse(const char *path, const char *text, Profile profile, GError **error)
@@ -182,7 +184,8 @@ static Suite *suite_parse(const char *path, const char *text, Profile profile, G
             return NULL;
     }
     if (suite->workloads->len == 0) {
-        fail_at(error, path, 1, "the suite has no workloads; add [workloads] and a line such as mine = mine.c --set n=300");
+        fail_at(error, path, 1,
+                "the suite has no workloads; add [workloads] and a line such as mine = mine.c --set n=300");
         return NULL;
     }
     if (suite->strategies->len == 0)

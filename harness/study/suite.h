@@ -29,9 +29,9 @@ typedef struct {
     char *title;
     char *note; /* said on each figure; or NULL */
     unsigned repeats;
-    unsigned budget;       /* 0 for each strategy's default */
+    unsigned budget;    /* 0 for each strategy's default */
     GArray *strategies; /* const Strategy * */
-    GArray *workloads;     /* Workload */
+    GArray *workloads;  /* Workload */
 } Suite;
 
 /* `source` is a file, or the name of a bundled suite. What is said of other profiles is checked too. */

@@ -63,7 +63,13 @@ static char *merge_settings(const char *common, const char *own)
     return g_string_free(g_string_append(merged, own), false);
 }
 
-typedef enum { FLAG_FUNCTION, FLAG_INIT, FLAG_SET, FLAG_SET_PROFILE, FLAG_COUNT = FLAG_SET_PROFILE + PROFILE_COUNT } Flag;
+typedef enum {
+    FLAG_FUNCTION,
+    FLAG_INIT,
+    FLAG_SET,
+    FLAG_SET_PROFILE,
+    FLAG_COUNT = FLAG_SET_PROFILE + PROFILE_COUNT
+} Flag;
 
 static const char *const flag_names[FLAG_COUNT] = {"--function",  "--init",         "--set",
                                                    "--set-smoke", "--set-standard", "--set-paper"};
@@ -74,7 +80,8 @@ static bool parse_flags(const char *path, unsigned line, GStrv words, const char
     for (; *words; words++) {
         size_t length = strcspn(*words, "=");
         size_t flag = 0;
-        while (flag < FLAG_COUNT && (strlen(flag_names[flag]) != length || strncmp(flag_names[flag], *words, length) != 0))
+        while (flag < FLAG_COUNT &&
+               (strlen(flag_names[flag]) != length || strncmp(flag_names[flag], *words, length) != 0))
             flag++;
         if (flag == FLAG_COUNT)
             return fail_at(error, path, line,

@@ -39,7 +39,11 @@ static char *listed(const GPtrArray *items)
     GString *text = g_string_new(NULL);
     guint named = MIN(items->len, MOST_NAMED);
     for (guint i = 0; i < named; i++)
-        g_string_append_printf(text, "%s%s", i == 0 ? "" : i + 1 == items->len ? " and " : ", ", (char *)items->pdata[i]);
+        g_string_append_printf(text, "%s%s",
+                               i == 0                ? ""
+                               : i + 1 == items->len ? " and "
+                                                     : ", ",
+                               (char *)items->pdata[i]);
     if (named < items->len)
         g_string_append_printf(text, " and %u more", items->len - named);
     return g_string_free(text, false);
@@ -58,7 +62,8 @@ static void find_failures(const Matrix *matrix, const StudyReport *report)
             if (cell_has_failed(cell))
                 g_ptr_array_add(items, g_strdup_printf("%s on %s (%s)", cell->strategy, row->name, cell_outcome(cell)));
         if (row->control && verdict_is_failure(row->control->verdict))
-            g_ptr_array_add(items, g_strdup_printf("the control of %s (%s)", row->name, verdict_name(row->control->verdict)));
+            g_ptr_array_add(items,
+                            g_strdup_printf("the control of %s (%s)", row->name, verdict_name(row->control->verdict)));
     }
     report->findings->failures += items->len;
     g_autofree char *list = listed(items);
@@ -121,7 +126,8 @@ static void find_winners(const Matrix *matrix, const StudyReport *report)
         if (named++ < MOST_NAMED)
             find_winner(matrix, report, place.row);
         else
-            g_ptr_array_add(others, g_strdup_printf("%s %s", place.row->name, phrase_speedup(place.cell->judgement).text));
+            g_ptr_array_add(others,
+                            g_strdup_printf("%s %s", place.row->name, phrase_speedup(place.cell->judgement).text));
     }
     g_autofree char *smaller = listed(others);
     if (others->len > 0)
@@ -143,7 +149,8 @@ static void find_slowdowns(const Matrix *matrix, const StudyReport *report)
         return;
     Place worst = g_array_index(slower, Place, slower->len - 1);
     study_finding(report, "Slower", "%u variant%s lost to the original. The worst is %s on %s, at %s.", slower->len,
-                  plural(slower->len), worst.cell->strategy, worst.row->name, phrase_speedup(worst.cell->judgement).text);
+                  plural(slower->len), worst.cell->strategy, worst.row->name,
+                  phrase_speedup(worst.cell->judgement).text);
 }
 
 static void find_inconclusive(const Matrix *matrix, const StudyReport *report)
@@ -154,7 +161,8 @@ static void find_inconclusive(const Matrix *matrix, const StudyReport *report)
         Place place = g_array_index(places, Place, i);
         const Judgement *judgement = place.cell->judgement;
         GString *item = g_string_new(NULL);
-        g_string_printf(item, "%s on %s (%s", place.cell->strategy, place.row->name, phrase_ratio(judgement->speedup).text);
+        g_string_printf(item, "%s on %s (%s", place.cell->strategy, place.row->name,
+                        phrase_ratio(judgement->speedup).text);
         if (judgement->repeats_needed > 0)
             g_string_append_printf(item, ", needs about %u repeats", judgement->repeats_needed);
         g_ptr_array_add(items, g_string_free(g_string_append_c(item, ')'), false));

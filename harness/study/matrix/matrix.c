@@ -15,8 +15,8 @@ static const Judgement *find_judgement(const GArray *judgements, Role role, cons
 
 static bool is_complete(const Judgement *judgement, unsigned repeats)
 {
-    return judgement &&
-           (judgement->rounds >= repeats || (judgement->role != ROLE_BASELINE && verdict_is_failure(judgement->verdict)));
+    return judgement && (judgement->rounds >= repeats ||
+                         (judgement->role != ROLE_BASELINE && verdict_is_failure(judgement->verdict)));
 }
 
 static Cell read_cell(const Results *results, const Matrix *matrix, const MatrixRow *row, const char *strategy)

@@ -89,8 +89,8 @@ static bool draw_leaders(const Section *section, GError **error)
     }
     if (!section->report->plots || names->len < 2)
         return true;
-    g_autofree char *stem =
-        place_figure(section, "best", NULL, "The best variant of each kernel that has one, over that kernel's noise floor.");
+    g_autofree char *stem = place_figure(
+        section, "best", NULL, "The best variant of each kernel that has one, over that kernel's noise floor.");
     return speedups_chart(judgements, (const char *const *)names->pdata, names->len, "The best variant of each kernel",
                           section->note, stem, error);
 }
@@ -104,8 +104,8 @@ static void set_seconds(Table *table, const char *column, const Judgement *judge
 static void add_overview(const Section *section)
 {
     const Matrix *matrix = section->matrix;
-    g_autoptr(Table) table =
-        table_new("Kernel,Data,Original,GFLOP/s,Winner,Winner's time,Winner's GFLOP/s,Speedup,95% interval,Noise floor");
+    g_autoptr(Table) table = table_new(
+        "Kernel,Data,Original,GFLOP/s,Winner,Winner's time,Winner's GFLOP/s,Speedup,95% interval,Noise floor");
     for (const MatrixRow *row = matrix->rows; row < matrix->rows + matrix->row_count; row++) {
         g_autofree char *bytes = isfinite(row->bytes) ? units_bytes(row->bytes) : NULL;
         table_add_row(table);
@@ -181,8 +181,10 @@ static void add_introduction(const Section *section)
     g_autoptr(GString) text = g_string_new("Every strategy was asked for one variant of every kernel");
     if (*table_text(suites, own, "budget"))
         g_string_append_printf(text, ", and a search could spend %s executions", table_text(suites, own, "budget"));
-    g_string_append_printf(text, ". The variants were then verified, and timed afresh against the original in %u "
-                           "interleaved rounds. %s", section->matrix->repeats, table_text(suites, own, "note"));
+    g_string_append_printf(text,
+                           ". The variants were then verified, and timed afresh against the original in %u "
+                           "interleaved rounds. %s",
+                           section->matrix->repeats, table_text(suites, own, "note"));
     page_section(section->report->page, table_text(suites, own, "title"));
     page_paragraph(section->report->page, text->str);
 }

@@ -1,0 +1,182 @@
+#include "study/report.h"
+
+#include "base/files.h"
+#include "plot/figure.h"
+
+/* The way to one existing folder from another. */
+static char *relative_path(const char *from, const char *to)
+{
+    g_autofree char *real_from = realpath(from, NULL);
+    g_autofree char *real_to = realpath(to, NULL);
+    g_auto(GStrv) here = g_strsplit(real_from ? real_from : from, "/", -1);
+    g_auto(GStrv) there = g_strsplit(real_to ? real_to : to, "/", -1);
+    size_t shared = 0;
+    while (here[shared] && g_strcmp0(here[shared], there[shared]) == 0)
+        shared++;
+    GString *path = g_string_new(NULL);
+    for (size_t i = shared; here[i]; i++)
+        g_string_append(path, "../");
+    g_autofree char *descent = g_strjoinv("/", there + shared);
+    return g_string_free(g_string_append(path, *descent ? descent : "."), false);
+}
+
+static char *run_name(const char *results)
+{
+    g_autofree char *whole = g_canonicalize_filename(results, NULL);
+    return g_path_get_basename(whole);
+}
+
+char *report_folder(const char *results, const char *out)
+{
+    g_autofree char *name = run_name(results);
+    g_autofree char *parent = g_build_filename(results, "..", NULL);
+    g_autofree char *parent_name = run_name(parent);
+    g_autofree char *root = g_build_filename(parent, "..", NULL);
+    g_autofree char *whole_root = g_canonicalize_filename(root, NULL);
+    if (!out)
+        out = g_str_equal(parent_name, "results") ? whole_root : ".";
+    return g_build_filename(out, "plots", name, NULL);
+}
+
+static const char *manifest_fact(const Table *manifest, const char *key)
+{
+    for (size_t row = 0; row < table_row_count(manifest); row++)
+        if (g_str_equal(table_text(manifest, row, "key"), key))
+            return table_text(manifest, row, "value");
+    return "";
+}
+
+static Page *open_page(const Results *results)
+{
+    g_autofree char *name = run_name(results->folder);
+    g_autoptr(GString) subtitle = g_string_new(NULL);
+    static const char *const keys[] = {"cpu_model", "compiler_version", "cflags"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (*manifest_fact(results->manifest, keys[i]))
+            g_string_append_printf(subtitle, "%s · ", manifest_fact(results->manifest, keys[i]));
+    if (*manifest_fact(results->manifest, "profile"))
+        g_string_append_printf(subtitle, "%s profile · ", manifest_fact(results->manifest, "profile"));
+    g_string_append_printf(subtitle, "run %s", name);
+    bool has_one_suite = table_row_count(results->suites) == 1;
+    return page_new(has_one_suite ? table_text(results->suites, 0, "title") : "Cache optimisations on trial",
+                    subtitle->str);
+}
+
+static void add_platform(Page *page, const Table *manifest)
+{
+    g_autoptr(Table) table = table_new("Fact,Value");
+    for (size_t row = 0; row < table_row_count(manifest); row++) {
+        if (!*table_text(manifest, row, "value"))
+            continue;
+        g_autofree char *fact = g_strdelimit(g_strdup(table_text(manifest, row, "key")), "_", ' ');
+        table_add_row(table);
+        table_set_text(table, "Fact", fact);
+        table_set_text(table, "Value", table_text(manifest, row, "value"));
+    }
+    page_section(page, "Platform");
+    page_table(page, table);
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static void add_files(Page *page, const Results *results, const char *link)
+{
+    static const char *const contents[][2] = {
+        {"manifest.csv", "The machine, the tools and the flags"},
+        {"suites.csv", "Each suite's strategies, repeats and search budget"},
+        {"workloads.csv", "Each kernel's sizes, data and counted operations"},
+        {"proposals.csv", "What each strategy proposed, or why it did not"},
+        {"trials.csv", "Every timed run, in the order in which they ran"},
+        {"summary.csv", "Each variant's speedup, interval and verdict, with any counters"},
+    };
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) folder = g_dir_open(results->folder, 0, NULL);
+    for (const char *name = NULL; folder && (name = g_dir_read_name(folder));)
+        if (g_str_has_suffix(name, ".csv"))
+            g_ptr_array_add(names, g_strdup(name));
+    g_ptr_array_sort(names, by_name);
+
+    g_autoptr(Table) table = table_new("File,File link,Holds");
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        table_add_row(table);
+        table_set_text(table, "File", name);
+        table_set_format(table, "File link", "%s/%s", link, name);
+        table_set_text(table, "Holds", "A study's own table");
+        for (size_t known = 0; known < G_N_ELEMENTS(contents); known++)
+            if (g_str_equal(name, contents[known][0]))
+                table_set_text(table, "Holds", contents[known][1]);
+    }
+    page_table(page, table);
+}
+
+static void add_provenance(Page *page, const Results *results, const char *link)
+{
+    g_autofree char *times = g_strdup_printf(
+        "Times come from the clock: %u trials, each in a new process with new memory, pinned to one core. A time is "
+        "the median for one call. A variant is timed only after its whole output has been checked against the "
+        "original's, and the trials of a search are never reported.",
+        trial_log_records(results->log)->len);
+    page_section(page, "Where the numbers came from");
+    page_paragraph(page, times);
+    page_paragraph(page, "A round runs every variant once, in random order. A speedup is the median, over the rounds, "
+                         "of the original's time divided by the variant's. Intervals assume no distribution, and hold "
+                         "at 95% confidence for all of one kernel's variants together. A variant is faster or slower "
+                         "only if its interval excludes 1.");
+    page_paragraph(page, "The control is the original, timed again as if it were a variant. The noise floor is how far "
+                         "its interval reaches from 1. GFLOP/s divides the floating-point operations counted in the "
+                         "original's source by the measured time.");
+    add_files(page, results, link);
+}
+
+static bool add_studies(StudyReport *report, GError **error)
+{
+    const Table *suites = report->results->suites;
+    for (report->suite = 0; report->suite < table_row_count(suites); report->suite++) {
+        const Study *study = study_find(table_text(suites, report->suite, "study"), error);
+        if (!study)
+            g_prefix_error(error, "%s/suites.csv:%u: ", report->results->folder, table_line(suites, report->suite));
+        if (!study || !study->report(report, error))
+            return false;
+    }
+    return true;
+}
+
+bool report_write(const char *results_folder, const char *plots, Progress *progress, Findings *findings, GError **error)
+{
+    g_autoptr(Results) results = results_read(results_folder, error);
+    if (!results)
+        return false;
+    const char *format = manifest_fact(results->manifest, "format_version");
+    if (g_ascii_strtod(format, NULL) != RESULTS_FORMAT)
+        return fail_input(error,
+                          "%s/manifest.csv: the format version is '%s', and this program reads %d; use the "
+                          "version of cachetrial that wrote it",
+                          results_folder, format, RESULTS_FORMAT);
+    if (table_row_count(results->suites) == 0)
+        return fail_input(error,
+                          "%s: no suite has started here; give a folder that `cachetrial run` wrote, or repeat "
+                          "that command",
+                          results_folder);
+    if (!folder_create(plots, error))
+        return false;
+
+    g_autoptr(Page) page = open_page(results);
+    g_autofree char *link = relative_path(plots, results_folder);
+    findings->text = g_string_new(NULL);
+    StudyReport report = {.results = results, .page = page, .findings = findings, .results_link = link};
+    if (figure_can_draw(progress))
+        report.plots = plots;
+    else
+        page_warning(page, "There are no figures because gnuplot was not installed. Install it and run `cachetrial "
+                           "report` to add them.");
+    if (!add_studies(&report, error))
+        return false;
+    add_platform(page, results->manifest);
+    add_provenance(page, results, link);
+    g_autofree char *path = g_build_filename(plots, REPORT_PAGE, NULL);
+    return page_write(page, path, error);
+}
