@@ -17,17 +17,18 @@ typedef struct {
     const char *extension;
     const char *terminal; /* the command that selects it, and what differs between terminals */
     const char *last_words;
+    bool embeds_fonts;
 } Format;
 
 static const Format formats[] = {
     {"svg",
-     "set terminal svg size width, height dynamic noenhanced font 'sans-serif,12' background 'white'\n"
+     "set terminal svg size width, height fixed noenhanced font 'sans-serif,12' background 'white'\n"
      "point_size = 0.8\n",
-     "</svg>"},
+     "</svg>", false},
     {"pdf",
      "set terminal pdfcairo size width / 72.0, height / 72.0 noenhanced font 'sans-serif,12' fontscale 0.75\n"
-     "point_size = 0.6\n",
-     "%%EOF"},
+     "point_size = 1.1\n",
+     "%%EOF", true},
 };
 
 /* One printable line of at most `letters`. */
@@ -97,23 +98,23 @@ void figure_text_at(Figure *figure, const char *name, size_t index, const char *
     figure_text(figure, element, text, letters);
 }
 
-/* Round ratios from 1 outwards, in `direction` 1 or -1, no closer than `gap` on the logarithmic scale. */
-static void add_ticks(GArray *ticks, double limit, double gap, int direction)
+/* Round ratios within the range, 1 among them: powers of two, or even steps where those would be too few. */
+static GArray *ratio_ticks(double low, double high)
 {
-    static const double grains[] = {1, 0.5, 0.1, 0.05, 0.01, 0.005, 0.001};
-    for (double tick = 1; ticks->len < 2 * MOST_TICKS;) {
-        double nearest = tick * exp(direction * gap);
-        double decade = pow(10, floor(log10(nearest)));
-        double next = direction > 0 ? 10 * decade : decade;
-        for (size_t i = 0; i < G_N_ELEMENTS(grains) && fabs(log(next / tick)) > 2 * gap; i++) {
-            double grain = decade * grains[i];
-            next = grain * (direction > 0 ? ceil(nearest / grain) : floor(nearest / grain));
-        }
-        tick = next;
-        if (direction * log(tick / limit) > 0)
-            return;
-        g_array_append_val(ticks, tick);
+    GArray *ticks = g_array_new(false, false, sizeof(double));
+    bool is_narrow = high / low < 5;
+    double step = ceil(log2(high / low) / MOST_TICKS);
+    if (is_narrow) {
+        double least = (high - low) / (MOST_TICKS - 1);
+        double decade = pow(10, floor(log10(least)));
+        step = decade * (least <= 2 * decade ? 2 : least <= 5 * decade ? 5 : 10);
     }
+    for (int i = -MOST_TICKS; i <= MOST_TICKS; i++) {
+        double tick = is_narrow ? 1 + (i * step) : exp2(i * step);
+        if (tick >= low && tick <= high)
+            g_array_append_val(ticks, tick);
+    }
+    return ticks;
 }
 
 void figure_ratio_axis(Figure *figure, double low, double high)
@@ -121,24 +122,17 @@ void figure_ratio_axis(Figure *figure, double low, double high)
     low = fmin(low, 0.99);
     high = fmax(high, 1.01);
     double margin = pow(high / low, 0.03);
-    low /= margin;
-    high *= margin;
-    figure_number(figure, "low", low);
-    figure_number(figure, "high", high);
+    figure_number(figure, "low", low / margin);
+    figure_number(figure, "high", high * margin);
 
-    g_autoptr(GArray) ticks = g_array_new(false, false, sizeof(double));
-    double one = 1;
-    g_array_append_val(ticks, one);
-    add_ticks(ticks, high, log(high / low) / MOST_TICKS, 1);
-    add_ticks(ticks, low, log(high / low) / MOST_TICKS, -1);
+    g_autoptr(GArray) ticks = ratio_ticks(low / margin, high * margin);
     figure_array(figure, "tick", ticks->len);
     figure_array(figure, "tick_text", ticks->len);
     for (guint i = 0; i < ticks->len; i++) {
-        char digits[G_ASCII_DTOSTR_BUF_SIZE];
         double tick = g_array_index(ticks, double, i);
-        g_autofree char *text = g_strconcat(g_ascii_formatd(digits, sizeof digits, "%g", tick), "×", NULL);
+        g_autofree char *text = tick < 0.2 ? g_strdup_printf("1/%g×", 1 / tick) : g_strdup_printf("%g×", tick);
         figure_number_at(figure, "tick", i, tick);
-        figure_text_at(figure, "tick_text", i, text, sizeof digits);
+        figure_text_at(figure, "tick_text", i, text, TITLE_LETTERS);
     }
 }
 
@@ -175,15 +169,37 @@ bool figure_can_draw(Progress *progress)
     return program != NULL;
 }
 
+/* For a letter that no installed font has, cairo draws a box that covers the whole page of a PDF. */
+static void drop_missing_letters(GString *input)
+{
+    enum { FIRST_RARE = 0x250, FIRST_PUNCTUATION = 0x2000, LAST_PUNCTUATION = 0x2026 };
+    g_autofree char *text = g_strdup(input->str);
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        gunichar letter = g_utf8_get_char(at);
+        if (letter < FIRST_RARE || (letter >= FIRST_PUNCTUATION && letter <= LAST_PUNCTUATION) ||
+            g_utf8_strchr(text, at - text, letter))
+            continue;
+        g_autofree char *pattern = g_strdup_printf(":charset=%x", letter);
+        const char *const argv[] = {"fc-list", pattern, NULL};
+        g_autofree char *fonts = process_output(&(ProcessRequest){.argv = argv}, NULL);
+        g_autofree char *spelling = g_utf8_substring(at, 0, 1);
+        if (fonts && !*fonts)
+            g_string_replace(input, spelling, "?", 0);
+    }
+}
+
 /* gnuplot writes to its stdout, never to a file: it takes some names for commands, and exits 0 on a full disk. */
 static bool draw_format(const Figure *figure, const char *script, const char *stem, const Format *format,
                         GError **error)
 {
     g_autofree char *path = g_strconcat(stem, ".", format->extension, NULL);
-    g_autofree char *input = g_strconcat("set encoding utf8\n", figure->definitions->str, format->terminal,
-                                         resource_text("harness/plot/frame.gp"), resource_text(script), NULL);
+    g_autoptr(GString) input = g_string_new(NULL);
+    g_string_printf(input, "set encoding utf8\n%s%s%s%s", figure->definitions->str, format->terminal,
+                    resource_text("harness/plot/frame.gp"), resource_text(script));
+    if (format->embeds_fonts)
+        drop_missing_letters(input);
     const char *const argv[] = {"gnuplot", "--default-settings", NULL};
-    const ProcessRequest request = {.argv = argv, .input = input, .timeout_seconds = GNUPLOT_SECONDS};
+    const ProcessRequest request = {.argv = argv, .input = input->str, .timeout_seconds = GNUPLOT_SECONDS};
     g_auto(ProcessResult) result = {0};
     if (!process_run(&request, &result, error))
         return false;

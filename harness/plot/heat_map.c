@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum {
-    CELL_WIDTH = 84,
+    CELL_WIDTH = 76,
     CELL_HEIGHT = 40,
     NAME_LETTERS = 32,
     LEVEL_NAME_HEIGHT = 26,

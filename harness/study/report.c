@@ -3,6 +3,9 @@
 #include "base/files.h"
 #include "plot/figure.h"
 
+/* The format of a run's folder that this code understands. */
+enum { RESULTS_FORMAT = 1 };
+
 /* The way to one existing folder from another. */
 static char *relative_path(const char *from, const char *to)
 {
