@@ -1,0 +1,79 @@
+#include "nest/depend.h"
+
+#include "nest/affine.h"
+
+#include <isl/space.h>
+
+unsigned statements_shared_depth(const Statement *left, const Statement *right)
+{
+    unsigned depth = 0;
+    while (depth < MIN(left->depth, right->depth) && left->loops[depth] == right->loops[depth])
+        depth++;
+    return depth;
+}
+
+const Access *statement_access(const Statement *statement, unsigned i)
+{
+    return i < statement->reads->len ? g_ptr_array_index(statement->reads, i) : statement->target;
+}
+
+isl_map *dependence_within(const Dependence *dependence, unsigned depth)
+{
+    isl_map *relation = isl_map_copy(dependence->relation);
+    for (int d = 0; d < (int)depth; d++)
+        relation = isl_map_equate(relation, isl_dim_in, d, isl_dim_out, d);
+    return relation;
+}
+
+/* A private scalar is an array with an element for each iteration that has a value of its own. */
+static isl_map *touched(const Access *access, const Statement *statement)
+{
+    const unsigned private_depth = access->array->variable->private_depth;
+    if (private_depth == 0)
+        return access_map(access, statement);
+    isl_map *identity = isl_set_identity(isl_set_copy(statement->domain));
+    return isl_map_project_out(identity, isl_dim_out, private_depth, statement->depth - private_depth);
+}
+
+static isl_map *in_source_order(isl_map *pairs, const Statement *source, const Statement *sink)
+{
+    const unsigned shared = statements_shared_depth(source, sink);
+    isl_space *space = isl_map_get_space(pairs);
+    return isl_map_intersect(pairs, source->number < sink->number ? isl_map_lex_le_first(space, shared)
+                                                                  : isl_map_lex_lt_first(space, shared));
+}
+
+static void add_between(GArray *dependences, const Region *region, const Statement *source, const Statement *sink)
+{
+    for (unsigned a = 0; a <= source->reads->len; a++)
+        for (unsigned b = 0; b <= sink->reads->len; b++) {
+            const Access *first = statement_access(source, a);
+            const Access *second = statement_access(sink, b);
+            if (first->array != second->array || (a < source->reads->len && b < sink->reads->len))
+                continue;
+            isl_map *pairs = isl_map_apply_range(touched(first, source), isl_map_reverse(touched(second, sink)));
+            pairs = isl_map_intersect_params(in_source_order(pairs, source, sink), isl_set_copy(region->assumption));
+            if (isl_map_is_empty(pairs) == isl_bool_true) {
+                isl_map_free(pairs);
+                continue;
+            }
+            const Dependence dependence = {source, sink, first, second, pairs};
+            g_array_append_val(dependences, dependence);
+        }
+}
+
+static void dependence_clear(void *dependence)
+{
+    isl_map_free(((Dependence *)dependence)->relation);
+}
+
+GArray *region_dependences(const Region *region)
+{
+    GArray *dependences = g_array_new(false, false, sizeof(Dependence));
+    g_array_set_clear_func(dependences, dependence_clear);
+    for (unsigned s = 0; s < region->statements->len; s++)
+        for (unsigned t = 0; t < region->statements->len; t++)
+            add_between(dependences, region, g_ptr_array_index(region->statements, s),
+                        g_ptr_array_index(region->statements, t));
+    return dependences;
+}

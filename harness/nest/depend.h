@@ -1,0 +1,23 @@
+/* Memory dependences: the pairs of statement instances that touch one element, at least one of them writing it.
+ * A transformation that keeps each pair in order leaves every value, and its rounding, as it was. */
+#pragma once
+
+#include "nest/nest.h"
+
+typedef struct {
+    const Statement *source, *sink;
+    const Access *source_access, *sink_access;
+    isl_map *relation; /* the source's counters -> those of the sink, which runs later */
+} Dependence;
+
+/* Of Dependence, none of them empty. The array frees the relations. */
+GArray *region_dependences(const Region *region);
+
+/* The pairs that lie in one iteration of the `depth` outermost loops. */
+isl_map *dependence_within(const Dependence *dependence, unsigned depth);
+
+/* How many outer loops two statements share. */
+unsigned statements_shared_depth(const Statement *left, const Statement *right);
+
+/* For i from 0 to statement->reads->len: the reads, then the target. */
+const Access *statement_access(const Statement *statement, unsigned i);

@@ -1,0 +1,154 @@
+#include "nest/emit/emit.h"
+
+#include "nest/emit/checks.h"
+#include "nest/emit/loops.h"
+
+#include <string.h>
+
+/* A scalar expanded over long loops could ask for more memory than the machine has, and Linux would grant it. */
+#define MAX_SCRATCH_BYTES "1073741824.0"
+
+/* Appends each line of `text` behind `margin`, except one that continues the line before. */
+static void append_indented(GString *out, const char *margin, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line && (**line || line[1]); line++) {
+        const bool continues = line > lines && g_str_has_suffix(line[-1], "\\");
+        g_string_append_printf(out, "%s%s\n", continues || !**line ? "" : margin, *line);
+    }
+}
+
+static bool append_summary(GString *out, const Plan *plan, const Region *region, const EmitRequest *request)
+{
+    bool is_transformed = false;
+    for (unsigned b = 0; b < plan->bands->len; b++) {
+        const Band *band = g_ptr_array_index(plan->bands, b);
+        if (band->region != region || transform_is_identity(&request->transforms[b], band))
+            continue;
+        g_autofree char *description = transform_describe(&request->transforms[b], band);
+        g_string_append_printf(out, "/* cachetrial: %s. */\n", description);
+        is_transformed = true;
+    }
+    return is_transformed;
+}
+
+static const char *conjunction(Writer *writer, const char *joint)
+{
+    const char *text = writer->conditions->len == 0 ? "1" : "";
+    for (unsigned c = 0; c < writer->conditions->len; c++) {
+        const char *condition = g_ptr_array_index(writer->conditions, c);
+        text =
+            writer_format(writer, strstr(condition, "||") ? "%s%s(%s)" : "%s%s%s", text, c > 0 ? joint : "", condition);
+    }
+    return text;
+}
+
+/* Declares the buffers aligned to a cache line, in `inside`, and returns the condition on which they exist. */
+static const char *append_allocation(GString *out, GString *inside, GString *after, Writer *writer, const char *valid)
+{
+    const char *allocated = valid;
+    for (unsigned b = 0; b < writer->buffers->len; b++) {
+        const Buffer *buffer = g_ptr_array_index(writer->buffers, b);
+        const char *bytes = writer_region_name(writer, buffer->name, "_bytes");
+        const char *memory = writer_region_name(writer, buffer->name, "_memory");
+        g_string_append_printf(out, "const double %s = %s * (double)sizeof(%s) + 64;\n", bytes, buffer->elements,
+                               buffer->type);
+        g_string_append_printf(out,
+                               "char *const %s =\n    %s && %s < " MAX_SCRATCH_BYTES
+                               " ? (char *)__builtin_malloc((__SIZE_TYPE__)%s) : (char *)0;\n",
+                               memory, allocated, bytes, bytes);
+        g_string_append_printf(inside, "%s *const %s = (%s *)(void *)(%s + (-(__UINTPTR_TYPE__)%s & 63));\n",
+                               buffer->type, buffer->name, buffer->type, memory, memory);
+        g_string_append_printf(after, "__builtin_free(%s);\n", memory);
+        allocated = memory;
+    }
+    return allocated;
+}
+
+/* The inside of the block that replaces the region. */
+static void append_choice(GString *out, Writer *writer, const char *original)
+{
+    g_autoptr(GString) inside = g_string_new(NULL);
+    g_autoptr(GString) after = g_string_new(NULL);
+    g_string_append(out, writer->preamble->str);
+    const char *valid = writer_region_name(writer, "applies", "");
+    g_string_append_printf(out, "const int %s = %s;\n", valid, conjunction(writer, " &&\n    "));
+    g_string_append_printf(out, "if (%s) {\n", append_allocation(out, inside, after, writer, valid));
+    append_indented(out, "    ", inside->str);
+    append_indented(out, "    ", writer->body->str);
+    g_string_append(out, "} else {\n");
+    append_indented(out, "    ", original);
+    g_string_append_printf(out, "}\n%s", after->str);
+}
+
+/* The white space that starts the region's first line. */
+static char *margin_of(const char *text, const Region *region)
+{
+    size_t start = region->begin;
+    while (start > 0 && text[start - 1] != '\n')
+        start--;
+    return g_strndup(text + start, strspn(text + start, " \t"));
+}
+
+/* The region's text without its margin, in lines that end in \n. */
+static char *original_lines(const char *text, const Region *region, const char *margin)
+{
+    g_autoptr(GString) original = g_string_new_len(text + region->begin, (gssize)(region->end - region->begin));
+    g_string_replace(original, "\r\n", "\n", 0);
+    g_auto(GStrv) lines = g_strsplit(original->str, "\n", -1);
+    for (char **line = lines + 1; *line; line++)
+        if (g_str_has_prefix(*line, margin) && !g_str_has_suffix(line[-1], "\\"))
+            memmove(*line, *line + strlen(margin), strlen(*line) - strlen(margin) + 1);
+    return g_strjoinv("\n", lines);
+}
+
+static void append_region(GString *file, const Plan *plan, unsigned r, const EmitRequest *request)
+{
+    const char *text = plan->function->text;
+    const Region *region = g_ptr_array_index(plan->function->regions, r);
+    g_autoptr(GString) inside = g_string_new(NULL);
+    if (!append_summary(inside, plan, region, request)) {
+        g_string_append_len(file, text + region->begin, (gssize)(region->end - region->begin));
+        return;
+    }
+    if (request->knobs)
+        g_string_append_printf(inside, "extern long %s[];\n", request->knobs);
+    g_autoptr(Writer) writer = writer_new(plan, region, request);
+    require_sizes(writer);
+    write_parts(writer, g_ptr_array_index(plan->roots, r));
+    require_disjoint(writer);
+    g_autofree char *margin = margin_of(text, region);
+    g_autofree char *original = original_lines(text, region, margin);
+    append_choice(inside, writer, original);
+
+    g_autoptr(GString) block = g_string_new("{\n");
+    append_indented(block, writer_format(writer, "%s    ", margin), inside->str);
+    g_string_append_printf(block, "%s}", margin);
+    if (strstr(text, "\r\n"))
+        g_string_replace(block, "\n", "\r\n", 0);
+    g_string_append(file, block->str);
+}
+
+char *plan_emit(const Plan *plan, const EmitRequest *request)
+{
+    const Function *function = plan->function;
+    GString *file = g_string_new(NULL);
+    size_t copied = 0;
+    for (unsigned r = 0; r < function->regions->len; r++) {
+        const Region *region = g_ptr_array_index(function->regions, r);
+        g_string_append_len(file, function->text + copied, (gssize)(region->begin - copied));
+        append_region(file, plan, r, request);
+        copied = region->end;
+    }
+    g_string_append(file, function->text + copied);
+    return g_string_free(file, false);
+}
+
+void plan_knobs(const Plan *plan, const EmitRequest *request, long *values)
+{
+    unsigned count = 0;
+    for (unsigned b = 0; b < plan->bands->len; b++)
+        for (unsigned loop = 0; loop < MAX_DEPTH && count < request->knob_count; loop++)
+            if (request->transforms[b].tiles[loop] > 0)
+                values[count++] = request->transforms[b].tiles[loop];
+}

@@ -1,0 +1,19 @@
+/* Writes a function's file again with its bands transformed. */
+#pragma once
+
+#include "nest/plan.h"
+#include "nest/transform.h"
+
+typedef struct {
+    const Transform *transforms; /* one for each band of the plan, all of them passed by transform_check */
+    /* NULL, or the name of an external array of long from which tile sizes are read at run time. */
+    const char *knobs;
+    unsigned knob_count; /* its length; further tile sizes are constants */
+} EmitRequest;
+
+/* The whole file. A region none of whose bands is transformed keeps its text. Any other becomes a block that runs the
+ * new loops if the arrays are disjoint and there is scratch memory, and the original ones if not. */
+char *plan_emit(const Plan *plan, const EmitRequest *request);
+
+/* Fills `values` with what the text of plan_emit expects in the knobs. */
+void plan_knobs(const Plan *plan, const EmitRequest *request, long *values);

@@ -1,0 +1,32 @@
+/* One register tile: its loads, the loops inside it, its arithmetic and its stores. */
+#pragma once
+
+#include "nest/emit/writer.h"
+#include "nest/lanes.h"
+
+/* What all the register tiles of a band share. */
+typedef struct {
+    Writer *writer;
+    const Band *band;
+    const Transform *transform;
+    Window spans[MAX_DEPTH]; /* by loop: the current cache tile */
+    Lanes *lanes;            /* by operand */
+    const char **panels;     /* by operand: the name of its panel, if it is packed */
+} Tiling;
+
+typedef struct {
+    unsigned rows, vectors;
+    Point row, column; /* of the first lane */
+    /* NULL, or where the last vector starts. Lanes that it shares with earlier vectors are computed but not kept. */
+    const Variable *edge;
+} Shape;
+
+/* With `packed`, the tile only copies that operand to its panel. A panel holds each strip's vectors in the order of
+ * the loops inside, so that it is read in one sweep. */
+void write_register_tile(const Tiling *tiling, const Shape *shape, const Operand *packed);
+
+/* Opens a plain loop over a loop's span. */
+void open_span(const Tiling *tiling, unsigned loop);
+
+/* Opens a loop over the rest of a span that takes `step` iterations while at least `needed` are left. */
+void open_strips(const Tiling *tiling, unsigned loop, Point variable, unsigned needed, unsigned step);

@@ -1,0 +1,107 @@
+#include "nest/emit/types.h"
+
+#include <string.h>
+
+bool types_may_vary(const Region *region)
+{
+    for (unsigned a = 0; a < region->arrays->len; a++)
+        if (((const Array *)g_ptr_array_index(region->arrays, a))->variable->type_varies)
+            return true;
+    return false;
+}
+
+/* Something of the variable's type that is valid where the region starts. */
+static const char *specimen(Writer *writer, const Variable *variable)
+{
+    if (variable->private_depth > 0)
+        return writer_format(writer, "(%s)0", variable->type_text);
+    const char *text = variable->name;
+    for (unsigned s = 0; s < variable->rank; s++)
+        text = writer_format(writer, "%s[0]", text);
+    return text;
+}
+
+/* The floating array whose spelling stands for all of its type. */
+static const Variable *representative(const Region *region, ValueType type)
+{
+    for (unsigned a = 0; a < region->arrays->len && value_type_is_floating(type); a++) {
+        const Variable *variable = ((const Array *)g_ptr_array_index(region->arrays, a))->variable;
+        if (variable->type == type && variable->type_varies && variable->rank > 0)
+            return variable;
+    }
+    return NULL;
+}
+
+/* `before` name `after` is the typedef. */
+static const char *declare(Writer *writer, const char *stem, const char *suffix, const char *before, const char *after)
+{
+    const char *key = writer_format(writer, "type %s%s", before, after);
+    const char *name = g_hash_table_lookup(writer->shared, key);
+    if (!name) {
+        g_autofree char *identifier = g_strdelimit(g_strdup(stem), " ", '_');
+        name = writer_region_name(writer, identifier, suffix);
+        g_string_append_printf(writer->preamble, "typedef %s %s%s;\n", before, name, after);
+        writer_share(writer, key, name);
+    }
+    return name;
+}
+
+const char *scalar_type(Writer *writer, ValueType type)
+{
+    const Variable *model = representative(writer->region, type);
+    if (!model)
+        return value_type_name(type);
+    /* The comma drops a const. */
+    const char *name = declare(writer, model->name, "_type",
+                               writer_format(writer, "__typeof__((void)0, %s)", specimen(writer, model)), "");
+    writer_require(writer, writer_format(writer, "(%s)0.5 > 0", name));
+    return name;
+}
+
+const char *vector_type(Writer *writer, ValueType type, unsigned lanes)
+{
+    const char *element = scalar_type(writer, type);
+    return declare(
+        writer, element, writer_format(writer, "_x%u", lanes), element,
+        writer_format(writer, " __attribute__((vector_size(%u * sizeof(%s)), aligned(1), may_alias))", lanes, element));
+}
+
+const char *mask_type(Writer *writer, ValueType type, unsigned lanes)
+{
+    const char *vector = vector_type(writer, type, lanes);
+    return declare(writer, vector, "_mask", writer_format(writer, "__typeof__((%s){0} < (%s){0})", vector, vector), "");
+}
+
+static void require_type(Writer *writer, const char *text, ValueType type)
+{
+    const char *name = scalar_type(writer, type);
+    const char *same = writer_format(writer, "__builtin_types_compatible_p(__typeof__(%s), %s)", text, name);
+    if (type == VALUE_I64 || type == VALUE_U64)
+        same = writer_format(writer, "%s || __builtin_types_compatible_p(__typeof__(%s), %s long)", same, text, name);
+    writer_require(writer, same);
+}
+
+/* A constant that starts with a digit is a literal, whose type is fixed. */
+static void require_constant_types(Writer *writer, const Expression *expression)
+{
+    if (expression->kind == EXPRESSION_CONSTANT && value_type_is_floating(expression->type) &&
+        (representative(writer->region, expression->type) || !strchr("0123456789.", expression->text[0])))
+        require_type(writer, expression->text, expression->type);
+    if (expression->kind == EXPRESSION_CAST && expression->text &&
+        strcmp(expression->text, scalar_type(writer, expression->type)) != 0 && value_type_bytes(expression->type) > 1)
+        require_type(writer, writer_format(writer, "(%s)0", expression->text), expression->type);
+    for (unsigned o = 0; o < expression->count; o++)
+        require_constant_types(writer, expression->operands[o]);
+}
+
+void require_types(Writer *writer, const Band *band)
+{
+    for (unsigned o = 0; o < band->operands->len; o++) {
+        const Variable *variable = ((const Operand *)g_ptr_array_index(band->operands, o))->access->array->variable;
+        const Variable *model = representative(writer->region, variable->type);
+        if (variable != model && (model || variable->type_varies))
+            require_type(writer, specimen(writer, variable), variable->type);
+    }
+    for (unsigned s = 0; s < band->statements->len; s++)
+        require_constant_types(writer, band_statement(band, s)->value);
+}

@@ -1,0 +1,15 @@
+/* The types that vector code names. They follow a macro or typedef that other flags give another meaning. */
+#pragma once
+
+#include "nest/emit/writer.h"
+
+/* Each declares what it names in the preamble, once. */
+const char *scalar_type(Writer *writer, ValueType type);
+const char *vector_type(Writer *writer, ValueType type, unsigned lanes); /* needs no more alignment than an element */
+const char *mask_type(Writer *writer, ValueType type, unsigned lanes);   /* of a comparison of such vectors */
+
+/* Whether other flags could change a type in the region. */
+bool types_may_vary(const Region *region);
+
+/* Requires that the band's operands and constants have the types that its vector code takes them to have. */
+void require_types(Writer *writer, const Band *band);

@@ -1,0 +1,28 @@
+/* A function's regions with their loops distributed, as far as dependences allow, into perfect bands.
+ * Statements that share a body stay together; loops that carry a cycle of dependences stay round their bands. */
+#pragma once
+
+#include "nest/band.h"
+
+typedef struct {
+    GPtrArray *statements;  /* in the source's order */
+    unsigned depth;         /* of the loops round its children, or round its band */
+    GPtrArray *children;    /* Part, in the order in which they run; empty for a band */
+    Band *band;             /* or NULL for a region's root and for a loop that is kept */
+    GPtrArray *temporaries; /* Temporary: those declared in it */
+} Part;
+
+typedef struct {
+    const Function *function;
+    GPtrArray *roots;        /* a Part for each region */
+    GPtrArray *bands;        /* Band, by number */
+    GHashTable *temporaries; /* Array -> Temporary */
+} Plan;
+
+/* The function must outlive the plan. */
+Plan *plan_new(const Function *function);
+void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+/* Why there is nothing to transform, as "path:line: reason"; NULL if some band has a loop. */
+char *plan_obstacle(const Plan *plan);

@@ -1,0 +1,49 @@
+/* What is done to a band, and the proof that it changes no result. */
+#pragma once
+
+#include "base/error.h"
+#include "nest/band.h"
+
+/* The band's loops run in `order`. The first `outside` of them stand outside the loops over tiles. */
+typedef struct {
+    unsigned order[MAX_DEPTH];
+    unsigned outside;
+    unsigned tiles[MAX_DEPTH]; /* by loop: iterations in a tile, or 0 */
+
+    unsigned jam; /* copies of the body that unroll-and-jam makes; 1 for none */
+    unsigned jam_loop;
+
+    /* A register tile is `jam` rows of `vectors` vectors, and lives through the loops that follow vector_loop in the
+     * order. jam_loop must come just before vector_loop. */
+    unsigned vectors; /* 0 for scalar code */
+    unsigned lanes;
+    unsigned vector_loop;
+    bool pack;     /* copy the vector operands that every row reads into panels, once a tile */
+    bool prefetch; /* ask for the next register tile's results while computing this one */
+} Transform;
+
+Transform transform_identity(void);
+bool transform_is_identity(const Transform *transform, const Band *band);
+
+/* Where a loop stands in the order. */
+unsigned transform_position(const Transform *transform, unsigned loop);
+
+/* Proves the transformation legal for every size and every tile size. Otherwise the error names the line, and the
+ * dependence or the construct in the way. */
+bool transform_check(const Transform *transform, const Band *band, const char *path, GError **error);
+
+/* One loop of the transformed band. */
+typedef struct {
+    unsigned loop;
+    unsigned step; /* in iterations of the source's loop */
+    bool is_tile;
+    bool is_unrolled;
+} Level;
+
+enum { MAX_LEVELS = 2 * MAX_DEPTH + 2 };
+
+/* Outermost first. The lanes of a vector come after the last, and are no level. */
+unsigned transform_levels(const Transform *transform, const Band *band, Level levels[MAX_LEVELS]);
+
+/* For people: "order i j k; register tile of 6 i by 32 j; ...". */
+char *transform_describe(const Transform *transform, const Band *band);
