@@ -1,6 +1,7 @@
 /* Strategies, each of which proposes a variant of a kernel or says why it has none, and their registry. */
 #pragma once
 
+#include "platform/topology.h"
 #include "trial/trial.h"
 
 typedef struct {
@@ -8,6 +9,7 @@ typedef struct {
     Trials *trials;  /* of that kernel, for strategies that measure */
     unsigned budget; /* executions that a search may spend; 0 for the strategy's default */
     guint32 seed;
+    const Caches *caches; /* that models assume; NULL for this machine's */
     Progress *progress;
 } StrategyRequest;
 

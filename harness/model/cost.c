@@ -1,0 +1,182 @@
+#include "model/cost.h"
+
+#include "model/footprint.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Typical of the cores of the last ten years. */
+static const double ARITHMETIC_PER_CYCLE = 2;
+static const double LOADS_PER_CYCLE = 2;
+static const double ARITHMETIC_LATENCY = 4;
+static const double DIVISION_OPERATIONS = 16; /* also a call */
+static const double LOOP_START_CYCLES = 15;
+static const double UNALIGNED_LOAD = 1.5; /* a wide load from an array often straddles two lines */
+static const double USABLE_SHARE_OF_CACHE = 0.55;
+static const double MISS_BYTES_PER_CYCLE[MAX_CACHE_LEVELS] = {32, 16, 6, 6, 6};
+
+static const Operand *operand_at(const Band *band, unsigned o)
+{
+    return g_ptr_array_index(band->operands, o);
+}
+
+/* A product that feeds a sum fuses with it. */
+static double operations(const Expression *expression, bool feeds_sum)
+{
+    const bool is_binary = expression->kind == EXPRESSION_BINARY;
+    const bool is_sum = is_binary && strchr("+-", expression->text[0]);
+    double count = is_binary && !(feeds_sum && expression->text[0] == '*');
+    if (expression->kind == EXPRESSION_CALL || (is_binary && expression->text[0] == '/'))
+        count = DIVISION_OPERATIONS;
+    for (unsigned o = 0; o < expression->count; o++)
+        count += operations(expression->operands[o], is_sum);
+    return count;
+}
+
+static double band_operations(const Band *band)
+{
+    double count = 0;
+    for (unsigned s = 0; s < band->statements->len; s++)
+        count += operations(band_statement(band, s)->value, false);
+    return count;
+}
+
+static double rows_of(const Transform *transform, const Operand *operand)
+{
+    return transform->jam > 1 && operand->moves[transform->jam_loop] ? transform->jam : 1;
+}
+
+static double tile_length(const Setting *setting, const Transform *transform, unsigned loop)
+{
+    return transform->tiles[loop] > 0 ? fmin(transform->tiles[loop], setting->extents[loop]) : setting->extents[loop];
+}
+
+/* Scalar loops are vectorised by the compiler, at half the widest vectors, if their innermost walks memory in order. */
+static double scalar_cycles_per_iteration(const Setting *setting, const Transform *transform)
+{
+    const Band *band = setting->band;
+    const unsigned innermost = transform->order[band->loops - 1];
+    bool vectorises = true;
+    double latency = 0;
+    double accesses = 0;
+    for (unsigned o = 0; o < band->operands->len; o++) {
+        const Operand *operand = operand_at(band, o);
+        if (operand->moves[innermost]) {
+            vectorises &= operand->is_contiguous[innermost];
+            accesses += rows_of(transform, operand) * (operand->is_read + 2 * operand->is_written);
+        } else if (operand->is_written && !operand->is_per_iteration) {
+            vectorises = false;
+            latency = ARITHMETIC_LATENCY * transform->jam / rows_of(transform, operand);
+        }
+    }
+    const double lanes = vectorises ? lanes_per_vector(band, MIN(setting->vector_bytes, 32)) : 1;
+    const double cycles =
+        fmax(fmax(band_operations(band) * transform->jam / ARITHMETIC_PER_CYCLE, accesses / LOADS_PER_CYCLE), latency);
+    return ((cycles + 0.25) / lanes + LOOP_START_CYCLES / tile_length(setting, transform, innermost)) / transform->jam;
+}
+
+static double load_cost(const Transform *transform, Layout layout)
+{
+    if (layout == LAYOUT_TRANSPOSED)
+        return UNALIGNED_LOAD + log2(transform->lanes);
+    return UNALIGNED_LOAD * (layout == LAYOUT_SCATTERED ? transform->lanes : 1);
+}
+
+static double vector_cycles_per_iteration(const Setting *setting, const Transform *transform, const Lanes *lanes)
+{
+    const Band *band = setting->band;
+    double inner_trips = 1;
+    double panel_uses = 1;
+    const unsigned vector_position = transform_position(transform, transform->vector_loop);
+    for (unsigned position = transform->outside; position < band->loops; position++)
+        if (position != vector_position)
+            *(position > vector_position ? &inner_trips : &panel_uses) *=
+                tile_length(setting, transform, transform->order[position]);
+
+    double accesses = 0;
+    double latency = 0;
+    double once_a_tile = vector_position + 1 < band->loops ? LOOP_START_CYCLES : 0;
+    double packing = 0;
+    for (unsigned o = 0; o < band->operands->len; o++) {
+        const Operand *operand = operand_at(band, o);
+        const double rows = rows_of(transform, operand);
+        const double cost = load_cost(transform, lanes[o].layout) * (operand->is_read + 2 * operand->is_written);
+        if (lanes[o].layout == LAYOUT_UNIFORM && operand->is_written) {
+            latency = fmax(latency, ARITHMETIC_LATENCY * transform->vectors * transform->lanes * transform->jam / rows);
+        } else if (lanes[o].layout == LAYOUT_UNIFORM || lanes[o].layout == LAYOUT_REGISTER) {
+            accesses += operand->rank > 0 ? rows : 0;
+        } else if (lanes[o].is_resident) {
+            once_a_tile += rows * transform->vectors * cost / LOADS_PER_CYCLE;
+            latency = fmax(latency, operand->is_written ? ARITHMETIC_LATENCY : 0);
+        } else {
+            accesses += rows * transform->vectors * (lanes[o].is_packed ? 1 : cost);
+            packing += lanes[o].is_packed ? (cost + 2) / transform->lanes / panel_uses : 0;
+        }
+    }
+    const double copies = transform->jam * transform->vectors;
+    const double arithmetic = band_operations(band) * copies / ARITHMETIC_PER_CYCLE;
+    const double memory = accesses / LOADS_PER_CYCLE;
+    const double cycles = fmax(fmax(arithmetic, memory), latency) + 0.15 * fmin(arithmetic, memory) + 0.25;
+    return (cycles + once_a_tile / inner_trips) / (copies * transform->lanes) + packing;
+}
+
+/* What is left over after whole strips is taken to run at two thirds of their speed. */
+static double edge_penalty(double extent, unsigned strip)
+{
+    return 1 + 0.5 * fmod(extent, strip) / extent + (extent < strip);
+}
+
+/* What a cache fetches: the loops whose single iterations fit in it reuse their data, and those round them do not. */
+static double traffic_bytes(const Setting *setting, const Transform *transform, const CacheLevel *cache)
+{
+    Level levels[MAX_LEVELS];
+    const unsigned count = transform_levels(transform, setting->band, levels);
+    const double capacity = USABLE_SHARE_OF_CACHE * (double)cache->bytes;
+    double lengths[MAX_DEPTH];
+    memcpy(lengths, setting->extents, sizeof lengths);
+    double bytes = footprint_bytes(setting->band, lengths, cache->line_bytes);
+    if (bytes <= capacity)
+        return 0;
+    double repeats = 1;
+    for (const Level *level = levels; level < levels + count; level++) {
+        const double trips = fmax(1, lengths[level->loop] / level->step);
+        lengths[level->loop] /= trips;
+        const double inside = footprint_bytes(setting->band, lengths, cache->line_bytes);
+        if (inside <= capacity)
+            break;
+        repeats *= trips;
+        bytes = inside;
+    }
+    return repeats * bytes;
+}
+
+double cost_cycles(const Setting *setting, const Transform *transform, const Lanes *lanes)
+{
+    double core = transform->vectors > 0 ? vector_cycles_per_iteration(setting, transform, lanes)
+                                         : scalar_cycles_per_iteration(setting, transform);
+    for (unsigned loop = 0; loop < setting->band->loops; loop++)
+        core *= setting->extents[loop];
+    if (transform->jam > 1)
+        core *= edge_penalty(setting->extents[transform->jam_loop], transform->jam);
+    if (transform->vectors > 0)
+        core *= edge_penalty(setting->extents[transform->vector_loop], transform->vectors * transform->lanes);
+    double memory = 0;
+    for (unsigned level = 0; level < setting->caches.levels; level++)
+        memory += traffic_bytes(setting, transform, &setting->caches.data[level]) / MISS_BYTES_PER_CYCLE[level];
+    return fmax(core, memory) + 0.3 * fmin(core, memory);
+}
+
+unsigned cost_registers(const Band *band, const Transform *transform, const Lanes *lanes)
+{
+    unsigned registers = 1;
+    for (unsigned o = 0; o < band->operands->len; o++) {
+        const unsigned rows = (unsigned)rows_of(transform, operand_at(band, o));
+        if (lanes[o].is_resident)
+            registers += rows * transform->vectors;
+        else if (lanes[o].layout == LAYOUT_TRANSPOSED && !lanes[o].is_packed)
+            registers += rows * transform->vectors * transform->lanes;
+        else if (lanes[o].layout != LAYOUT_UNIFORM && lanes[o].layout != LAYOUT_REGISTER && rows < transform->jam)
+            registers += transform->vectors;
+    }
+    return registers;
+}

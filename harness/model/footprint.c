@@ -1,0 +1,43 @@
+#include "model/footprint.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static double operand_bytes(const Band *band, const Operand *operand, const double *lengths, unsigned line_bytes)
+{
+    double lines = operand->rank > 0;
+    for (unsigned s = 0; s < operand->rank; s++) {
+        double span = 1;
+        double points = 1;
+        for (unsigned loop = 0; loop < band->loops; loop++)
+            if (operand->steps[s][loop] != 0) {
+                span += (double)labs(operand->steps[s][loop]) * (lengths[loop] - 1);
+                points *= lengths[loop];
+            }
+        lines *= fmin(points, s + 1 < operand->rank ? span : ceil(span * operand->bytes / line_bytes));
+    }
+    return lines * line_bytes;
+}
+
+static bool repeats_earlier(const Band *band, const Operand *operand)
+{
+    for (unsigned o = 0; o < operand->number; o++) {
+        const Operand *earlier = g_ptr_array_index(band->operands, o);
+        if (earlier->access->array == operand->access->array &&
+            memcmp(earlier->steps, operand->steps, sizeof operand->steps) == 0)
+            return true;
+    }
+    return false;
+}
+
+double footprint_bytes(const Band *band, const double lengths[MAX_DEPTH], unsigned line_bytes)
+{
+    double bytes = 0;
+    for (unsigned o = 0; o < band->operands->len; o++) {
+        const Operand *operand = g_ptr_array_index(band->operands, o);
+        if (!repeats_earlier(band, operand))
+            bytes += operand_bytes(band, operand, lengths, line_bytes);
+    }
+    return bytes;
+}

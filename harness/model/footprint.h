@@ -1,0 +1,8 @@
+/* How much data a box of iterations touches. */
+#pragma once
+
+#include "nest/band.h"
+
+/* The bytes, in whole lines, that lengths[loop] consecutive iterations of each loop touch. Operands of one array that
+ * move alike, as in a stencil, count once. */
+double footprint_bytes(const Band *band, const double lengths[MAX_DEPTH], unsigned line_bytes);

@@ -1,0 +1,12 @@
+/* The strategies that the registry lists, each defined in the file of its family. */
+#pragma once
+
+#include "strategy/strategy.h"
+
+enum { ORDER_STRATEGIES = 6 };
+
+extern const Strategy order_strategies[ORDER_STRATEGIES];
+extern const Strategy tune_auto_strategy;
+
+/* Fills in a proposal, taking both strings, and returns true. */
+bool propose(Proposal *proposal, ProposalKind kind, char *text, char *detail);

@@ -1,0 +1,75 @@
+#include "strategy/rewrite.h"
+
+#include "strategy/members.h"
+
+/* For a loop whose length depends on data or on a loop that was not understood. */
+static const double UNKNOWN_EXTENT = 500;
+
+bool rewrite_init(Rewrite *rewrite, const StrategyRequest *request, GError **error)
+{
+    Core core = {0};
+    if (!request->caches && !topology_host_core(-1, &core, error))
+        return false;
+    const Kernel *kernel = request->kernel;
+    Plan *plan = plan_new(kernel->function);
+    const unsigned bands = plan->bands->len;
+    *rewrite = (Rewrite){plan, g_new(Transform, bands), g_new(Setting, bands), g_new(double, bands)};
+    for (unsigned b = 0; b < bands; b++) {
+        const Band *band = g_ptr_array_index(plan->bands, b);
+        rewrite->transforms[b] = transform_identity();
+        Setting *setting = &rewrite->settings[b];
+        *setting = (Setting){.band = band,
+                             .caches = request->caches ? *request->caches : core.caches,
+                             .vector_bytes = kernel->toolchain->vector_bytes,
+                             .vector_registers = kernel->toolchain->vector_registers};
+        isl_set *sizes = kernel_sizes(kernel, band->region);
+        double extents[MAX_DEPTH];
+        band_extents(band, sizes, UNKNOWN_EXTENT, extents);
+        isl_set_free(sizes);
+        rewrite->iterations[b] = band->loops > 0;
+        for (unsigned depth = 0; depth < band->depth + band->loops; depth++)
+            rewrite->iterations[b] *= extents[depth];
+        for (unsigned loop = 0; loop < band->loops; loop++)
+            setting->extents[loop] = MAX(1, extents[band->depth + loop]);
+    }
+    return true;
+}
+
+void rewrite_clear(Rewrite *rewrite)
+{
+    plan_free(rewrite->plan);
+    g_free(rewrite->transforms);
+    g_free(rewrite->settings);
+    g_free(rewrite->iterations);
+}
+
+const Band *rewrite_main_band(const Rewrite *rewrite)
+{
+    const Band *heaviest = NULL;
+    for (unsigned b = 0; b < rewrite->plan->bands->len; b++) {
+        const Band *band = rewrite->settings[b].band;
+        if (band->loops > 0 && (!heaviest || rewrite->iterations[b] > rewrite->iterations[heaviest->number]))
+            heaviest = band;
+    }
+    return heaviest;
+}
+
+bool rewrite_propose(const Rewrite *rewrite, const char *if_unchanged, Proposal *proposal)
+{
+    const unsigned bands = rewrite->plan->bands->len;
+    g_autoptr(GString) detail = g_string_new(NULL);
+    for (unsigned b = 0; b < bands; b++) {
+        const Band *band = rewrite->settings[b].band;
+        if (transform_is_identity(&rewrite->transforms[b], band))
+            continue;
+        g_autofree char *description = transform_describe(&rewrite->transforms[b], band);
+        if (bands > 1)
+            g_string_append_printf(detail, "%sline %u: ", detail->len > 0 ? ". At " : "At ",
+                                   band_statement(band, 0)->line);
+        g_string_append(detail, description);
+    }
+    if (detail->len == 0)
+        return propose(proposal, PROPOSAL_UNCHANGED, NULL, g_strdup(if_unchanged));
+    char *text = plan_emit(rewrite->plan, &(EmitRequest){.transforms = rewrite->transforms});
+    return propose(proposal, PROPOSAL_VARIANT, text, g_strdup(detail->str));
+}

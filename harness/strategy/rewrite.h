@@ -1,0 +1,23 @@
+/* A kernel whose loops a strategy is rewriting: its plan, and a transformation for each band. */
+#pragma once
+
+#include "model/cost.h"
+#include "nest/emit/emit.h"
+#include "strategy/strategy.h"
+
+typedef struct {
+    Plan *plan;
+    Transform *transforms; /* by band; at first they change nothing */
+    Setting *settings;     /* by band */
+    double *iterations;    /* by band, at the kernel's sizes; 0 for a band without loops */
+} Rewrite;
+
+bool rewrite_init(Rewrite *rewrite, const StrategyRequest *request, GError **error);
+void rewrite_clear(Rewrite *rewrite);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rewrite, rewrite_clear)
+
+/* The band with the most iterations; NULL if no band has a loop. */
+const Band *rewrite_main_band(const Rewrite *rewrite);
+
+/* Proposes the file with the current transformations. If they change nothing, the detail is `if_unchanged`. */
+bool rewrite_propose(const Rewrite *rewrite, const char *if_unchanged, Proposal *proposal);
