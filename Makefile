@@ -1,43 +1,64 @@
-BUILD ?= build
-LLVM := /usr/lib/llvm-19
-PACKAGES := glib-2.0 gio-2.0 hwloc isl gsl inih
-WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
-	-Wcast-qual -Wwrite-strings -Wundef -Werror
-HARNESS_FLAGS := -std=gnu17 -D_GNU_SOURCE -O2 -g -Iharness -isystem $(LLVM)/include \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
-HARNESS_LIBS := $(shell pkg-config --libs $(PACKAGES)) -L$(LLVM)/lib -lclang -lpfm -lcsv -lm
+# make            builds build/cachetrial
+# make reproduce  runs the studies; takes PROFILE, SUITES, NAME, and CC and CFLAGS for the code on trial
+# make test       runs the tests; TESTS=stats picks those with that in their path
+# make sanitize   runs them under AddressSanitizer and UndefinedBehaviorSanitizer
+# make lint       checks format, layers, compiler warnings and clang-tidy; `make format` mends the first
+# make bench      measures cachetrial against its peers; BENCHES picks like TESTS
+# make clean      removes build/
+#
+# Each first installs the packages that it lacks, unless INSTALL=no. See docs/setup.md.
 
-SOURCES := $(filter-out harness/runtime/% harness/cli/%,$(shell find harness -name '*.c'))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o $(BUILD)/version.o
-EMBEDDED := $(sort $(shell find $(wildcard harness/runtime kernels suites) harness -type f ! -name '.*' \( -path 'harness/runtime/*' -o ! -path 'harness/*.[ch]' \)))
-CLI := $(patsubst %.c,$(BUILD)/%.o,$(wildcard harness/cli/*.c))
-SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
-TESTS := $(patsubst %.c,$(BUILD)/%,$(shell find tests -name 'test_*.c'))
+# Plain assignments, so that only the command line changes them: WSL, for one, exports the host name as NAME.
+BUILD = build
+PROFILE = standard
+SUITES = $(sort $(basename $(notdir $(wildcard suites/*.ini))))
+NAME =
+TESTS =
+BENCHES =
 
-.PHONY: all test
-.SECONDARY:
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+ifneq ($(filter clean,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+
+.PHONY: all packages reproduce test sanitize bench clean help
+.DELETE_ON_ERROR:
 all: $(BUILD)/cachetrial
 
-$(BUILD)/%.o: %.c
-	@mkdir -p $(@D)
-	$(CC) $(HARNESS_FLAGS) -Itests -DBUILD_FOLDER='"$(BUILD)"' $(WARNINGS) -MMD -MP -c $< -o $@
+include mk/build.mk
+include mk/lint.mk
 
-$(BUILD)/embedded.o: $(EMBEDDED)
-	mk/embed.sh $(EMBEDDED) | $(CC) -c -x assembler - -o $@
+comma := ,
+quote = '$(subst ','\'',$1)'
+is_given = $(filter command% environment%,$(origin $1))
+goals = $(filter $1,$(MAKECMDGOALS))
+matching = $(if $1,$(foreach path,$2,$(if $(findstring $1,$(path)),$(path))),$2)
 
-$(BUILD)/version.o:
-	echo 'const char *version_commit(void) { return ""; }' | $(CC) -c -x c - -o $@
+packages:
+	@INSTALL=$(call quote,$(INSTALL)) HOST_CC=$(call quote,$(HOST_CC)) mk/packages.sh build $(MAKECMDGOALS)
 
-$(BUILD)/libcachetrial.a: $(OBJECTS)
-	rm -f $@ && ar rcs $@ $^
+# Whatever is timed waits for the other goals, so that the machine is quiet.
+reproduce: $(BUILD)/cachetrial | $(call goals,test sanitize lint bench)
+	$(strip $(BUILD)/cachetrial run $(subst $(comma), ,$(SUITES)) --profile $(call quote,$(PROFILE))) \
+	$(if $(NAME),--name $(call quote,$(NAME))) $(if $(call is_given,CC),--cc $(call quote,$(CC))) \
+	$(if $(call is_given,CFLAGS),--cflags $(call quote,$(CFLAGS)))
 
-$(BUILD)/cachetrial: $(CLI) $(BUILD)/libcachetrial.a
-	$(CC) $^ $(HARNESS_LIBS) -o $@
+test: $(BUILD)/cachetrial $(call matching,$(TESTS),$(TEST_PROGRAMS))
+	@mk/run-tests.sh $(filter $(TEST_PROGRAMS),$^)
 
-$(TESTS): %: %.o $(SUPPORT) $(BUILD)/libcachetrial.a
-	$(CC) $^ $(HARNESS_LIBS) -lcmocka -o $@
+sanitize: | packages $(call goals,test)
+	@$(MAKE) test BUILD=$(BUILD)/sanitize SANITIZE=yes
 
-test: $(TESTS)
-	@for test in $(TESTS); do $$test || exit 1; done
+bench: $(BUILD)/cachetrial $(call matching,$(BENCHES),$(BENCH_PROGRAMS)) | $(call goals,test sanitize lint)
+	@status=0; for program in $(filter $(BENCH_PROGRAMS),$^); do \
+	    echo "== $$program"; $$program || status=1; \
+	done; exit $$status
 
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+clean:
+	rm -rf $(BUILD)
+
+help:
+	@sed -n '/^$$/q; s/^# \?//p' Makefile
