@@ -4,6 +4,7 @@
 #include "base/process.h"
 
 #include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -39,6 +40,15 @@ char *read_file(const char *folder, const char *name)
     char *text = file_read(path, G_MAXINT, NULL, &error);
     assert_no_error(error);
     return text;
+}
+
+void limit_file_size(size_t bytes)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_FSIZE, &limit);
+    limit.rlim_cur = MIN(bytes, limit.rlim_max);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &limit);
 }
 
 char *project_path(const char *name)

@@ -20,6 +20,9 @@ char *temp_file(const char *folder, const char *name, const char *text);
 /* The text of `name` under `folder` (NULL: name is the whole path). The file must exist. */
 char *read_file(const char *folder, const char *name);
 
+/* Plays a full disk: no file may grow past this size, until a call with SIZE_MAX. */
+void limit_file_size(size_t bytes);
+
 /* The absolute path of a file of the project, such as "kernels/mxm.c". */
 char *project_path(const char *name);
 
