@@ -13,6 +13,6 @@ across(points) = points / (1.0 * width)
 down(points) = 1 - points / (1.0 * height)
 
 unset key
-set label heading at screen across(edge), down(22) left font 'sans-serif:Bold,15' textcolor rgb ink
+set label heading at screen across(edge), down(22) left font 'sans-serif Bold,15' textcolor rgb ink
 set label subheading at screen across(edge), down(42) left font ',11' textcolor rgb grey
 set label footnote at screen across(edge), down(height - 14) left font ',10' textcolor rgb grey

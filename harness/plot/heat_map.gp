@@ -38,7 +38,7 @@ do for [i = 1 : |kind|] {
     shade = is_dark(i) ? white : kind[i] == BLANK ? grey : ink
     lift = small_print[i] eq '' ? 0 : 0.16
     set label cell_text[i] at x_of(i), y_of(i) - lift center front textcolor rgb shade \
-        font (kind[i] == RATIO ? 'sans-serif:Bold,13' : kind[i] == BLANK ? ',10' : ',13')
+        font (kind[i] == RATIO ? 'sans-serif Bold,13' : kind[i] == BLANK ? ',10' : ',13')
     set label small_print[i] at x_of(i), y_of(i) + 0.22 center front font ',9' textcolor rgb shade
 }
 

@@ -99,8 +99,9 @@ static bool set_strategies(Suite *suite, const IniEntry *entry, GError **error)
             g_prefix_error(error, "%s:%u: ", suite->path, entry->line);
             return false;
         }
-        if (g_strv_contains((const char *const *)&names[i + 1], names[i]))
-            return fail_at(error, suite->path, entry->line, "%s is listed twice; keep one", strategy->name);
+        for (guint earlier = 0; earlier < suite->strategies->len; earlier++)
+            if (g_array_index(suite->strategies, const Strategy *, earlier) == strategy)
+                return fail_at(error, suite->path, entry->line, "%s is listed twice; keep one", strategy->name);
         g_array_append_vals(suite->strategies, (const void *)&strategy, 1);
     }
     return true;

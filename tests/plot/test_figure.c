@@ -1,0 +1,125 @@
+#include "support/support.h"
+
+#include "plot/heat_map.h"
+#include "plot/speedup_chart.h"
+
+#include <math.h>
+#include <sys/stat.h>
+
+static const char *const odd_names[] = {
+    "it's `echo ran` @macro", "a_b^c{d} 50% %s", "<b>\"q\"</b> & ]]>", "&#x3c; \\n \\U+221E \\", "'; print 1 #", "é Ω",
+};
+enum { NAMES = G_N_ELEMENTS(odd_names) };
+
+static void collect_text(G_GNUC_UNUSED GMarkupParseContext *context, const char *text, gsize length, void *shown,
+                         G_GNUC_UNUSED GError **error)
+{
+    g_string_append_len(shown, text, (gssize)length);
+}
+
+/* What a reader sees in STEM.svg, which must be well-formed. STEM.pdf must be there too. */
+static char *shown_text(const char *stem)
+{
+    g_autofree char *pdf_path = g_strconcat(stem, ".pdf", NULL);
+    g_autofree char *pdf = read_file(NULL, pdf_path);
+    assert_true(g_str_has_prefix(pdf, "%PDF-"));
+    g_autofree char *svg_path = g_strconcat(stem, ".svg", NULL);
+    g_autofree char *svg = read_file(NULL, svg_path);
+    assert_lacks(svg, "]]>");
+    GString *shown = g_string_new(NULL);
+    static const GMarkupParser parser = {.text = collect_text};
+    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, shown, NULL);
+    g_autoptr(GError) error = NULL;
+    g_markup_parse_context_parse(context, svg, -1, &error);
+    assert_no_error(error);
+    g_string_replace(shown, "\u200B", "", 0);
+    return g_string_free(shown, false);
+}
+
+static char *new_stem(void)
+{
+    g_autofree char *folder = temp_folder();
+    return g_build_filename(folder, "|figure", NULL);
+}
+
+static bool draw_one(const char *name, double speedup, const char *stem, GError **error)
+{
+    const SpeedupRow row = {name, speedup, NAN, NAN, NAN, false, "", "remark"};
+    return speedup_chart_draw(&(SpeedupChart){.rows = &row, .count = 1}, stem, error);
+}
+
+static void a_heat_map_shows_names_as_they_are(G_GNUC_UNUSED void **state)
+{
+    HeatCell cells[NAMES * NAMES];
+    for (unsigned i = 0; i < NAMES * NAMES; i++) {
+        cells[i] = (HeatCell){.kind = i % 4, .ratio = (i + 1) / 10.0};
+        g_snprintf(cells[i].label, sizeof cells[i].label, "cell %u.", i);
+    }
+    const HeatMap map = {{"title_1 `echo ran`", NULL, "note"}, "scale", odd_names, odd_names, NAMES, NAMES, cells};
+    g_autofree char *stem = new_stem();
+    g_autoptr(GError) error = NULL;
+    heat_map_draw(&map, stem, &error);
+    assert_no_error(error);
+    g_autofree char *shown = shown_text(stem);
+    assert_contains(shown, map.caption.title);
+    for (size_t i = 0; i < NAMES; i++)
+        assert_contains(shown, odd_names[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
+        assert_contains(shown, cells[i].label);
+}
+
+static void a_name_is_one_line_and_loses_its_middle_if_long(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *filling = g_strnfill(5000, 'x');
+    g_autofree char *name = g_strconcat("one\nexit\xff", filling, "end", NULL);
+    g_autofree char *stem = new_stem();
+    assert_true(draw_one(name, NAN, stem, NULL));
+    g_autofree char *shown = shown_text(stem);
+    assert_contains(shown, "one exit\uFFFDx");
+    assert_contains(shown, "x…x");
+    assert_contains(shown, "xend");
+}
+
+static void the_axis_has_round_ticks_at_every_scale(G_GNUC_UNUSED void **state)
+{
+    static const struct {
+        double speedup;
+        const char *tick;
+    } cases[] = {{1.03, "1.02×"}, {3, "2.5×"}, {40, "32×"}, {0.05, "1/16×"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *stem = new_stem();
+        assert_true(draw_one("name", cases[i].speedup, stem, NULL));
+        g_autofree char *shown = shown_text(stem);
+        assert_contains(shown, "1×");
+        assert_contains(shown, cases[i].tick);
+    }
+}
+
+static void an_unfinished_drawing_is_an_error_and_leaves_no_file(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *folder = temp_folder();
+    g_autofree char *saved_path = g_strdup(g_getenv("PATH"));
+    g_autofree char *stem = g_build_filename(folder, "figure", NULL);
+    g_autoptr(GError) error = NULL;
+    g_setenv("PATH", folder, true);
+    bool could_draw = figure_can_draw(NULL);
+    g_autofree char *mock = temp_file(folder, "gnuplot", "#!/bin/sh\necho '<svg>'\n");
+    chmod(mock, 0700);
+    draw_one("name", 2, stem, &error);
+    g_setenv("PATH", saved_path, true);
+    assert_false(could_draw);
+    assert_error(error, ERROR_FAILED, "without drawing it");
+    g_autofree char *svg = g_strconcat(stem, ".svg", NULL);
+    assert_false(g_file_test(svg, G_FILE_TEST_EXISTS));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_heat_map_shows_names_as_they_are),
+        cmocka_unit_test(a_name_is_one_line_and_loses_its_middle_if_long),
+        cmocka_unit_test(the_axis_has_round_ticks_at_every_scale),
+        cmocka_unit_test(an_unfinished_drawing_is_an_error_and_leaves_no_file),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
