@@ -67,10 +67,11 @@ double figure_text_width(const char *text, unsigned letters)
 void figure_text(Figure *figure, const char *name, const char *text, unsigned letters)
 {
     g_autoptr(GString) line = displayed(text, letters);
-    g_string_replace(line, "'", "''", 0);
     g_string_replace(line, "&#", "&\u200B#", 0);
     g_string_replace(line, "]>", "]\u200B>", 0);
     g_string_replace(line, "\\", "\\\u200B", 0);
+    /* gnuplot misreads a doubled quote at the start of a string or after another, so each is joined on by its code. */
+    g_string_replace(line, "'", "'.\"\\047\".'", 0);
     g_string_append_printf(figure->definitions, "%s = '%s'\n", name, line->str);
 }
 

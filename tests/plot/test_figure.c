@@ -68,6 +68,27 @@ static void a_heat_map_shows_names_as_they_are(G_GNUC_UNUSED void **state)
         assert_contains(shown, cells[i].label);
 }
 
+static void any_mix_of_punctuation_stays_text(G_GNUC_UNUSED void **state)
+{
+    enum { COUNT = 200, LENGTH = 8 };
+    static const char letters[] = "'''\"\"\\`@#;&{}[]<>%$^_x";
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    char names[COUNT][LENGTH + 1] = {0};
+    SpeedupRow rows[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        for (size_t at = 0; at < LENGTH; at++)
+            names[i][at] = letters[g_rand_int_range(random, 0, sizeof letters - 1)];
+        rows[i] = (SpeedupRow){names[i], 2, 1.5, 2.5, 0.1, true, "", ""};
+    }
+    g_autofree char *stem = new_stem();
+    g_autoptr(GError) error = NULL;
+    speedup_chart_draw(&(SpeedupChart){.rows = rows, .count = COUNT}, stem, &error);
+    assert_no_error(error);
+    g_autofree char *shown = shown_text(stem);
+    for (size_t i = 0; i < COUNT; i++)
+        assert_contains(shown, names[i]);
+}
+
 static void a_name_is_one_line_and_loses_its_middle_if_long(G_GNUC_UNUSED void **state)
 {
     g_autofree char *filling = g_strnfill(5000, 'x');
@@ -117,6 +138,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_heat_map_shows_names_as_they_are),
+        cmocka_unit_test(any_mix_of_punctuation_stays_text),
         cmocka_unit_test(a_name_is_one_line_and_loses_its_middle_if_long),
         cmocka_unit_test(the_axis_has_round_ticks_at_every_scale),
         cmocka_unit_test(an_unfinished_drawing_is_an_error_and_leaves_no_file),
