@@ -104,22 +104,25 @@ static const char *find_obstacle(const struct perf_event_attr *attr, int cpu)
     return counter_obstacle(try_event(attr, cpu), try_event(&cycles, -1) == 0);
 }
 
-/* One note for each obstacle, naming all the events that it stops. */
+char *counters_sharing_obstacle(const Counters *counters, size_t first)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < counters->count; i++) {
+        if (g_strcmp0(counters->events[i].obstacle, counters->events[first].obstacle) != 0)
+            continue;
+        if (i < first)
+            return NULL;
+        g_string_append_printf(names, "%s%s", i > first ? ", " : "", counters->events[i].name);
+    }
+    return g_strdup(names->str);
+}
+
 static void note_obstacles(const Counters *counters, Progress *progress)
 {
-    bool is_noted[MAX_COUNTERS] = {false};
     for (size_t i = 0; i < counters->count; i++) {
-        const char *obstacle = counters->events[i].obstacle;
-        if (!obstacle || is_noted[i])
-            continue;
-        g_autoptr(GString) names = g_string_new(NULL);
-        for (size_t j = i; j < counters->count; j++) {
-            if (g_strcmp0(counters->events[j].obstacle, obstacle) != 0)
-                continue;
-            g_string_append_printf(names, "%s%s", j > i ? ", " : "", counters->events[j].name);
-            is_noted[j] = true;
-        }
-        progress_note(progress, "leaving %s empty: %s", names->str, obstacle);
+        g_autofree char *names = counters_sharing_obstacle(counters, i);
+        if (names && counters->events[i].obstacle)
+            progress_note(progress, "leaving %s empty: %s", names, counters->events[i].obstacle);
     }
 }
 

@@ -31,6 +31,9 @@ Counters *counters_new(const char *names, int cpu, Progress *progress, GError **
 void counters_free(Counters *counters);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counters, counters_free)
 
+/* The names of the events with the same obstacle as event `first`, or like it with none; NULL if one comes earlier. */
+char *counters_sharing_obstacle(const Counters *counters, size_t first);
+
 /* The obstacle behind an errno of perf_event_open, given whether cycles can be counted; NULL for 0. */
 const char *counter_obstacle(int code, bool has_pmu);
 
