@@ -68,7 +68,7 @@ static bool take_seconds(const char *flag, const char *text, double *seconds, GE
 {
     char *end;
     *seconds = g_ascii_strtod(text, &end);
-    return (*seconds > 0 && *seconds <= MAX_TIMEOUT_SECONDS && (!*end || strcmp(end, "s") == 0)) ||
+    return (*seconds > 0 && *seconds <= (double)MAX_TIMEOUT_SECONDS && (!*end || strcmp(end, "s") == 0)) ||
            fail_input(error, "%s is '%s'; give seconds above 0 and up to %d, such as 2.5", flag, text,
                       MAX_TIMEOUT_SECONDS);
 }

@@ -40,7 +40,7 @@ size_t speedup_rounds_needed(const double *baseline_seconds, const double *varia
         (gsl_cdf_ugaussian_Qinv((1 - confidence) / 2) / 2 + gsl_cdf_ugaussian_Pinv(POWER) * sqrt(side * (1 - side))) /
         (side - 0.5);
     double needed = ceil(root * root + 1 / (side - 0.5)); /* with the correction for continuity */
-    if (!(needed <= SPEEDUP_MAX_ROUNDS))
+    if (!(needed <= (double)SPEEDUP_MAX_ROUNDS))
         return 0;
     size_t least = MAX(rounds + 1, stats_least_count(confidence));
     return MAX((size_t)needed, least);

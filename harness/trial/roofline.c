@@ -36,7 +36,7 @@ Roof *roof_open_peak(size_t element_bytes, const Toolchain *toolchain, const Tri
     g_autofree char *macros = g_strdup_printf("#define ELEMENT %s\n#define CHAINS %u\n",
                                               element_bytes == sizeof(double) ? "double" : "float", chains);
     g_autofree char *set = g_strdup_printf("n=%zu,steps=%d,growth=0.000001", elements, PEAK_STEPS);
-    return roof_open("harness/runtime/roof_peak.c", macros, set, 2.0 * PEAK_STEPS * (double)elements, toolchain,
+    return roof_open("harness/runtime/roof_peak.c", macros, set, (double)(2 * elements * PEAK_STEPS), toolchain,
                      settings, error);
 }
 

@@ -23,7 +23,7 @@ static double share_decided(size_t rounds, double true_speedup, double (*noise)(
         decided += speedup.low > 1 || speedup.high < 1;
     }
     gsl_rng_free(random);
-    return (double)decided / EXPERIMENTS;
+    return (double)decided / (double)EXPERIMENTS;
 }
 
 static void summaries_skip_what_was_not_measured(G_GNUC_UNUSED void **state)
