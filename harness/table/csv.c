@@ -116,6 +116,15 @@ static void take_row(Reader *reader)
         table_set_text(reader->table, table_column_name(reader->table, i), reader->cells->pdata[i]);
 }
 
+/* A spreadsheet saves a blank line as nothing but commas. */
+static bool is_spacer(const GPtrArray *cells)
+{
+    for (unsigned i = 0; i < cells->len; i++)
+        if (*(const char *)cells->pdata[i])
+            return false;
+    return cells->len > 1;
+}
+
 static void end_row(G_GNUC_UNUSED int terminator, void *data)
 {
     Reader *reader = data;
@@ -123,7 +132,7 @@ static void end_row(G_GNUC_UNUSED int terminator, void *data)
         return;
     if (table_column_count(reader->table) == 0)
         take_header(reader);
-    else
+    else if (!is_spacer(reader->cells))
         take_row(reader);
     g_ptr_array_set_size(reader->cells, 0);
     reader->row_line = 0;

@@ -50,13 +50,13 @@ static void formulas_are_guarded_and_numbers_are_not(G_GNUC_UNUSED void **state)
 
 static void a_spreadsheets_file_reads_by_column_name(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(Table) table = parse("\357\273\277\"b\", extra , a\r\n\r\n 2 ,\"x\r\ny\", 1\r\n4,,3", NULL);
+    g_autoptr(Table) table = parse("\357\273\277\"b\", extra , a\r\n\r\n 2 ,\"x\r\ny\", 1\r\n,,\r\n4,,3", NULL);
     assert_int_equal(table_row_count(table), 2);
     assert_near(table_number(table, 0, "b"), 2, 0);
     assert_near(table_number(table, 1, "a"), 3, 0);
     assert_true(isnan(table_number(table, 1, "extra")));
     assert_int_equal(table_line(table, 0), 3);
-    assert_int_equal(table_line(table, 1), 5);
+    assert_int_equal(table_line(table, 1), 6);
 }
 
 static void broken_files_name_the_line(G_GNUC_UNUSED void **state)
