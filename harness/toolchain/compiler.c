@@ -1,0 +1,75 @@
+#include "toolchain/compiler.h"
+
+#include <string.h>
+
+enum { COMPILER_TIMEOUT_SECONDS = 120 };
+
+GStrvBuilder *compiler_command(const Toolchain *toolchain)
+{
+    GStrvBuilder *command = g_strv_builder_new();
+    compiler_add(command, (const char *const *)toolchain->cc);
+    compiler_add(command, (const char *const *)toolchain->cflags);
+    return command;
+}
+
+void compiler_add(GStrvBuilder *command, const char *const *words)
+{
+    for (; words && *words; words++)
+        g_strv_builder_add(command, *words);
+}
+
+bool compiler_run(GStrvBuilder *command, const char *folder, ProcessResult *result, GError **error)
+{
+    g_auto(GStrv) argv = g_strv_builder_end(command);
+    g_autofree char *temporaries = folder ? g_strconcat("TMPDIR=", folder, NULL) : NULL;
+    const ProcessRequest request = {
+        .argv = (const char *const *)argv,
+        .environment = (const char *[]){"LC_ALL=C", temporaries, NULL},
+        .timeout_seconds = COMPILER_TIMEOUT_SECONDS,
+    };
+    return process_run(&request, result, error);
+}
+
+/* The groups of the first match, joined; NULL if there is none. */
+static char *extract(const char *pattern, const char *text)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(regex, text, 0, &match))
+        return NULL;
+    g_auto(GStrv) groups = g_match_info_fetch_all(match);
+    return g_strjoinv("", groups + 1);
+}
+
+static char *located_error(const ProcessResult *result)
+{
+    return extract("^(.+?:\\d+:)(?:\\d+:)? (?:fatal )?error:( .*)", result->err->str);
+}
+
+char *compiler_complaint(const ProcessResult *result)
+{
+    static const char *const patterns[] = {"(undefined (?:reference|symbol).*)", "(cannot find .*)",
+                                           "(multiple definition of [^;\\n]*)", "[Ee]rror: (.*)", "(\\S.*)"};
+    char *complaint = located_error(result);
+    for (size_t i = 0; !complaint && i < G_N_ELEMENTS(patterns); i++)
+        complaint = extract(patterns[i], result->err->str);
+    return complaint ? complaint : process_describe(result);
+}
+
+bool compiler_fail(const ProcessResult *result, const char *name, GError **error)
+{
+    if (result->end != PROCESS_EXITED) {
+        g_autofree char *how = process_describe(result);
+        return fail_step(error, "%s: the compiler %s; try other --cflags or another --cc", name, how);
+    }
+    g_autofree char *shortage =
+        extract("(No space left on device|File size limit exceeded|File too large|Disk quota exceeded)", result->err->str);
+    if (shortage)
+        return fail_step(error, "%s: cannot compile: %s; make room in %s", name, shortage, g_get_tmp_dir());
+
+    g_autofree char *located = located_error(result);
+    if (located)
+        return fail_input(error, "%s; correct the source, or give the flags it needs with --cflags", located);
+    g_autofree char *complaint = compiler_complaint(result);
+    return fail_input(error, "%s: %s; check --cflags, and name what it links with in --libs", name, complaint);
+}

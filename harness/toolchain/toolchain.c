@@ -1,0 +1,133 @@
+#include "toolchain/toolchain.h"
+
+#include "platform/topology.h"
+#include "toolchain/compiler.h"
+#include "toolchain/digest.h"
+
+#include <string.h>
+
+static bool split_words(const char *flag, const char *text, GStrv *words, GError **error)
+{
+    g_autofree char *stripped = g_strstrip(g_strdup(text));
+    if (!*stripped) {
+        *words = g_new0(char *, 1);
+        return true;
+    }
+    g_autoptr(GError) cause = NULL;
+    return g_shell_parse_argv(stripped, NULL, words, &cause) ||
+           fail_input(error, "%s %s: cannot be split into words; close its quotes", flag, text);
+}
+
+/* What the compiler prints when given its flags and `question`. */
+static char *ask(const Toolchain *toolchain, const char *const *question, GError **error)
+{
+    g_autoptr(GStrvBuilder) command = compiler_command(toolchain);
+    compiler_add(command, question);
+    g_auto(ProcessResult) result = {0};
+    g_autoptr(GError) cause = NULL;
+    if (!compiler_run(command, NULL, &result, &cause)) {
+        fail_input(error, "%s; install that C compiler, or name another with --cc", cause->message);
+        return NULL;
+    }
+    if (!process_succeeded(&result)) {
+        g_autofree char *complaint = compiler_complaint(&result);
+        fail_input(error, "%s does not run with these flags: %s; check --cc and --cflags", toolchain->cc[0], complaint);
+        return NULL;
+    }
+    return g_strdup(result.out->str);
+}
+
+/* -1 if it is not defined. */
+static long macro_value(const char *macros, const char *name)
+{
+    g_autofree char *definition = g_strdup_printf("#define %s ", name);
+    const char *found = strstr(macros, definition);
+    return found ? (long)g_ascii_strtoll(found + strlen(definition), NULL, 10) : -1;
+}
+
+static bool read_target(Toolchain *toolchain, const char *macros, GError **error)
+{
+    if (macro_value(macros, "__GNUC__") < 0)
+        return fail_input(error, "%s is neither gcc nor clang; name one of them with --cc", toolchain->cc[0]);
+    bool is_clang = macro_value(macros, "__clang__") > 0;
+    toolchain->version = g_strdup_printf(
+        "%s %ld.%ld.%ld", is_clang ? "clang" : "gcc", macro_value(macros, is_clang ? "__clang_major__" : "__GNUC__"),
+        macro_value(macros, is_clang ? "__clang_minor__" : "__GNUC_MINOR__"),
+        macro_value(macros, is_clang ? "__clang_patchlevel__" : "__GNUC_PATCHLEVEL__"));
+
+    bool has_avx512 = macro_value(macros, "__AVX512F__") > 0;
+    bool has_avx = macro_value(macros, "__AVX__") > 0;
+    toolchain->vector_bytes = has_avx512 ? 64 : has_avx ? 32 : 16;
+    toolchain->vector_registers = has_avx512 || macro_value(macros, "__aarch64__") > 0 ? 32 : 16;
+    return true;
+}
+
+/* The user's own objects and archives end up inside a product, so their contents count. */
+static void digest_libraries(GChecksum *digest, GStrv libs)
+{
+    for (GStrv word = libs; *word; word++) {
+        digest_file(digest, *word);
+        if (!g_str_has_prefix(*word, "-l"))
+            continue;
+        for (GStrv folder = libs; *folder; folder++) {
+            if (!g_str_has_prefix(*folder, "-L"))
+                continue;
+            const char *place = (*folder)[2] || !folder[1] ? *folder + 2 : folder[1];
+            g_autofree char *archive = g_strdup_printf("%s/lib%s.a", place, *word + 2);
+            digest_file(digest, archive);
+        }
+    }
+}
+
+static char *identify(const Toolchain *toolchain, const char *macros, const char *banner, const Topology *topology)
+{
+    g_autoptr(GChecksum) digest = digest_new();
+    digest_words(digest, (const char *const *)toolchain->cc);
+    digest_words(digest, (const char *const *)toolchain->cflags);
+    digest_words(digest, (const char *const *)toolchain->libs);
+    digest_libraries(digest, toolchain->libs);
+    digest_text(digest, macros);
+    digest_text(digest, banner);
+    /* The macros name the instruction set, but -march=native also tunes for the model. */
+    g_autofree char *model = topology_cpu_model(topology);
+    digest_text(digest, model);
+    digest_text(digest, g_getenv("CPATH"));
+    digest_text(digest, g_getenv("C_INCLUDE_PATH"));
+    digest_text(digest, g_getenv("LIBRARY_PATH"));
+    return digest_finish(digest);
+}
+
+Toolchain *toolchain_new(const char *cc, const char *cflags, const char *libs, GError **error)
+{
+    g_autoptr(Toolchain) toolchain = g_new0(Toolchain, 1);
+    if (!split_words("--cc", cc ? cc : "cc", &toolchain->cc, error) ||
+        !split_words("--cflags", cflags ? cflags : "-O3 -march=native", &toolchain->cflags, error) ||
+        !split_words("--libs", libs ? libs : "", &toolchain->libs, error))
+        return NULL;
+    if (!toolchain->cc[0]) {
+        fail_input(error, "--cc is empty; name a C compiler, such as gcc");
+        return NULL;
+    }
+
+    g_autofree char *macros = ask(toolchain, (const char *[]){"-E", "-dM", "-x", "c", "/dev/null", NULL}, error);
+    if (!macros || !read_target(toolchain, macros, error))
+        return NULL;
+    g_autofree char *banner = ask(toolchain, (const char *[]){"--version", NULL}, error);
+    g_autoptr(Topology) topology = banner ? topology_load(error) : NULL;
+    if (!topology)
+        return NULL;
+    toolchain->identity = identify(toolchain, macros, banner, topology);
+    return g_steal_pointer(&toolchain);
+}
+
+void toolchain_free(Toolchain *toolchain)
+{
+    if (!toolchain)
+        return;
+    g_strfreev(toolchain->cc);
+    g_strfreev(toolchain->cflags);
+    g_strfreev(toolchain->libs);
+    g_free(toolchain->version);
+    g_free(toolchain->identity);
+    g_free(toolchain);
+}
