@@ -46,6 +46,7 @@ typedef struct {
     uint32_t is_positive; /* random floating-point values have no sign */
     uint32_t has_init;
     uint32_t slot_count, event_count, checksum_count;
+    uint64_t file_bytes;
     double long_seconds;     /* a first call this long is the measurement; a shorter one is the warm-up */
     double sampling_seconds; /* further calls go on for about this long */
     double cutoff_seconds;   /* SIGALRM ends a first call that takes this long; 0 for never */
@@ -70,7 +71,6 @@ typedef struct {
 typedef struct {
     uint32_t stage;       /* Stage: how far the worker came */
     uint32_t calls;       /* behind `seconds` and `events` */
-    uint32_t is_repeated; /* the output is not from the process's first call */
     uint32_t has_output;  /* it was copied out */
     uint32_t has_strayed; /* the kernel touched what it must not, at this place */
     uint32_t stray_slot;

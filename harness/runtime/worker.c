@@ -266,7 +266,6 @@ static double measure(void)
     if (first >= plan->long_seconds)
         return first;
 
-    report->is_repeated = 1;
     unsigned long batch = choose_batch(first);
     forget_calls();
     static double samples[MAX_SAMPLES];

@@ -1,10 +1,10 @@
 /* One raw trial, and the trials.csv that keeps each on disk as it ends. */
 #pragma once
 
-#include "base/error.h"
+#include "platform/counters.h"
 #include "trial/verdict.h"
 
-enum { MAX_TRIAL_EVENTS = 8 };
+enum { MAX_TRIAL_EVENTS = MAX_COUNTERS };
 
 /* The control is the baseline once more, under this name. */
 #define CONTROL_NAME "(control)"

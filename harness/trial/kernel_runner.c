@@ -1,0 +1,323 @@
+/* Trials of a kernel: its inputs and expected output are made once, and every trial is held against them. */
+#include "base/units.h"
+#include "platform/memory.h"
+#include "toolchain/digest.h"
+#include "trial/reference.h"
+#include "trial/workers.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double FIRST_LIMIT_SECONDS = 60;
+
+/* A cold call pays for a few hundred page faults, which is about 1% of a trial's long call. A probe trades some of that
+ * precision for speed. */
+static const double TRIAL_LONG_SECONDS = 50e-3, TRIAL_SAMPLING_SECONDS = 4e-3;
+static const double PROBE_LONG_SECONDS = 10e-3, PROBE_SAMPLING_SECONDS = 2e-3;
+
+/* The cutoff falls on the first call, which is cold and may be interrupted. */
+static const double CUTOFF_FACTOR = 1.25, CUTOFF_GRACE_SECONDS = 3e-3;
+
+/* Each costs runs of the original, so the next is taken only when a variant's output is outside the bound so far. */
+typedef enum { CALIBRATION_NONE, CALIBRATION_NUDGED, CALIBRATION_DIRECTED } Calibration;
+
+typedef struct {
+    Trials trials;
+    const Kernel *kernel;
+    Workers *workers;
+    Plan *plan; /* for one call, with no checksum known */
+    Launch *inputs, *expected;
+    Launch *strict_expected; /* once needed */
+    Reference *reference;
+    Calibration calibration;
+    bool is_repeatable; /* the original was seen to give its output again in the same process */
+    uint64_t accepted[WORKER_CHECKSUMS];
+    unsigned accepted_count;
+} KernelTrials;
+
+static Launch *launch(KernelTrials *self, const Variant *variant, bool is_strict, Plan *plan, Measurement *measurement,
+                      GError **error)
+{
+    const Worker *worker = workers_get(self->workers, variant, is_strict, error);
+    if (!worker)
+        return NULL;
+    for (size_t i = 0; i < MAX_KNOBS; i++)
+        plan->knobs[i] = variant->knobs[i];
+    const LaunchRequest request = {self->kernel, worker->executable, plan, self->inputs};
+    return launch_worker(&self->trials, &request, measurement, error);
+}
+
+static Launch *launch_original(KernelTrials *self, Task task, Measurement *measurement, GError **error)
+{
+    Plan plan = *self->plan;
+    plan.task = task;
+    return launch(self, &self->trials.original, false, &plan, measurement, error);
+}
+
+/* Says what is wrong with the original, which no variant can then be held against. */
+static bool fail_original(const KernelTrials *self, const char *function, const char *what, const char *remedy,
+                          GError **error)
+{
+    const Function *source = self->kernel->function;
+    return fail_step(error, "%s:%u: %s %s; %s", source->path, source->line, function, what, remedy);
+}
+
+static bool fail_original_run(const KernelTrials *self, const char *function, const Measurement *measurement,
+                              GError **error)
+{
+    return fail_original(self, function, measurement->detail,
+                         measurement->outcome == VERDICT_TIMEOUT
+                             ? "choose smaller sizes with --set, or raise --timeout"
+                             : "check its bounds and the sizes in --set, and give it valid inputs with --init",
+                         error);
+}
+
+static void remember_right(KernelTrials *self, const Launch *run)
+{
+    /* The first is the original's own, and stays. */
+    unsigned count = self->accepted_count++;
+    self->accepted[count == 0 ? 0 : 1 + (count - 1) % (WORKER_CHECKSUMS - 1)] = run->exchange->report.checksum;
+}
+
+/* A disturbed original may crash or never converge; that run then teaches nothing. */
+static bool calibrate_further(KernelTrials *self, GError **error)
+{
+    Measurement first = measurement_empty(), second = measurement_empty();
+    const bool is_nudged = ++self->calibration == CALIBRATION_NUDGED;
+    g_autoptr(Launch) one = launch_original(self, is_nudged ? TASK_CALL_NUDGED : TASK_CALL_UPWARD, &first, error);
+    g_autoptr(Launch) other = one && !is_nudged ? launch_original(self, TASK_CALL_DOWNWARD, &second, error) : NULL;
+    if (!one || (!is_nudged && !other))
+        return false;
+    if (verdict_is_failure(first.outcome) || verdict_is_failure(second.outcome))
+        return true;
+    if (is_nudged)
+        reference_learn_nudged(self->reference, one);
+    else
+        reference_learn_directed(self->reference, one, other);
+    return true;
+}
+
+/* Before a variant is blamed: does the original itself give its output again? */
+static bool check_repeatable(KernelTrials *self, GError **error)
+{
+    if (self->is_repeatable)
+        return true;
+    Plan plan = *self->plan;
+    plan.long_seconds = INFINITY;
+    Measurement measurement;
+    g_autoptr(Launch) again = launch(self, &self->trials.original, false, &plan, &measurement, error);
+    if (!again)
+        return false;
+    if (verdict_is_failure(measurement.outcome))
+        return fail_original_run(self, self->kernel->function->name, &measurement, error);
+    g_autofree char *difference = reference_find_difference(self->reference, again, false);
+    self->is_repeatable = !difference;
+    g_autofree char *what = g_strconcat("gives other results when it is called again: ", difference, NULL);
+    return self->is_repeatable || fail_original(self, self->kernel->function->name, what,
+                                                "pass its static state, random numbers or time in as parameters", error);
+}
+
+static bool verify(KernelTrials *self, const Launch *run, Measurement *measurement, GError **error)
+{
+    g_autofree char *difference = reference_find_difference(self->reference, run, false);
+    while (difference && self->calibration != CALIBRATION_DIRECTED) {
+        if (!calibrate_further(self, error))
+            return false;
+        g_free(difference);
+        difference = reference_find_difference(self->reference, run, false);
+    }
+    if (difference) {
+        measurement_fail(measurement, VERDICT_WRONG, "%s", difference);
+        return check_repeatable(self, error);
+    }
+    if (reference_is_loose(self->reference))
+        progress_note(self->trials.progress,
+                      "rounding alone moves the results of %s so far that small errors in a variant would pass; give it "
+                      "better conditioned inputs with --init, or smaller sizes",
+                      self->kernel->function->name);
+    remember_right(self, run);
+    return true;
+}
+
+static bool measure(Trials *trials, const Variant *variant, Occasion occasion, Measurement *measurement, GError **error)
+{
+    KernelTrials *self = (KernelTrials *)trials;
+    Plan plan = *self->plan;
+    plan_scatter(&plan, occasion.luck);
+    plan.long_seconds = occasion.is_probe ? PROBE_LONG_SECONDS : TRIAL_LONG_SECONDS;
+    plan.sampling_seconds = occasion.is_probe ? PROBE_SAMPLING_SECONDS : TRIAL_SAMPLING_SECONDS;
+    if (occasion.cutoff_seconds > 0)
+        plan.cutoff_seconds = CUTOFF_FACTOR * occasion.cutoff_seconds + CUTOFF_GRACE_SECONDS;
+    plan.checksum_count = MIN(self->accepted_count, WORKER_CHECKSUMS);
+    memcpy(plan.checksums, self->accepted, sizeof plan.checksums);
+
+    g_autoptr(Launch) run = launch(self, variant, false, &plan, measurement, error);
+    if (!run)
+        return false;
+    return verdict_is_failure(measurement->outcome) || !run->exchange->report.has_output ||
+           verify(self, run, measurement, error);
+}
+
+static bool needs_strict_check(const KernelTrials *self, const Variant *variant)
+{
+    return variant->is_exact && strcmp(variant->text, self->trials.original.text) != 0;
+}
+
+static bool vet(Trials *trials, const Variant *variant, Measurement *measurement, GError **error)
+{
+    KernelTrials *self = (KernelTrials *)trials;
+    if (!needs_strict_check(self, variant))
+        return true;
+    Plan plan = *self->plan;
+    if (!self->strict_expected) {
+        g_autoptr(Launch) run = launch(self, &trials->original, true, &plan, measurement, error);
+        if (!run)
+            return false;
+        if (verdict_is_failure(measurement->outcome))
+            return fail_original_run(self, self->kernel->function->name, measurement, error);
+        self->strict_expected = g_steal_pointer(&run);
+    }
+
+    plan.checksums[plan.checksum_count++] = self->strict_expected->exchange->report.checksum;
+    g_autoptr(Launch) run = launch(self, variant, true, &plan, measurement, error);
+    if (!run || verdict_is_failure(measurement->outcome) || !run->exchange->report.has_output)
+        return run != NULL;
+    g_autoptr(Reference) strict = reference_new(self->kernel, self->plan, self->inputs, self->strict_expected);
+    g_autofree char *difference = reference_find_difference(strict, run, true);
+    if (difference)
+        measurement_fail(measurement, VERDICT_WRONG, "%s in a -ffp-contract=off build", difference);
+    return true;
+}
+
+static void prepare(Trials *trials, const Variant *variants, size_t count, bool is_probe, Progress *progress)
+{
+    KernelTrials *self = (KernelTrials *)trials;
+    for (size_t i = 0; i < count; i++) {
+        workers_want(self->workers, &variants[i], false);
+        if (!is_probe && needs_strict_check(self, &variants[i])) {
+            workers_want(self->workers, &variants[i], true);
+            workers_want(self->workers, &trials->original, true);
+        }
+    }
+    workers_build(self->workers, progress);
+}
+
+static bool identify(Trials *trials, const Variant *variant, GChecksum *digest, GError **error)
+{
+    KernelTrials *self = (KernelTrials *)trials;
+    const Worker *worker = workers_get(self->workers, variant, false, error);
+    if (!worker)
+        return false;
+    digest_text(digest, worker->key);
+    digest_bytes(digest, variant->knobs, sizeof variant->knobs);
+    digest_bytes(digest, &variant->is_exact, sizeof variant->is_exact);
+    digest_text(digest, self->kernel->settings);
+    digest_text(digest, self->kernel->init);
+    digest_text(digest, trials->original.text);
+    return true;
+}
+
+static void forget_original(KernelTrials *self)
+{
+    g_clear_pointer(&self->reference, reference_free);
+    g_clear_pointer(&self->expected, launch_free);
+    g_clear_pointer(&self->inputs, launch_free);
+}
+
+static void clear(Trials *trials)
+{
+    KernelTrials *self = (KernelTrials *)trials;
+    forget_original(self);
+    launch_free(self->strict_expected);
+    workers_free(self->workers);
+    g_free(self->plan);
+}
+
+/* The inputs and a worker's arrays; and of the outputs the expected ones, a variant's, and those of two disturbed runs
+ * with the noise that they show. */
+static bool check_memory(const KernelTrials *self, GError **error)
+{
+    double needed = 0;
+    for (unsigned i = 0; i < self->plan->slot_count; i++)
+        needed += (double)self->plan->slots[i].bytes * (self->plan->slots[i].is_output ? 7 : 2);
+    const double available = (double)memory_available_bytes();
+    if (needed <= available)
+        return true;
+    g_autofree char *need = units_bytes(needed);
+    g_autofree char *have = units_bytes(available);
+    const Function *function = self->kernel->function;
+    return fail_at(error, function->path, function->line,
+                   "timing and verifying %s takes up to %s of memory, and %s is available; choose smaller sizes with "
+                   "--set",
+                   function->name, need, have);
+}
+
+/* `may_retry` is set if other inputs might do better. */
+static bool run_original(KernelTrials *self, bool *may_retry, GError **error)
+{
+    const Kernel *kernel = self->kernel;
+    const char *name = kernel->function->name;
+    Measurement measurement;
+    forget_original(self);
+    self->inputs = launch_original(self, TASK_MAKE_INPUTS, &measurement, error);
+    if (!self->inputs)
+        return false;
+    if (verdict_is_failure(measurement.outcome))
+        return fail_original_run(self, kernel->init ? kernel->init : name, &measurement, error);
+
+    const double start = clock_seconds();
+    self->expected = launch_original(self, TASK_CALL, &measurement, error);
+    const double seconds = clock_seconds() - start;
+    if (!self->expected)
+        return false;
+    *may_retry = measurement.outcome != VERDICT_TIMEOUT;
+    if (verdict_is_failure(measurement.outcome))
+        return fail_original_run(self, name, &measurement, error);
+
+    self->reference = reference_new(kernel, self->plan, self->inputs, self->expected);
+    g_autofree char *nan = reference_find_nan(self->reference, !kernel->init);
+    g_autofree char *what = g_strconcat("gives ", nan, ", against which nothing can be verified", NULL);
+    if (nan)
+        return fail_original(self, name, what, "give it valid inputs with --init, or other values with --set", error);
+    if (!reference_has_effect(self->reference))
+        return fail_original(self, name, "changes no output, so nothing can be verified",
+                             "check the sizes in --set, or give it inputs with --init", error);
+    trials_learn_limit(&self->trials, seconds);
+    remember_right(self, self->expected);
+    return true;
+}
+
+/* Inputs of both signs test more of a kernel, such as its fabs or its max, but one that takes roots or logarithms can
+ * have only positive ones. */
+static bool choose_inputs(KernelTrials *self, GError **error)
+{
+    bool may_retry = false;
+    g_autoptr(GError) cause = NULL;
+    if (run_original(self, &may_retry, &cause))
+        return true;
+    self->plan->is_positive = true;
+    if (may_retry)
+        return run_original(self, &may_retry, error);
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
+}
+
+Trials *trials_open_kernel(const Kernel *kernel, const TrialSettings *settings, Progress *progress, GError **error)
+{
+    static const Runner runner = {prepare, identify, vet, measure, clear};
+    KernelTrials *self = g_new0(KernelTrials, 1);
+    g_autoptr(Trials) trials = &self->trials;
+    self->kernel = kernel;
+    self->workers = workers_new(kernel);
+    trials->original = (Variant){.name = "original", .path = kernel->function->path, .text = kernel->function->text};
+    if (!trials_start(trials, &runner, settings, FIRST_LIMIT_SECONDS, progress, error))
+        return NULL;
+    self->plan = plan_new(kernel, trials->counters, error);
+    if (!self->plan || !check_memory(self, error))
+        return NULL;
+    self->plan->task = TASK_CALL;
+    self->plan->seed = settings->seed;
+    plan_scatter(self->plan, settings->seed);
+    progress_update(progress, "running the original", 0);
+    return choose_inputs(self, error) ? g_steal_pointer(&trials) : NULL;
+}

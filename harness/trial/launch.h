@@ -1,0 +1,38 @@
+/* The harness's side of runtime/protocol.h: planning a worker's job, running it, and reading what it left. */
+#pragma once
+
+#include "runtime/protocol.h"
+#include "trial/runner.h"
+
+/* The kernel's slots, and the counters that can count here. The caller sets the rest and frees it with g_free. */
+Plan *plan_new(const Kernel *kernel, const Counters *counters, GError **error);
+
+/* Starts each array at a different line of its page, so that they do not all fall in the same cache sets. */
+void plan_scatter(Plan *plan, guint32 luck);
+
+/* "C[12]", "total" or "the return value". `element` counts from the start of the slot's data. */
+char *slot_describe(const Kernel *kernel, unsigned slot, gint64 element);
+
+/* The file of a worker that has ended. It lives in memory and has no name, so it cannot outlast this process. */
+typedef struct {
+    int descriptor;
+    size_t bytes;
+    Exchange *exchange;
+} Launch;
+
+void launch_free(Launch *launch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launch, launch_free)
+
+/* What the worker copied out of a slot. */
+const void *launch_data(const Launch *launch, const Slot *slot);
+
+typedef struct {
+    const Kernel *kernel;
+    GBytes *executable;
+    const Plan *plan;
+    const Launch *inputs; /* NULL when the task is to make them */
+} LaunchRequest;
+
+/* Runs a new copy of the executable. `measurement` gets its time and counts, or how it crashed, hung or strayed from
+ * its arrays; the output is for the caller to verify. NULL only if the machine failed. */
+Launch *launch_worker(const Trials *trials, const LaunchRequest *request, Measurement *measurement, GError **error);

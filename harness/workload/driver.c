@@ -1,0 +1,132 @@
+#include "workload/driver.h"
+
+#include "base/resource.h"
+#include "toolchain/build.h"
+
+#include <string.h>
+
+/* The runtime's files are embedded, not on disk, so its includes of them are resolved here. */
+static void append_runtime_file(GString *text, const char *name)
+{
+    g_autofree char *path = g_strconcat("harness/", name, NULL);
+    g_auto(GStrv) lines = g_strsplit(resource_text(path), "\n", -1);
+    for (GStrv line = lines; *line; line++) {
+        if (g_str_has_prefix(*line, "#include \"")) {
+            g_auto(GStrv) parts = g_strsplit(*line, "\"", 3);
+            append_runtime_file(text, parts[1]);
+        } else {
+            g_string_append_printf(text, "%s\n", *line);
+        }
+    }
+}
+
+char *driver_build_runtime(const Toolchain *toolchain, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_runtime_file(text, "runtime/worker.c");
+    const BuildRequest request = {
+        .kind = BUILD_OBJECT,
+        .text = text->str,
+        .flags = (const char *[]){"-std=gnu11", "-O2", "-ftree-vectorize", "-fno-fast-math", "-fno-lto", "-w", NULL},
+    };
+    return toolchain_build(toolchain, &request, error);
+}
+
+bool driver_passes(const Argument *argument)
+{
+    return !(argument->is_global && argument->is_const);
+}
+
+static const Argument *argument_at(const Kernel *kernel, unsigned index)
+{
+    return &g_array_index(kernel->arguments, Argument, index);
+}
+
+static void append_argument(GString *unit, const Kernel *kernel, unsigned index, bool is_first)
+{
+    const Argument *argument = argument_at(kernel, index);
+    g_string_append(unit, is_first ? "" : ", ");
+    if (!driver_passes(argument))
+        g_string_append(unit, argument->name);
+    else if (argument->is_array)
+        g_string_append_printf(unit, "cachetrial_slots[%u]", index);
+    else
+        g_string_append_printf(unit, "*(%s *)cachetrial_slots[%u]", value_type_name(argument->type), index);
+}
+
+static void append_globals(GString *unit, const Kernel *kernel)
+{
+    g_string_append(unit, "void cachetrial_find_globals(void **cachetrial_slots)\n{\n");
+    for (unsigned i = 0; i < kernel->arguments->len; i++) {
+        const Argument *argument = argument_at(kernel, i);
+        if (!argument->is_global || !driver_passes(argument))
+            continue;
+        size_t bytes = (argument->is_array ? argument->elements : 1) * value_type_bytes(argument->type);
+        g_string_append_printf(unit, "    _Static_assert(sizeof %s == %zu, \"%s has another size in the original\");\n",
+                               argument->name, bytes, argument->name);
+        g_string_append_printf(unit, "    cachetrial_slots[%u] = (void *)&%s;\n", i, argument->name);
+    }
+    g_string_append(unit, "}\n");
+}
+
+/* Redeclaring the function gives a C99 `inline` one a body to point at. */
+static void append_pointer(GString *unit, const char *function, const char *pointer)
+{
+    g_string_append_printf(unit, "extern __typeof__(%s) %s;\nstatic __typeof__(%s) *volatile %s = %s;\n", function,
+                           function, function, pointer, function);
+}
+
+static void append_init(GString *unit, const Kernel *kernel, bool has_init)
+{
+    if (!has_init) {
+        g_string_append(unit, "void cachetrial_init(void **cachetrial_slots)\n{\n}\n");
+        return;
+    }
+    append_pointer(unit, kernel->init, "cachetrial_filler");
+    g_string_append(unit, "void cachetrial_init(void **cachetrial_slots)\n{\n    cachetrial_filler(");
+    for (unsigned i = 0; i < kernel->init_arguments->len; i++)
+        append_argument(unit, kernel, g_array_index(kernel->init_arguments, unsigned, i), i == 0);
+    g_string_append(unit, ");\n}\n");
+}
+
+static void append_call(GString *unit, const Kernel *kernel)
+{
+    append_pointer(unit, kernel->function->name, "cachetrial_kernel");
+    g_string_append(unit, "void cachetrial_call(void **cachetrial_slots, unsigned long cachetrial_calls)\n{\n"
+                          "    while (cachetrial_calls--)\n        ");
+    if (kernel->returns_value)
+        g_string_append_printf(unit, "*(%s *)cachetrial_slots[%u] = ", value_type_name(kernel->return_type),
+                               kernel->arguments->len);
+    g_string_append(unit, "cachetrial_kernel(");
+    for (unsigned i = 0; i < kernel->arguments->len && !argument_at(kernel, i)->is_global; i++)
+        append_argument(unit, kernel, i, i == 0);
+    g_string_append(unit, ");\n}\n");
+}
+
+static char *build_unit(const Kernel *kernel, const Variant *variant, const char *runtime, bool is_strict,
+                        bool has_init, GError **error)
+{
+    g_autoptr(GString) unit = g_string_new(variant->text);
+    g_string_append(unit, "\n\n");
+    append_globals(unit, kernel);
+    append_init(unit, kernel, has_init);
+    append_call(unit, kernel);
+    const BuildRequest request = {
+        .kind = BUILD_EXECUTABLE,
+        .text = unit->str,
+        .path = variant->path,
+        .flags = (const char *[]){"-Dmain=cachetrial_main", "-w", "-ffunction-sections",
+                                  is_strict ? "-fno-fast-math" : NULL, "-ffp-contract=off", NULL},
+        .inputs = (const char *[]){runtime, NULL},
+    };
+    return toolchain_build(variant->toolchain, &request, error);
+}
+
+char *driver_build(const Kernel *kernel, const Variant *variant, const char *runtime, bool is_strict, GError **error)
+{
+    if (!kernel->init || strcmp(variant->text, kernel->function->text) == 0)
+        return build_unit(kernel, variant, runtime, is_strict, kernel->init != NULL, error);
+    /* Every variant gets the original's inputs, so it need not have the init function. */
+    char *worker = strstr(variant->text, kernel->init) ? build_unit(kernel, variant, runtime, is_strict, true, NULL) : NULL;
+    return worker ? worker : build_unit(kernel, variant, runtime, is_strict, false, error);
+}
