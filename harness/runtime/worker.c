@@ -1,5 +1,5 @@
-/* One trial of a kernel, in a process of its own: `worker EXCHANGE [INPUTS]`. It is compiled once for each toolchain and
- * linked with each variant's driver (workload/driver.h). */
+/* One trial of a kernel, in a process of its own: `worker EXCHANGE [INPUTS]`. It is compiled once for each toolchain
+ * and linked with each variant's driver (workload/driver.h). */
 #include "runtime/slots.h"
 
 #include <fcntl.h>
@@ -93,7 +93,8 @@ static void fill_slots(void)
         unsigned char *data = places[i].data;
         if (slot->fill == FILL_VALUE)
             memcpy(data, slot->value, slot->bytes);
-        else if (slot->fill == FILL_RANDOM || (slot->fill == FILL_IF_ZERO && !first_other_than(0, data, data + slot->bytes)))
+        else if (slot->fill == FILL_RANDOM ||
+                 (slot->fill == FILL_IF_ZERO && !first_other_than(0, data, data + slot->bytes)))
             fill_random(data, slot, scramble(((uint64_t)plan->seed << 32) + i + 1), (int)plan->is_positive);
     }
 }

@@ -133,7 +133,8 @@ char *toolchain_build(const Toolchain *toolchain, const BuildRequest *request, G
 
     gint64 started = g_get_real_time();
     bool is_linked = request->kind != BUILD_OBJECT;
-    g_auto(Job) job = {.toolchain = toolchain, .request = request, .name = request->path ? request->path : "generated.c"};
+    g_auto(Job) job = {
+        .toolchain = toolchain, .request = request, .name = request->path ? request->path : "generated.c"};
     if (!job_start(&job, error) || !compile(&job, error) || (is_linked && !link_object(&job, error)))
         return NULL;
     g_auto(GStrv) headers = headers_read(&job, error);

@@ -62,8 +62,8 @@ bool compiler_fail(const ProcessResult *result, const char *name, GError **error
         g_autofree char *how = process_describe(result);
         return fail_step(error, "%s: the compiler %s; try other --cflags or another --cc", name, how);
     }
-    g_autofree char *shortage =
-        extract("(No space left on device|File size limit exceeded|File too large|Disk quota exceeded)", result->err->str);
+    g_autofree char *shortage = extract(
+        "(No space left on device|File size limit exceeded|File too large|Disk quota exceeded)", result->err->str);
     if (shortage)
         return fail_step(error, "%s: cannot compile: %s; make room in %s", name, shortage, g_get_tmp_dir());
 

@@ -28,7 +28,8 @@ void digest_words(GChecksum *digest, const char *const *words)
 
 bool digest_file(GChecksum *digest, const char *path)
 {
-    g_autoptr(GMappedFile) file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
     if (file)
         digest_bytes(digest, g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
     return file != NULL;

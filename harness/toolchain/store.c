@@ -68,8 +68,8 @@ static bool any_edited_since(GStrv headers, gint64 started)
 static bool put(const char *path, const char *data, gssize bytes, int mode, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    return g_file_set_contents_full(path, data, bytes, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
-                                    mode, &cause) ||
+    return g_file_set_contents_full(path, data, bytes,
+                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, mode, &cause) ||
            fail_step(error, "cannot write to the build cache: %s; make room, or move it with XDG_CACHE_HOME",
                      cause->message);
 }

@@ -80,7 +80,8 @@ void command_digest(const char *text, gint64 since, GChecksum *digest)
         g_autofree char *program = word == words ? g_find_program_in_path(*word) : NULL;
         const char *path = program ? program : *word + strspn(*word, "<");
         GStatBuf status;
-        if (g_stat(path, &status) == 0 && status.st_ctim.tv_sec * G_USEC_PER_SEC + status.st_ctim.tv_nsec / 1000 < since)
+        if (g_stat(path, &status) == 0 &&
+            status.st_ctim.tv_sec * G_USEC_PER_SEC + status.st_ctim.tv_nsec / 1000 < since)
             digest_file(digest, path);
     }
 }
@@ -183,7 +184,8 @@ static bool spawn(const Trials *trials, const Command *command, bool as_copy, co
         argv[0] = g_build_filename(folder, name, NULL);
         ok = folder_create(folder, error) &&
              g_file_set_contents_full(argv[0], g_bytes_get_data(command->executable, NULL),
-                                      (gssize)g_bytes_get_size(command->executable), G_FILE_SET_CONTENTS_NONE, 0700, error);
+                                      (gssize)g_bytes_get_size(command->executable), G_FILE_SET_CONTENTS_NONE, 0700,
+                                      error);
     }
     if (ok) {
         ChildCounters watch = counters_watch_children(trials->counters);

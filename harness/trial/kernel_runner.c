@@ -113,8 +113,9 @@ static bool check_repeatable(KernelTrials *self, GError **error)
     g_autofree char *difference = reference_find_difference(self->reference, again, false);
     self->is_repeatable = !difference;
     g_autofree char *what = g_strconcat("gives other results when it is called again: ", difference, NULL);
-    return self->is_repeatable || fail_original(self, self->kernel->function->name, what,
-                                                "pass its static state, random numbers or time in as parameters", error);
+    return self->is_repeatable ||
+           fail_original(self, self->kernel->function->name, what,
+                         "pass its static state, random numbers or time in as parameters", error);
 }
 
 static bool verify(KernelTrials *self, const Launch *run, Measurement *measurement, GError **error)
@@ -131,10 +132,11 @@ static bool verify(KernelTrials *self, const Launch *run, Measurement *measureme
         return check_repeatable(self, error);
     }
     if (reference_is_loose(self->reference))
-        progress_note(self->trials.progress,
-                      "rounding alone moves the results of %s so far that small errors in a variant would pass; give it "
-                      "better conditioned inputs with --init, or smaller sizes",
-                      self->kernel->function->name);
+        progress_note(
+            self->trials.progress,
+            "rounding alone moves the results of %s so far that small errors in a variant would pass; give it "
+            "better conditioned inputs with --init, or smaller sizes",
+            self->kernel->function->name);
     remember_right(self, run);
     return true;
 }

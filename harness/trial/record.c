@@ -139,7 +139,8 @@ TrialLog *trial_log_read(const char *path, GError **error)
     g_autoptr(Table) table = table_parse(path, text, strlen(text), COLUMNS, NULL);
     if (!table) { /* a run that was killed, or is still going, may have left half a row */
         const char *last_newline = strrchr(text, '\n');
-        table = table_parse(path, text, last_newline ? (size_t)(last_newline + 1 - text) : strlen(text), COLUMNS, error);
+        table =
+            table_parse(path, text, last_newline ? (size_t)(last_newline + 1 - text) : strlen(text), COLUMNS, error);
     }
     if (!table)
         return NULL;

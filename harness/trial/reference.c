@@ -84,7 +84,8 @@ char *reference_find_nan(const Reference *reference, bool or_infinity)
     for (unsigned i = 0; i < reference->plan->slot_count; i++) {
         const Slot *slot = &reference->plan->slots[i];
         const void *before = launch_data(reference->inputs, slot), *after = launch_data(reference->expected, slot);
-        for (size_t element = 0, count = is_rounded(reference, i) ? element_count(slot) : 0; element < count; element++) {
+        for (size_t element = 0, count = is_rounded(reference, i) ? element_count(slot) : 0; element < count;
+             element++) {
             double value = real_at(after, slot, element);
             if (isfinite(value) || (!isnan(value) && !or_infinity) || same_element(before, after, slot, element))
                 continue;
@@ -206,7 +207,8 @@ static char *find_in_slot(const Reference *reference, unsigned index, const Laun
         if (is_untouched)
             g_string_append(text, " (it was left unchanged)");
         else if (has_bound)
-            g_string_append_printf(text, " (rounding allows %s)", g_ascii_formatd(number, sizeof number, "%.2g", bound));
+            g_string_append_printf(text, " (rounding allows %s)",
+                                   g_ascii_formatd(number, sizeof number, "%.2g", bound));
         return g_string_free(text, FALSE);
     }
     return NULL;

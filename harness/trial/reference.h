@@ -1,4 +1,5 @@
-/* The original's output, and how far from it rounding alone can take a variant's. docs/measuring.md states the bound. */
+/* The original's output, and how far from it rounding alone can take a variant's. docs/measuring.md states the bound.
+ */
 #pragma once
 
 #include "trial/launch.h"

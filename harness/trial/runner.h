@@ -34,7 +34,8 @@ typedef struct {
     /* The checks that come once, before a comparison's timed trials. */
     bool (*vet)(Trials *trials, const Variant *variant, Measurement *measurement, GError **error);
     /* One timed and verified trial. */
-    bool (*measure)(Trials *trials, const Variant *variant, Occasion occasion, Measurement *measurement, GError **error);
+    bool (*measure)(Trials *trials, const Variant *variant, Occasion occasion, Measurement *measurement,
+                    GError **error);
     /* Releases what the kind added to Trials. */
     void (*clear)(Trials *trials);
 } Runner;

@@ -37,7 +37,8 @@ void measurement_fail_process(Measurement *measurement, Verdict outcome, const P
     g_autofree char *how = process_describe(result);
     g_autofree char *said = g_strstrip(g_strdup(result->err->str));
     const char *newline = strrchr(said, '\n');
-    measurement_fail(measurement, outcome, "%s%s%.200s", how, *said ? ", having said: " : "", newline ? newline + 1 : said);
+    measurement_fail(measurement, outcome, "%s%s%.200s", how, *said ? ", having said: " : "",
+                     newline ? newline + 1 : said);
 }
 
 bool trials_start(Trials *trials, const Runner *runner, const TrialSettings *settings, double first_limit_seconds,

@@ -42,7 +42,7 @@ void trials_prepare(Trials *trials, const Variant *variants, size_t count);
 
 typedef struct {
     Verdict verdict;    /* inconclusive if it ran and was right; otherwise wrong, crashed or timeout */
-    double seconds; /* of one call; infinite after a failure */
+    double seconds;     /* of one call; infinite after a failure */
     const char *detail; /* where a failure was, or ""; valid until the next probe */
 } Probe;
 

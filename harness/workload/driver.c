@@ -127,6 +127,7 @@ char *driver_build(const Kernel *kernel, const Variant *variant, const char *run
     if (!kernel->init || strcmp(variant->text, kernel->function->text) == 0)
         return build_unit(kernel, variant, runtime, is_strict, kernel->init != NULL, error);
     /* Every variant gets the original's inputs, so it need not have the init function. */
-    char *worker = strstr(variant->text, kernel->init) ? build_unit(kernel, variant, runtime, is_strict, true, NULL) : NULL;
+    char *worker =
+        strstr(variant->text, kernel->init) ? build_unit(kernel, variant, runtime, is_strict, true, NULL) : NULL;
     return worker ? worker : build_unit(kernel, variant, runtime, is_strict, false, error);
 }

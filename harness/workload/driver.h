@@ -1,5 +1,5 @@
-/* Turns a kernel's source into a worker (runtime/worker.c) that can call it. A variant's own unit is only its text and a
- * few lines that include nothing. The call goes through a volatile pointer and every argument arrives at run time, so
+/* Turns a kernel's source into a worker (runtime/worker.c) that can call it. A variant's own unit is only its text and
+ * a few lines that include nothing. The call goes through a volatile pointer and every argument arrives at run time, so
  * the compiler can neither specialise the kernel nor remove it, and one build serves all sizes. */
 #pragma once
 
