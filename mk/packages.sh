@@ -41,6 +41,7 @@ need_for() {
         need libglib2.0-dev module gio-2.0
         need libhwloc-dev module hwloc
         need libisl-dev module isl
+        need libgmp-dev module gmp # isl links with it, but its package does not depend on it
         need libgsl-dev module gsl
         need libinih-dev module inih
         need libcsv-dev header csv.h
