@@ -70,11 +70,13 @@ link = $(call say,LINK,$@) $(HOST_CC) $(OPTIMISE) $^ $(HOST_LIBS) $1 -o $@
 $(BUILD)/cachetrial: $(call objects_of,$(CLI_SOURCES)) $(BUILD)/libcachetrial.a
 	$(call link)
 
-$(TEST_PROGRAMS): %: %.o $(call objects_of,$(SUPPORT_SOURCES)) $(BUILD)/libcachetrial.a
+# Benchmarks take flags and print as commands do.
+CLI_SHARED := harness/cli/options.c harness/cli/output.c
+
+$(TEST_PROGRAMS): %: %.o $(call objects_of,$(SUPPORT_SOURCES) $(CLI_SHARED)) $(BUILD)/libcachetrial.a
 	$(call link,-lcmocka)
 
-# Benchmarks print as commands do.
-$(BENCH_PROGRAMS): %: %.o $(call objects_of,harness/cli/output.c harness/cli/options.c) $(BUILD)/libcachetrial.a
+$(BENCH_PROGRAMS): %: %.o $(call objects_of,$(CLI_SHARED)) $(BUILD)/libcachetrial.a
 	$(call link)
 
 -include $(HOST_SOURCES:%.c=$(BUILD)/%.d)
