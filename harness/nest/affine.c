@@ -50,7 +50,7 @@ isl_aff *polynomial_to_aff(const Polynomial *affine, const Statement *statement)
 
 isl_map *access_map(const Access *access, const Statement *statement)
 {
-    isl_map *map = isl_map_from_domain(isl_set_copy(statement->domain));
+    isl_map *map = isl_map_from_domain(isl_set_copy(access->domain ? access->domain : statement->domain));
     for (unsigned d = 0; d < access->array->rank; d++)
         map = isl_map_flat_range_product(map, isl_map_from_aff(polynomial_to_aff(&access->subscripts[d], statement)));
     return map;

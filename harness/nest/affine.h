@@ -4,6 +4,13 @@
 #include "nest/nest.h"
 
 #include <isl/aff.h>
+#include <isl/space.h>
+#include <isl/val.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_set, isl_set_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_space, isl_space_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_pw_aff, isl_pw_aff_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_val, isl_val_free)
 
 /* The id of the parameter that stands for a size. */
 isl_id *size_id(isl_ctx *isl, const Variable *size);
@@ -15,5 +22,5 @@ isl_aff *polynomial_on_space(const Polynomial *affine, isl_space *space, const L
 /* The same on the space of a statement's domain. */
 isl_aff *polynomial_to_aff(const Polynomial *affine, const Statement *statement);
 
-/* Counters -> subscripts, in unnamed tuples, restricted to the statement's domain. */
+/* Counters -> subscripts, in unnamed tuples, restricted to where the access runs. */
 isl_map *access_map(const Access *access, const Statement *statement);

@@ -30,6 +30,7 @@ typedef struct {
     const Array *array;
     Polynomial *subscripts;        /* array->rank of them, affine in counters and sizes */
     Polynomial *source_subscripts; /* variable->rank of them, linear in each counter; these are what is printed */
+    isl_set *domain; /* the part of the statement's domain where ?:, && or || let it run; NULL for all of it */
     unsigned line;
 } Access;
 
@@ -78,6 +79,8 @@ typedef struct {
     isl_set *assumption;   /* sizes for which the form is true to the source, such as 0 <= j < n for a[i * n + j] */
     GPtrArray *guards;     /* further C conditions for that, such as the values of macros that had to be expanded */
     GHashTable *taken;     /* identifiers and macros that code in the region's place must not declare */
+    bool is_enclosed;      /* by a loop or condition that is not part of it, so it may run any number of times */
+    struct Origin *origin; /* the reader's own */
 } Region;
 
 /* A loop that is in no region. */
@@ -95,4 +98,5 @@ typedef struct {
     GPtrArray *regions;  /* Region, in the source's order */
     GPtrArray *refusals; /* Refusal */
     isl_ctx *isl;
+    struct Source *source; /* the reader's own */
 } Function;

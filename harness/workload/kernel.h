@@ -12,7 +12,7 @@ typedef struct {
     const char *init;     /* a function of the file that fills the arrays; may be NULL */
 } KernelRequest;
 
-/* A parameter, or a global that the kernel uses. */
+/* A parameter, or a global that the kernel uses and that is not const. */
 typedef struct {
     char *name;
     ValueType type;
@@ -36,6 +36,7 @@ typedef struct {
     char *settings;         /* the scalars in one canonical spelling: "n=300,alpha=1.5" */
     size_t bytes;           /* of all arrays */
     double operations;      /* floating-point operations in a call; 0 where the body was not understood */
+    GHashTable *integers;   /* the integer parameters: name -> long * */
 } Kernel;
 
 /* Parses the file and works out the shapes. The toolchain must outlive the kernel. */

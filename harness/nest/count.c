@@ -1,0 +1,144 @@
+#include "nest/count.h"
+
+#include "nest/affine.h"
+
+#include <isl/ilp.h>
+#include <isl/polynomial.h>
+#include <math.h>
+#include <string.h>
+
+/* The most points that are worth enumerating. */
+enum { MAX_ENUMERATED = 100000 };
+
+/* The sum of `weight` over a set's first `dimensions`, on which alone the weight and the set depend. */
+typedef struct {
+    isl_qpolynomial *weight;
+    unsigned dimensions;
+    double total;
+} Sum;
+
+static double sum_over(isl_set *set, isl_qpolynomial *weight, unsigned dimensions);
+
+static isl_qpolynomial *plus(isl_qpolynomial *polynomial, long number)
+{
+    isl_val *value = isl_val_int_from_si(isl_qpolynomial_get_ctx(polynomial), number);
+    return isl_qpolynomial_add(isl_qpolynomial_copy(polynomial),
+                               isl_qpolynomial_val_on_domain(isl_qpolynomial_get_domain_space(polynomial), value));
+}
+
+/* Newton's formula: the sum of w(x) over `length` values from `low` is that of C(length, k + 1) times the k-th
+ * difference of w at low. Each dimension summed so far has added one to w's degree. */
+static isl_qpolynomial *sum_last(const Sum *sum, isl_qpolynomial *low, isl_qpolynomial *length)
+{
+    const unsigned degree = (unsigned)isl_qpolynomial_dim(low, isl_dim_in) - sum->dimensions;
+    isl_qpolynomial *differences[MAX_DEPTH + 1] = {0};
+    for (unsigned k = 0; k <= degree; k++) {
+        isl_qpolynomial *at = plus(low, k);
+        differences[k] =
+            isl_qpolynomial_substitute(isl_qpolynomial_copy(sum->weight), isl_dim_in, sum->dimensions - 1, 1, &at);
+        isl_qpolynomial_free(at);
+    }
+    isl_qpolynomial *total = isl_qpolynomial_zero_on_domain(isl_qpolynomial_get_domain_space(low));
+    isl_qpolynomial *binomial = isl_qpolynomial_one_on_domain(isl_qpolynomial_get_domain_space(low));
+    for (unsigned k = 0; k <= degree; k++) {
+        binomial = isl_qpolynomial_scale_down_val(isl_qpolynomial_mul(binomial, plus(length, -(long)k)),
+                                                  isl_val_int_from_ui(isl_qpolynomial_get_ctx(low), k + 1));
+        for (unsigned later = degree; later > k; later--)
+            differences[later] = isl_qpolynomial_sub(differences[later], isl_qpolynomial_copy(differences[later - 1]));
+        total = isl_qpolynomial_add(total, isl_qpolynomial_mul(differences[k], isl_qpolynomial_copy(binomial)));
+    }
+    isl_qpolynomial_free(binomial);
+    return total;
+}
+
+static isl_stat sum_piece(isl_set *outer, isl_multi_aff *ends, void *data)
+{
+    Sum *sum = data;
+    const unsigned summed = (unsigned)isl_qpolynomial_dim(sum->weight, isl_dim_in) - sum->dimensions + 1;
+    ends = isl_multi_aff_add_dims(ends, isl_dim_in, summed);
+    if (isl_multi_aff_involves_locals(ends)) {
+        sum->total = NAN;
+    } else {
+        isl_qpolynomial *low = isl_qpolynomial_from_aff(isl_multi_aff_get_at(ends, 0));
+        isl_qpolynomial *length = isl_qpolynomial_from_aff(
+            isl_aff_add_constant_si(isl_aff_sub(isl_multi_aff_get_at(ends, 1), isl_multi_aff_get_at(ends, 0)), 1));
+        sum->total += sum_over(isl_set_copy(outer), sum_last(sum, low, length), sum->dimensions - 1);
+        isl_qpolynomial_free(low);
+        isl_qpolynomial_free(length);
+    }
+    isl_set_free(outer);
+    isl_multi_aff_free(ends);
+    return isl_stat_ok;
+}
+
+static isl_stat sum_convex(isl_basic_set *convex, void *data)
+{
+    Sum *sum = data;
+    g_autoptr(isl_set) set = isl_set_from_basic_set(convex);
+    if (isl_set_involves_locals(set)) {
+        sum->total = NAN;
+        return isl_stat_ok;
+    }
+    isl_map *rows = isl_map_move_dims(isl_map_from_range(isl_set_copy(set)), isl_dim_in, 0, isl_dim_out, 0,
+                                      sum->dimensions - 1);
+    isl_pw_multi_aff *low = isl_map_lexmin_pw_multi_aff(isl_map_copy(rows));
+    isl_pw_multi_aff *ends = isl_pw_multi_aff_flat_range_product(low, isl_map_lexmax_pw_multi_aff(rows));
+    isl_pw_multi_aff_foreach_piece(ends, sum_piece, sum);
+    isl_pw_multi_aff_free(ends);
+    return isl_stat_ok;
+}
+
+/* Takes the set, which has `dimensions`, and the weight. */
+static double sum_over(isl_set *set, isl_qpolynomial *weight, unsigned dimensions)
+{
+    Sum sum = {weight, dimensions, 0};
+    g_autoptr(isl_set) disjoint = isl_set_make_disjoint(isl_set_compute_divs(set));
+    if (dimensions > 0) {
+        isl_set_foreach_basic_set(disjoint, sum_convex, &sum);
+    } else if (!isl_set_is_empty(disjoint)) {
+        g_autoptr(isl_val) value = isl_qpolynomial_get_constant_val(weight);
+        sum.total = isl_val_get_d(value);
+    }
+    isl_qpolynomial_free(weight);
+    return sum.total;
+}
+
+static double enumerate(isl_set *set)
+{
+    double points = 1;
+    for (int d = 0; d < isl_set_dim(set, isl_dim_set); d++) {
+        g_autoptr(isl_val) span =
+            isl_val_sub(isl_set_dim_max_val(isl_set_copy(set), d), isl_set_dim_min_val(isl_set_copy(set), d));
+        points *= isl_val_get_d(span) + 1;
+    }
+    if (points > MAX_ENUMERATED)
+        return NAN;
+    g_autoptr(isl_val) count = isl_set_count_val(set);
+    return isl_val_get_d(count);
+}
+
+double count_points(isl_set *set)
+{
+    if (!isl_set_is_bounded(set))
+        return NAN;
+    const double count = sum_over(isl_set_copy(set), isl_qpolynomial_one_on_domain(isl_set_get_space(set)),
+                                  (unsigned)isl_set_dim(set, isl_dim_set));
+    return isnan(count) ? enumerate(set) : count;
+}
+
+static unsigned operations_in(const Expression *expression)
+{
+    if (!expression)
+        return 0;
+    const bool computes = expression->kind == EXPRESSION_CALL ||
+                          (expression->kind == EXPRESSION_BINARY && strchr("+-*/", expression->text[0]));
+    unsigned operations = computes && value_type_is_floating(expression->type);
+    for (unsigned o = 0; o < expression->count; o++)
+        operations += operations_in(expression->operands[o]);
+    return operations;
+}
+
+unsigned count_operations(const Statement *statement)
+{
+    return operations_in(statement->value) + operations_in(statement->condition);
+}

@@ -1,0 +1,26 @@
+/* The values that a function's integers take once its parameters are known. */
+#pragma once
+
+#include "nest/nest.h"
+
+typedef struct {
+    const Function *function;
+    GHashTable *parameters;    /* name -> long *, for the integer ones */
+    bool globals_are_pristine; /* nothing has changed a global since the program started */
+} Valuation;
+
+/* Every value lies in [low, high]; the ends need not be reached. */
+typedef struct {
+    bool is_known;
+    long low, high;
+} Range;
+
+/* Of one of Region.sizes. That of an outer loop's iterator spans the loop. */
+Range range_of_size(const Valuation *valuation, const Region *region, const Variable *size);
+
+/* Of an expression of the syntax tree. */
+struct Node;
+Range range_of_node(const Valuation *valuation, const struct Node *node);
+
+bool range_is_exact(Range range);
+Range range_hull(Range one, Range other);

@@ -1,0 +1,137 @@
+/* Finds the regions of a function: the outermost loops that can be read, joined where they follow one another. */
+#include "nest/read/read.h"
+
+#include "nest/read/reader.h"
+
+#include <string.h>
+
+typedef struct {
+    Function *function;
+    unsigned next_id;
+} Finder;
+
+/* Takes the reason. The loops round a construct all fail for it, and it is reported once. */
+static void add_refusal(Function *function, Refusal refusal)
+{
+    for (unsigned r = 0; r < function->refusals->len; r++) {
+        const Refusal *known = function->refusals->pdata[r];
+        if (known->line == refusal.line && strcmp(known->reason, refusal.reason) == 0) {
+            g_free(refusal.reason);
+            return;
+        }
+    }
+    g_ptr_array_add(function->refusals, g_memdup2(&refusal, sizeof refusal));
+}
+
+/* Joins the regions [first, end), which only assignments separate, if they can be read as one. */
+static void join_regions(Finder *finder, unsigned first, unsigned end)
+{
+    GPtrArray *regions = finder->function->regions;
+    if (end < first + 2)
+        return;
+    const Region *head = regions->pdata[first];
+    const Region *tail = regions->pdata[end - 1];
+    Refusal refusal = {0};
+    Region *joined = region_read(finder->function, head->origin->first, tail->origin->last, &finder->next_id, &refusal);
+    g_free(refusal.reason);
+    if (joined) {
+        g_ptr_array_remove_range(regions, first, end - first);
+        g_ptr_array_insert(regions, (int)first, joined);
+    }
+}
+
+static bool holds_loop(const Syntax *syntax, const Node *node)
+{
+    for (unsigned n = node->index; n <= node->last; n++)
+        if (node_is_loop(syntax_node(syntax, n)))
+            return true;
+    return false;
+}
+
+static void find_inside(Finder *finder, const Node *parent);
+
+/* True if the statement as a whole became a region. */
+static bool find_in(Finder *finder, const Node *node)
+{
+    Function *function = finder->function;
+    if (!holds_loop(function->source->syntax, node))
+        return false;
+    const unsigned pragma_line = source_pragma_before(function->source, node);
+    if (pragma_line > 0) {
+        add_refusal(function, (Refusal){pragma_line, g_strdup("a pragma applies to these loops; remove it to have "
+                                                              "the nest transformed")});
+        return false;
+    }
+    if (node_is_loop(node)) {
+        Refusal refusal = {0};
+        Region *region = region_read(function, node, node, &finder->next_id, &refusal);
+        if (region) {
+            g_ptr_array_add(function->regions, region);
+            return true;
+        }
+        add_refusal(function, refusal);
+    }
+    find_inside(finder, node);
+    return false;
+}
+
+static void find_inside(Finder *finder, const Node *parent)
+{
+    const GPtrArray *regions = finder->function->regions;
+    unsigned first = regions->len;
+    for (unsigned c = 0; c < parent->count; c++) {
+        const Node *child = parent->children[c];
+        const unsigned end = regions->len;
+        const bool continues = find_in(finder, child) || (node_is_assignment(child) && regions->len == end);
+        if (!continues || parent->kind != CXCursor_CompoundStmt) {
+            join_regions(finder, first, end);
+            first = regions->len;
+        }
+    }
+    join_regions(finder, first, regions->len);
+}
+
+static void free_region(void *region)
+{
+    region_free(region);
+}
+
+static void free_refusal(void *data)
+{
+    Refusal *refusal = data;
+    g_free(refusal->reason);
+    g_free(refusal);
+}
+
+Function *function_read(const ReadRequest *request, GError **error)
+{
+    Source *source = source_new(request, error);
+    if (!source)
+        return NULL;
+    const Node *root = syntax_node(source->syntax, 0);
+    Function *function = g_new(Function, 1);
+    *function = (Function){.path = source->unit->path,
+                           .text = source->unit->text,
+                           .name = cursor_name(root->cursor),
+                           .line = cursor_line(root->cursor),
+                           .begin = root->begin,
+                           .regions = g_ptr_array_new_with_free_func(free_region),
+                           .refusals = g_ptr_array_new_with_free_func(free_refusal),
+                           .isl = isl_ctx_alloc(),
+                           .source = source};
+    Finder finder = {.function = function};
+    find_inside(&finder, source->syntax->body);
+    return function;
+}
+
+void function_free(Function *function)
+{
+    if (!function)
+        return;
+    g_ptr_array_unref(function->regions);
+    g_ptr_array_unref(function->refusals);
+    isl_ctx_free(function->isl);
+    source_free(function->source);
+    g_free(function->name);
+    g_free(function);
+}

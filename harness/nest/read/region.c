@@ -1,0 +1,147 @@
+/* Reads statements as one region, and makes sure that a block can take the place of their text. */
+#include "nest/read/reader.h"
+
+#include <string.h>
+
+static bool ends_with_own_token(const Node *statement)
+{
+    while (statement->kind == CXCursor_ForStmt || statement->kind == CXCursor_IfStmt)
+        statement = statement->children[statement->count - 1];
+    return statement->kind == CXCursor_CompoundStmt || statement->kind == CXCursor_NullStmt;
+}
+
+/* No macro may produce both some of the region and something round it. */
+static bool stands_alone(const Region *region)
+{
+    const Origin *origin = region->origin;
+    if (origin->first->is_included || origin->first->parent->begin >= region->begin)
+        return false;
+    for (const Node *outer = origin->first->parent; outer; outer = outer->parent) {
+        if (outer->kind == CXCursor_CompoundStmt && outer->end <= region->end)
+            return false;
+        for (unsigned c = 0; c < outer->count; c++) {
+            const Node *other = outer->children[c];
+            const bool is_apart = other->last < origin->first->index || other->index > origin->last->last;
+            if (is_apart && other->begin < region->end && region->begin < other->end)
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool find_bytes(Reader *reader)
+{
+    Region *region = reader->region;
+    const Node *last = region->origin->last;
+    const Token *next = source_token_after(reader->source, last->end);
+    const bool needs_semicolon = !ends_with_own_token(last);
+    region->begin = region->origin->first->begin;
+    region->end = needs_semicolon && next ? next->end : last->end;
+    return ((!needs_semicolon || token_is(next, ";")) && stands_alone(region)) ||
+           refuse(reader, region->line, "a macro or #include holds this loop and other code; write the loop out");
+}
+
+static void add_guards(Reader *reader, const Expansion *expansion)
+{
+    GPtrArray *guards = reader->region->guards;
+    for (unsigned g = 0; g < expansion->guards->len; g++)
+        if (!g_ptr_array_find_with_equal_func(guards, expansion->guards->pdata[g], g_str_equal, NULL))
+            g_ptr_array_add(guards, expansion->guards->pdata[g]);
+}
+
+static bool check_expansion(Reader *reader, const Expansion *expansion)
+{
+    if (expansion->has_pragma)
+        return refuse(reader, expansion->line, "a pragma is inside the nest; remove it to have the nest transformed");
+    const Origin *origin = reader->region->origin;
+    bool is_empty = true;
+    bool is_in_type = false;
+    for (unsigned n = origin->first->index; n <= origin->last->last; n++) {
+        const Node *node = syntax_node(reader->source->syntax, n);
+        if (node->end <= expansion->begin || expansion->end <= node->begin)
+            continue;
+        const bool is_whole = node->macro && strcmp(node->macro, source_text(reader->source, node->begin, node->end)) == 0;
+        if (is_whole && node->begin == expansion->begin && is_named_constant(reader, node))
+            return true;
+        is_empty &= node->begin < expansion->begin;
+        is_in_type |= node->kind == CXCursor_CStyleCastExpr || node->kind == CXCursor_DeclStmt;
+    }
+    if (is_empty && !is_in_type)
+        return refuse(reader, expansion->line, "a macro here is empty under these flags; move it out of the nest");
+    add_guards(reader, expansion);
+    return !expansion->problem || refuse(reader, expansion->line, "%s", expansion->problem);
+}
+
+static bool check_text(Reader *reader)
+{
+    const Source *source = reader->source;
+    const Region *region = reader->region;
+    for (const Token *token = source_token_after(source, (unsigned)region->begin); token && token->begin < region->end;
+         token = source_token_after(source, token->end)) {
+        if (token->is_directive)
+            return refuse(reader, token->line, "#%s is inside the nest; %s", token[1].word,
+                          token_is(token + 1, "pragma") ? "remove it to have the nest transformed"
+                                                        : "move it outside the outermost loop");
+        const Expansion *expansion = macros_find(source->macros, token->begin, token->end);
+        if (expansion && expansion->begin == token->begin && !check_expansion(reader, expansion))
+            return false;
+    }
+    for (unsigned l = 0; l < source->syntax->labels->len; l++) {
+        const Node *label = source->syntax->labels->pdata[l];
+        if (region->origin->first->index <= label->index && label->index <= region->origin->last->last)
+            return refuse(reader, label->line, "a label or switch is inside the nest; use if and else");
+    }
+    return true;
+}
+
+static bool read_statements(Reader *reader)
+{
+    const Origin *origin = reader->region->origin;
+    for (unsigned n = origin->first->index; n <= origin->last->index;) {
+        const Node *statement = syntax_node(reader->source->syntax, n);
+        if (!statement_read(reader, statement))
+            return false;
+        n = statement->last + 1;
+    }
+    if (reader_is_exhausted(reader))
+        return refuse(reader, origin->first->line, "too many indices are built from other indices; simplify them");
+    return reader->region->statements->len > 0 ||
+           refuse(reader, origin->first->line, "the loop assigns nothing; there is nothing to transform");
+}
+
+/* Gives all sets the same parameters, in the order of Region.sizes, and leaves out what the sizes' types imply. */
+static void finish_sets(Reader *reader)
+{
+    Region *region = reader->region;
+    g_autoptr(isl_set) possible = index_possible_sizes(reader);
+    isl_set *assumption = isl_set_coalesce(isl_set_gist(region->assumption, isl_set_copy(possible)));
+    region->assumption = isl_set_align_params(assumption, isl_set_get_space(possible));
+    for (unsigned s = 0; s < region->statements->len; s++) {
+        Statement *statement = region->statements->pdata[s];
+        statement->domain = isl_set_align_params(statement->domain, isl_set_get_space(possible));
+    }
+}
+
+Region *region_read(const Function *function, const Node *first, const Node *last, unsigned *next_id, Refusal *refusal)
+{
+    g_autofree Reader *reader = g_new0(Reader, 1);
+    reader->source = function->source;
+    reader->isl = function->isl;
+    reader->next_id = next_id;
+    reader_open(reader, first, last);
+    bool is_read = find_bytes(reader) && check_text(reader) && read_statements(reader);
+    for (unsigned a = 0; is_read && a < reader->region->arrays->len; a++)
+        is_read = delinearise(reader, reader->region->arrays->pdata[a]);
+    Region *region = NULL;
+    if (is_read) {
+        reader_finish_variables(reader);
+        finish_sets(reader);
+        region = g_steal_pointer(&reader->region);
+        for (const Node *outer = first->parent; outer->parent; outer = outer->parent)
+            region->is_enclosed |= outer->kind != CXCursor_CompoundStmt && outer->kind != CXCursor_LabelStmt;
+    } else {
+        *refusal = (Refusal){reader->refusal.line, g_steal_pointer(&reader->refusal.reason)};
+    }
+    reader_close(reader);
+    return region;
+}

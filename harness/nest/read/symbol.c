@@ -1,0 +1,215 @@
+#include "nest/read/symbol.h"
+
+#include "nest/read/reader.h"
+
+#include <string.h>
+
+static void symbol_clear(void *symbol)
+{
+    g_free(((Symbol *)symbol)->name);
+}
+
+void signature_clear(Signature *signature)
+{
+    g_clear_pointer(&signature->symbols, g_array_unref);
+}
+
+static Symbol *add_symbol(Signature *signature, CXCursor cursor)
+{
+    Symbol symbol = {.name = cursor_name(cursor),
+                     .line = cursor_line(cursor),
+                     .type = data_type(clang_getCursorType(cursor)),
+                     .is_global = cursor.kind == CXCursor_VarDecl};
+    g_array_append_val(signature->symbols, symbol);
+    return &g_array_index(signature->symbols, Symbol, signature->symbols->len - 1);
+}
+
+static Signature signature_of(CXCursor function)
+{
+    const CXType result = clang_getCursorResultType(function);
+    Signature signature = {.symbols = g_array_new(false, false, sizeof(Symbol)),
+                           .parameters = (unsigned)clang_Cursor_getNumArguments(function),
+                           .line = cursor_line(function),
+                           .returns_value = clang_getCanonicalType(result).kind != CXType_Void,
+                           .result = data_type(result)};
+    g_array_set_clear_func(signature.symbols, symbol_clear);
+    for (unsigned p = 0; p < signature.parameters; p++)
+        add_symbol(&signature, clang_Cursor_getArgument(function, p));
+    return signature;
+}
+
+bool signature_find(const Function *function, const char *name, Signature *signature, GError **error)
+{
+    CXCursor found;
+    if (!unit_choose(function->source->unit, name, NULL, &found, error))
+        return false;
+    *signature = signature_of(found);
+    return true;
+}
+
+bool signature_read(const ReadRequest *request, Signature *signature, GError **error)
+{
+    g_autoptr(Unit) unit = unit_parse(request, error);
+    CXCursor found;
+    if (!unit || !unit_choose(unit, request->function, request->helper, &found, error))
+        return false;
+    *signature = signature_of(found);
+    return true;
+}
+
+static bool is_changeable_global(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_VarDecl && clang_getCursorLinkage(cursor) != CXLinkage_NoLinkage &&
+           !data_type(clang_getCursorType(cursor)).is_const &&
+           !clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
+}
+
+static Symbol *find_global(Signature *signature, CXCursor cursor)
+{
+    g_autofree char *name = cursor_name(cursor);
+    for (unsigned s = signature->parameters; s < signature->symbols->len; s++)
+        if (strcmp(g_array_index(signature->symbols, Symbol, s).name, name) == 0)
+            return &g_array_index(signature->symbols, Symbol, s);
+    return add_symbol(signature, cursor);
+}
+
+typedef struct {
+    Signature *signature;
+    GHashTable *visited; /* names of functions */
+    bool in_callee;
+} CallWalk;
+
+static enum CXChildVisitResult follow_calls(CXCursor cursor, CXCursor parent G_GNUC_UNUSED, CXClientData data)
+{
+    const CallWalk *walk = data;
+    if (cursor.kind != CXCursor_DeclRefExpr)
+        return CXChildVisit_Recurse;
+    const CXCursor named = clang_getCursorReferenced(cursor);
+    const DataType type = data_type(clang_getCursorType(named));
+    if (walk->in_callee && is_changeable_global(named) && !type.problem && !type.is_pointer)
+        find_global(walk->signature, named)->is_written = true;
+    if (named.kind == CXCursor_FunctionDecl && !clang_Cursor_isNull(clang_getCursorDefinition(named)) &&
+        g_hash_table_add(walk->visited, cursor_name(named))) {
+        CallWalk inner = {walk->signature, walk->visited, true};
+        clang_visitChildren(clang_getCursorDefinition(named), follow_calls, &inner);
+    }
+    return CXChildVisit_Continue;
+}
+
+static bool is_in_region(const Function *function, const Node *node)
+{
+    for (unsigned r = 0; r < function->regions->len; r++) {
+        const Origin *origin = ((const Region *)function->regions->pdata[r])->origin;
+        if (origin->first->index <= node->index && node->index <= origin->last->last)
+            return true;
+    }
+    return false;
+}
+
+/* The pointer is only tested or discarded. */
+static bool leads_nowhere(const Node *use)
+{
+    const Node *user = node_user(use);
+    return user->unary == CXUnaryOperator_LNot || user->binary == CXBinaryOperator_EQ ||
+           user->binary == CXBinaryOperator_NE || user->kind == CXCursor_IfStmt || user->kind == CXCursor_UnaryExpr ||
+           (user->kind == CXCursor_CStyleCastExpr && clang_getCursorType(user->cursor).kind == CXType_Void);
+}
+
+static bool may_be_written(const Function *function, const Symbol *symbol)
+{
+    if (symbol->type.is_const || (symbol->type.rank == 0 && !symbol->is_global))
+        return false;
+    for (unsigned r = 0; r < function->regions->len; r++) {
+        const Array *array = symbol_in_region(symbol, function->regions->pdata[r]);
+        if (array && array->is_written)
+            return true;
+    }
+    for (unsigned u = 0; u < symbol->declared->uses->len; u++) {
+        const Node *use = symbol->declared->uses->pdata[u];
+        const Node *element = node_element(use);
+        if (!is_in_region(function, use) && (element ? node_use(element) != USE_READ : !leads_nowhere(use)))
+            return true;
+    }
+    return false;
+}
+
+Signature function_signature(const Function *function)
+{
+    const Syntax *syntax = function->source->syntax;
+    const Node *root = syntax_node(syntax, 0);
+    Signature signature = signature_of(root->cursor);
+    for (unsigned d = 0; d < syntax->declared->len; d++) {
+        Declared *declared = syntax->declared->pdata[d];
+        Symbol *symbol = is_changeable_global(declared->cursor) ? find_global(&signature, declared->cursor) : NULL;
+        for (unsigned p = 0; p < signature.parameters; p++)
+            if (clang_equalCursors(declared->cursor, clang_Cursor_getArgument(root->cursor, p)))
+                symbol = &g_array_index(signature.symbols, Symbol, p);
+        if (symbol) {
+            symbol->declared = declared;
+            symbol->is_written = may_be_written(function, symbol);
+        }
+    }
+    g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    CallWalk walk = {&signature, visited, false};
+    clang_visitChildren(root->cursor, follow_calls, &walk);
+    return signature;
+}
+
+Range symbol_extent(const Valuation *valuation, const Symbol *symbol, unsigned dimension)
+{
+    const long *extents = symbol->type.extents;
+    if (extents[dimension] != EXTENT_VARIABLE)
+        return (Range){extents[dimension] != EXTENT_OPEN, extents[dimension], extents[dimension]};
+    /* A declaration's children are its lengths, the last dimension's first. */
+    const Node *declaration = symbol->declared->node;
+    const unsigned from_end = dimension - (extents[0] == EXTENT_OPEN);
+    if (from_end >= declaration->count)
+        return (Range){0};
+    return range_of_node(valuation, declaration->children[declaration->count - 1 - from_end]);
+}
+
+const Array *symbol_in_region(const Symbol *symbol, const Region *region)
+{
+    for (unsigned a = 0; a < region->arrays->len; a++) {
+        const Array *array = region->arrays->pdata[a];
+        if (g_hash_table_lookup(region->origin->declared, array->variable) == symbol->declared)
+            return array;
+    }
+    return NULL;
+}
+
+static const Node *first_subscript(const Node *use)
+{
+    const Node *user = node_user(use);
+    if (user->kind != CXCursor_ArraySubscriptExpr)
+        return NULL;
+    return user->children[node_contains(user->children[0], use)];
+}
+
+unsigned symbol_rows_elsewhere(const Valuation *valuation, const Symbol *symbol, Range *rows)
+{
+    for (unsigned u = 0; u < symbol->declared->uses->len; u++) {
+        const Node *use = symbol->declared->uses->pdata[u];
+        if (is_in_region(valuation->function, use) || leads_nowhere(use))
+            continue;
+        const Node *element = node_element(use);
+        if (!element || node_use(element) == USE_ADDRESS)
+            return use->line;
+        const Node *subscript = first_subscript(use);
+        const Range range = subscript ? range_of_node(valuation, subscript) : (Range){.is_known = true};
+        if (!range.is_known)
+            return use->line;
+        *rows = range_hull(rows->is_known ? *rows : range, range);
+    }
+    return 0;
+}
+
+unsigned symbol_narrow_subscript(const Symbol *symbol)
+{
+    for (unsigned u = 0; u < symbol->declared->uses->len; u++) {
+        const Node *subscript = first_subscript(symbol->declared->uses->pdata[u]);
+        if (subscript && subscript->count > 0 && value_type_bytes(subscript->type.element) < sizeof(long))
+            return subscript->line;
+    }
+    return 0;
+}

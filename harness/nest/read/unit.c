@@ -1,0 +1,211 @@
+#include "nest/read/unit.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MAX_SOURCE_MIB = 16 };
+
+/* Debian ships omp.h with gcc but not with libclang. OpenMP is not parsed, so an empty one stands in for it. */
+#define STAND_IN_FOLDER "/cachetrial-include"
+
+char *string_take(CXString string)
+{
+    const char *bytes = clang_getCString(string);
+    char *copy = g_strdup(bytes ? bytes : "");
+    clang_disposeString(string);
+    return copy;
+}
+
+char *cursor_name(CXCursor cursor)
+{
+    return string_take(clang_getCursorSpelling(cursor));
+}
+
+unsigned cursor_line(CXCursor cursor)
+{
+    unsigned line = 0;
+    clang_getExpansionLocation(clang_getCursorLocation(cursor), NULL, &line, NULL, NULL);
+    return line;
+}
+
+bool unit_offset(const Unit *unit, CXSourceLocation location, unsigned *offset)
+{
+    CXFile file = NULL;
+    clang_getExpansionLocation(location, &file, NULL, NULL, offset);
+    return file && clang_File_isEqual(file, unit->file);
+}
+
+static bool load_text(Unit *unit, GError **error)
+{
+    struct stat status;
+    if (stat(unit->path, &status) != 0)
+        return fail_input(error, "%s: %s; check the path", unit->path, g_strerror(errno));
+    if (!S_ISREG(status.st_mode) || status.st_size > (off_t)MAX_SOURCE_MIB << 20)
+        return fail_input(error, "%s: this is not a file of at most %d MiB; name a C source file", unit->path,
+                          MAX_SOURCE_MIB);
+    g_autoptr(GError) cause = NULL;
+    if (!g_file_get_contents(unit->path, &unit->text, &unit->length, &cause))
+        return fail_input(error, "%s", cause->message);
+    if (strlen(unit->text) != unit->length)
+        return fail_at(error, unit->path, 1, "the file holds NUL bytes, as UTF-16 does; save it as UTF-8 text");
+    return true;
+}
+
+/* Keeps the flags that change what the source means. Any other might be one that only gcc knows. */
+static void add_parsing_flags(GPtrArray *arguments, const char *const *cflags)
+{
+    static const char *const with_value[] = {"-D",         "-U",       "-I",       "-isystem", "-iquote",
+                                             "-idirafter", "-include", "-imacros", NULL};
+    static const char *const alone[] = {"-ansi", "-fsigned-char", "-funsigned-char", "-march=native", "-mavx", "-mavx2",
+                                        "-mfma", "-mavx512f",     "-pthread",        "-ffast-math",   NULL};
+    for (const char *const *flag = cflags; flag && *flag; flag++) {
+        bool matters = g_strv_contains(alone, *flag) || g_str_has_prefix(*flag, "-std=");
+        for (const char *const *prefix = with_value; *prefix; prefix++)
+            matters |= g_str_has_prefix(*flag, *prefix);
+        if (matters)
+            g_ptr_array_add(arguments, g_strdup(*flag));
+        if (g_strv_contains(with_value, *flag) && flag[1])
+            g_ptr_array_add(arguments, g_strdup(*++flag));
+    }
+}
+
+static bool fail_to_compile(const Unit *unit, CXDiagnostic diagnostic, GError **error)
+{
+    CXFile file = NULL;
+    unsigned line = 0;
+    clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), &file, &line, NULL, NULL);
+    g_autofree char *what = string_take(clang_getDiagnosticSpelling(diagnostic));
+    if (!file)
+        return fail_input(error, "%s: %s; check --cflags", unit->path, what);
+    g_autofree char *path =
+        clang_File_isEqual(file, unit->file) ? g_strdup(unit->path) : string_take(clang_getFileName(file));
+    return fail_at(error, path, line, "%s; fix the source, or give the -I and -D flags that it needs with --cflags",
+                   what);
+}
+
+static bool check_diagnostics(const Unit *unit, GError **error)
+{
+    bool compiles = true;
+    for (unsigned d = 0; compiles && d < clang_getNumDiagnostics(unit->parsed); d++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(unit->parsed, d);
+        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
+            compiles = fail_to_compile(unit, diagnostic, error);
+        clang_disposeDiagnostic(diagnostic);
+    }
+    return compiles;
+}
+
+static enum CXChildVisitResult collect_function(CXCursor cursor, CXCursor parent G_GNUC_UNUSED, CXClientData data)
+{
+    Unit *unit = data;
+    unsigned offset = 0;
+    if (cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor) &&
+        unit_offset(unit, clang_getCursorLocation(cursor), &offset))
+        g_array_append_val(unit->functions, cursor);
+    return CXChildVisit_Continue;
+}
+
+static bool run_parser(Unit *unit, const char *const *cflags, GError **error)
+{
+    /* What gcc only warns of must not stop us. */
+    static const char *const always[] = {"-xc",
+                                         "-Wno-everything",
+                                         "-Wno-implicit-function-declaration",
+                                         "-fno-spell-checking",
+                                         "-idirafter",
+                                         STAND_IN_FOLDER};
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
+    add_parsing_flags(arguments, cflags);
+    for (size_t a = 0; a < G_N_ELEMENTS(always); a++)
+        g_ptr_array_add(arguments, g_strdup(always[a]));
+    g_autofree char *name = unit->path[0] == '-' ? g_strconcat("./", unit->path, NULL) : g_strdup(unit->path);
+    struct CXUnsavedFile files[] = {{name, unit->text, unit->length}, {STAND_IN_FOLDER "/omp.h", "", 0}};
+    unit->index = clang_createIndex(0, 0);
+    if (clang_parseTranslationUnit2(unit->index, name, (const char *const *)arguments->pdata, (int)arguments->len,
+                                    files, G_N_ELEMENTS(files), CXTranslationUnit_DetailedPreprocessingRecord,
+                                    &unit->parsed) != CXError_Success)
+        return fail_input(error, "%s: libclang could not parse this file; check it and --cflags", unit->path);
+    unit->file = clang_getFile(unit->parsed, name);
+    return check_diagnostics(unit, error);
+}
+
+Unit *unit_parse(const ReadRequest *request, GError **error)
+{
+    g_autoptr(Unit) unit = g_new0(Unit, 1);
+    unit->path = g_strdup(request->path);
+    unit->text = g_strdup(request->text);
+    unit->length = request->text ? strlen(request->text) : 0;
+    unit->functions = g_array_new(false, false, sizeof(CXCursor));
+    if ((!unit->text && !load_text(unit, error)) || !run_parser(unit, request->cflags, error))
+        return NULL;
+    clang_visitChildren(clang_getTranslationUnitCursor(unit->parsed), collect_function, unit);
+    return g_steal_pointer(&unit);
+}
+
+void unit_free(Unit *unit)
+{
+    if (!unit)
+        return;
+    clang_disposeTranslationUnit(unit->parsed);
+    clang_disposeIndex(unit->index);
+    g_array_unref(unit->functions);
+    g_free(unit->text);
+    g_free(unit->path);
+    g_free(unit);
+}
+
+static enum CXChildVisitResult stop_at_loop(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                            CXClientData data G_GNUC_UNUSED)
+{
+    const bool is_loop =
+        cursor.kind == CXCursor_ForStmt || cursor.kind == CXCursor_WhileStmt || cursor.kind == CXCursor_DoStmt;
+    return is_loop ? CXChildVisit_Break : CXChildVisit_Recurse;
+}
+
+/* How strongly a function suggests that it is the kernel: by having loops, and more so by `#pragma scop`. */
+static int promise(const Unit *unit, CXCursor function)
+{
+    if (!clang_visitChildren(function, stop_at_loop, NULL))
+        return 0;
+    const CXSourceRange extent = clang_getCursorExtent(function);
+    unsigned begin = 0;
+    unsigned end = 0;
+    const bool is_marked = unit_offset(unit, clang_getRangeStart(extent), &begin) &&
+                           unit_offset(unit, clang_getRangeEnd(extent), &end) && begin < end &&
+                           g_strstr_len(unit->text + begin, end - begin, "#pragma scop");
+    return is_marked ? 2 : 1;
+}
+
+bool unit_choose(const Unit *unit, const char *name, const char *helper, CXCursor *function, GError **error)
+{
+    g_autoptr(GString) choices = g_string_new(NULL);
+    int best = -1;
+    unsigned ties = 0;
+    for (unsigned f = 0; f < unit->functions->len; f++) {
+        const CXCursor candidate = g_array_index(unit->functions, CXCursor, f);
+        g_autofree char *its_name = cursor_name(candidate);
+        if (strcmp(its_name, "main") == 0 || g_strcmp0(its_name, helper) == 0)
+            continue;
+        g_string_append_printf(choices, "%s%s", choices->len ? ", " : "", its_name);
+        if (name && strcmp(name, its_name) != 0)
+            continue;
+        const int score = promise(unit, candidate);
+        ties += score == best;
+        if (score > best) {
+            best = score;
+            ties = 0;
+            *function = candidate;
+        }
+    }
+    if (choices->len == 0)
+        return fail_at(error, unit->path, 1,
+                       "the file defines no function to run%s; put the loops in a function of their own",
+                       unit->functions->len ? " besides main or that of --init" : "");
+    if (best < 0)
+        return fail_at(error, unit->path, 1, "the file defines no function `%s` to run; it has %s", name, choices->str);
+    if (ties > 0)
+        return fail_at(error, unit->path, cursor_line(*function),
+                       "several functions could be the kernel; choose one with --function: %s", choices->str);
+    return true;
+}
