@@ -79,9 +79,29 @@ static void remember_right(KernelTrials *self, const Launch *run)
     self->accepted[count == 0 ? 0 : 1 + (count - 1) % (WORKER_CHECKSUMS - 1)] = run->exchange->report.checksum;
 }
 
+/* There are the inputs and a worker's arrays, and of the outputs two more copies. Calibrating takes as much again. */
+static bool check_memory(const KernelTrials *self, GError **error)
+{
+    double needed = 0;
+    for (unsigned i = 0; i < self->plan->slot_count; i++)
+        needed += (double)self->plan->slots[i].bytes * (self->plan->slots[i].is_output ? 4 : 2);
+    const double available = (double)memory_available_bytes();
+    if (needed <= available)
+        return true;
+    g_autofree char *need = units_bytes(needed);
+    g_autofree char *have = units_bytes(available);
+    const Function *function = self->kernel->function;
+    return fail_at(error, function->path, function->line,
+                   "timing and verifying %s takes about %s of memory, and %s is available; choose smaller sizes with "
+                   "--set",
+                   function->name, need, have);
+}
+
 /* A disturbed original may crash or never converge; that run then teaches nothing. */
 static bool calibrate_further(KernelTrials *self, GError **error)
 {
+    if (!check_memory(self, error))
+        return false;
     Measurement first = measurement_empty(), second = measurement_empty();
     const bool is_nudged = ++self->calibration == CALIBRATION_NUDGED;
     g_autoptr(Launch) one = launch_original(self, is_nudged ? TASK_CALL_NUDGED : TASK_CALL_UPWARD, &first, error);
@@ -233,25 +253,6 @@ static void clear(Trials *trials)
     launch_free(self->strict_expected);
     workers_free(self->workers);
     g_free(self->plan);
-}
-
-/* The inputs and a worker's arrays; and of the outputs the expected ones, a variant's, and those of two disturbed runs
- * with the noise that they show. */
-static bool check_memory(const KernelTrials *self, GError **error)
-{
-    double needed = 0;
-    for (unsigned i = 0; i < self->plan->slot_count; i++)
-        needed += (double)self->plan->slots[i].bytes * (self->plan->slots[i].is_output ? 7 : 2);
-    const double available = (double)memory_available_bytes();
-    if (needed <= available)
-        return true;
-    g_autofree char *need = units_bytes(needed);
-    g_autofree char *have = units_bytes(available);
-    const Function *function = self->kernel->function;
-    return fail_at(error, function->path, function->line,
-                   "timing and verifying %s takes up to %s of memory, and %s is available; choose smaller sizes with "
-                   "--set",
-                   function->name, need, have);
 }
 
 /* `may_retry` is set if other inputs might do better. */

@@ -18,16 +18,15 @@ enum { LINE_BYTES = 64, PAGE_LINES = 64, LARGEST_RANDOM_INTEGER = 1023, SHORTEST
 
 static void set_value(Slot *slot, const Argument *argument)
 {
-    const char *literal = argument->value + strspn(argument->value, "(");
     slot->fill = FILL_VALUE;
     if (argument->type == VALUE_F32) {
-        float value = (float)g_ascii_strtod(literal, NULL);
+        float value = (float)g_ascii_strtod(argument->value, NULL);
         memcpy(slot->value, &value, sizeof value);
     } else if (argument->type == VALUE_F64) {
-        double value = g_ascii_strtod(literal, NULL);
+        double value = g_ascii_strtod(argument->value, NULL);
         memcpy(slot->value, &value, sizeof value);
     } else {
-        guint64 value = GUINT64_TO_LE(g_ascii_strtoull(literal, NULL, 0));
+        guint64 value = GUINT64_TO_LE(g_ascii_strtoull(argument->value, NULL, 0));
         memcpy(slot->value, &value, sizeof value);
     }
 }
