@@ -12,7 +12,7 @@ static Variant variant_of(Live *live, size_t point)
     for (unsigned b = 0; b < rewrite->plan->bands->len; b++)
         for (unsigned loop = 0; loop < MAX_DEPTH; loop++)
             tiles += rewrite->transforms[b].tiles[loop] > 0;
-    const EmitRequest request = {rewrite->transforms, KNOBS_SYMBOL, MAX_KNOBS};
+    const EmitRequest request = {rewrite->transforms, KNOBS_SYMBOL, .knob_count = MAX_KNOBS};
     void *key = GSIZE_TO_POINTER(tiles <= MAX_KNOBS ? candidate->build : live->candidates->len + point);
     if (!g_hash_table_contains(live->texts, key))
         g_hash_table_insert(live->texts, key, plan_emit(rewrite->plan, &request));

@@ -31,7 +31,7 @@ void require_sizes(Writer *writer)
     const Region *region = writer->region;
     for (unsigned g = 0; g < region->guards->len; g++)
         writer_require(writer, g_ptr_array_index(region->guards, g));
-    writer->region_context = sizes_with_work(region);
+    writer->region_context = writer->request->is_bare ? isl_set_copy(region->assumption) : sizes_with_work(region);
     writer->context = isl_set_universe(isl_set_get_space(writer->region_context));
     const char *condition = bounds_condition(writer, isl_set_copy(writer->region_context));
     if (condition)

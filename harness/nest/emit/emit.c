@@ -116,10 +116,15 @@ static void append_region(GString *file, const Plan *plan, unsigned r, const Emi
     g_autoptr(Writer) writer = writer_new(plan, region, request);
     require_sizes(writer);
     write_parts(writer, g_ptr_array_index(plan->roots, r));
-    require_disjoint(writer);
     g_autofree char *margin = margin_of(text, region);
-    g_autofree char *original = original_lines(text, region, margin);
-    append_choice(inside, writer, original);
+    if (request->is_bare) {
+        g_assert(writer->preamble->len == 0 && writer->buffers->len == 0);
+        g_string_append(inside, writer->body->str);
+    } else {
+        require_disjoint(writer);
+        g_autofree char *original = original_lines(text, region, margin);
+        append_choice(inside, writer, original);
+    }
 
     g_autoptr(GString) block = g_string_new("{\n");
     append_indented(block, writer_format(writer, "%s    ", margin), inside->str);
@@ -142,6 +147,16 @@ char *plan_emit(const Plan *plan, const EmitRequest *request)
     }
     g_string_append(file, function->text + copied);
     return g_string_free(file, false);
+}
+
+bool plan_can_be_bare(const Plan *plan)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, plan->temporaries);
+    for (void *temporary = NULL; g_hash_table_iter_next(&each, NULL, &temporary);)
+        if (((const Temporary *)temporary)->rank > 0)
+            return false;
+    return true;
 }
 
 void plan_knobs(const Plan *plan, const EmitRequest *request, long *values)

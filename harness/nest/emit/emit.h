@@ -9,7 +9,13 @@ typedef struct {
     /* NULL, or the name of an external array of long from which tile sizes are read at run time. */
     const char *knobs;
     unsigned knob_count; /* its length; further tile sizes are constants */
+    /* Leaves out the checks and the original loops, giving the kernel as if it had been written in another order. That
+     * is another program where arrays overlap. Only for a plan that plan_can_be_bare accepts, and no tiles. */
+    bool is_bare;
 } EmitRequest;
+
+/* False if a scalar would need scratch memory. */
+bool plan_can_be_bare(const Plan *plan);
 
 /* The whole file. A region none of whose bands is transformed keeps its text. Any other becomes a block that runs the
  * new loops if the arrays are disjoint and there is scratch memory, and the original ones if not. */

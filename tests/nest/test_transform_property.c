@@ -1,0 +1,232 @@
+/* Random nests under random transformations, compiled and run beside their original loops.
+ * CACHETRIAL_TEST_BATCHES and CACHETRIAL_TEST_SEED run more or other cases. */
+#include "nest/emit/emit.h"
+#include "nest/read/read.h"
+#include "support/random_nest.h"
+#include "support/support.h"
+#include "toolchain/build.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <string.h>
+
+enum { CASES_IN_BATCH = 20, ELEMENTS = RANDOM_NEST_WIDTH * RANDOM_NEST_WIDTH, ATTEMPTS = 40 };
+
+typedef void Nest(int n, int m, int w, void *A, void *B, void *C, void *x, void *y, void *f);
+
+typedef struct {
+    char *original, *transformed;
+    ValueType type;
+} Case;
+
+static void case_clear(void *item)
+{
+    g_free(((Case *)item)->original);
+    g_free(((Case *)item)->transformed);
+}
+
+static guint32 setting(const char *name, guint32 otherwise)
+{
+    const char *text = g_getenv(name);
+    return text ? (guint32)g_ascii_strtoull(text, NULL, 10) : otherwise;
+}
+
+/* Looks for a transformation that the check passes or, if not `legal`, one that only dependences forbid. */
+static Transform choose(GRand *random, const Band *band, bool legal)
+{
+    const bool with_vectors = legal && g_rand_double(random) < 0.65;
+    for (unsigned attempt = 0; attempt < ATTEMPTS && band->loops > 0; attempt++) {
+        const Transform transform = random_transform(random, band, with_vectors && attempt < ATTEMPTS * 3 / 4);
+        if (transform_check(&transform, band, "random.c", NULL) == legal)
+            return transform;
+    }
+    return transform_identity();
+}
+
+/* The new loops count their runs, since falling back to the original ones would pass every comparison. */
+static char *counting_runs(const char *text)
+{
+    GString *counting = g_string_new(text);
+    const char *choice = strstr(text, "const int applies");
+    if (choice)
+        g_string_insert(counting, strstr(strstr(choice, "if ("), "{") + 1 - text, " new_runs++;");
+    g_string_replace(counting, "void original_", "void transformed_", 1);
+    return g_string_free(counting, false);
+}
+
+static Case make_case(GRand *random, unsigned number, bool legal)
+{
+    Case made = {0};
+    g_autofree char *name = g_strdup_printf("original_%u", number);
+    made.original = random_nest(random, name, &made.type);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Function) function = function_read(&(ReadRequest){.path = "random.c", .text = made.original}, &error);
+    assert_no_error(error);
+    if (function->refusals->len > 0)
+        fail_msg("%s\n%s", made.original, ((Refusal *)g_ptr_array_index(function->refusals, 0))->reason);
+    g_autoptr(Plan) plan = plan_new(function);
+    g_autofree Transform *transforms = g_new(Transform, plan->bands->len);
+    for (unsigned b = 0; b < plan->bands->len; b++)
+        transforms[b] = choose(random, g_ptr_array_index(plan->bands, b), legal);
+    g_autofree char *text = plan_emit(plan, &(EmitRequest){.transforms = transforms});
+    made.transformed = counting_runs(text);
+    return made;
+}
+
+static void *build(const GArray *cases)
+{
+    g_autoptr(GString) text = g_string_new("unsigned long new_runs;\n");
+    for (unsigned c = 0; c < cases->len; c++)
+        g_string_append_printf(text, "%s\n%s\n", g_array_index(cases, Case, c).original,
+                               g_array_index(cases, Case, c).transformed);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Toolchain) toolchain = toolchain_new(
+        g_getenv("CACHETRIAL_TEST_CC"),
+        "-O0 -march=native -ffp-contract=off -fwrapv -Wall -Wextra -Wshadow -Wno-unused-parameter -Werror", NULL,
+        &error);
+    assert_no_error(error);
+    g_autofree char *path =
+        toolchain_build(toolchain, &(BuildRequest){.kind = BUILD_SHARED, .text = text->str}, &error);
+    if (!path)
+        fputs(text->str, stderr);
+    assert_no_error(error);
+    void *library = dlopen(path, RTLD_NOW);
+    assert_non_null(library);
+    return library;
+}
+
+static void *filled(GRand *random, ValueType type)
+{
+    void *memory = g_malloc_n((size_t)RANDOM_NEST_ARRAYS * ELEMENTS, value_type_bytes(type));
+    for (size_t e = 0; e < (size_t)RANDOM_NEST_ARRAYS * ELEMENTS; e++) {
+        const guint32 bits = g_rand_int(random);
+        if (type == VALUE_F64)
+            ((double *)memory)[e] = bits / 3.0e9 - 0.7;
+        else if (type == VALUE_F32)
+            ((float *)memory)[e] = (float)(bits / 3.0e9 - 0.7);
+        else
+            memcpy((char *)memory + e * value_type_bytes(type), &bits, value_type_bytes(type));
+    }
+    return memory;
+}
+
+/* With `overlap`, C starts a little way into A and y into x. */
+static void call(void *library, const char *prefix, unsigned number, const int sizes[2], char *memory, size_t element,
+                 bool overlap)
+{
+    g_autofree char *name = g_strdup_printf("%s_%u", prefix, number);
+    Nest *nest = NULL;
+    *(void **)&nest = dlsym(library, name);
+    const size_t array = ELEMENTS * element;
+    nest(sizes[0], sizes[1], RANDOM_NEST_WIDTH, memory, memory + array,
+         overlap ? memory + 3 * element : memory + 2 * array, memory + 3 * array,
+         overlap ? memory + 3 * array + element : memory + 4 * array, memory + 5 * array);
+}
+
+/* Bit for bit, but for the payload of a NaN, which the compiler may take from either operand. */
+static bool same_values(const char *left, const char *right, ValueType type)
+{
+    const size_t bytes = value_type_bytes(type);
+    if (memcmp(left, right, bytes * RANDOM_NEST_ARRAYS * ELEMENTS) == 0)
+        return true;
+    for (size_t e = 0; e < (size_t)RANDOM_NEST_ARRAYS * ELEMENTS; e++) {
+        const void *one = left + e * bytes;
+        const void *other = right + e * bytes;
+        if (memcmp(one, other, bytes) != 0 &&
+            !(type == VALUE_F64 && isnan(*(const double *)one) && isnan(*(const double *)other)) &&
+            !(type == VALUE_F32 && isnan(*(const float *)one) && isnan(*(const float *)other)))
+            return false;
+    }
+    return true;
+}
+
+static bool agrees(void *library, const Case *item, unsigned number, GRand *random)
+{
+    static const int sizes[][2] = {{0, 0},  {1, 1},  {0, 7},   {13, 1},  {2, 3},
+                                   {7, 11}, {16, 8}, {17, 29}, {43, 19}, {23, 37}};
+    const size_t element = value_type_bytes(item->type);
+    g_autofree char *inputs = filled(random, item->type);
+    for (size_t s = 0; s <= G_N_ELEMENTS(sizes); s++) {
+        const bool overlap = s == G_N_ELEMENTS(sizes);
+        g_autofree char *expected = g_memdup2(inputs, element * RANDOM_NEST_ARRAYS * ELEMENTS);
+        g_autofree char *actual = g_memdup2(inputs, element * RANDOM_NEST_ARRAYS * ELEMENTS);
+        call(library, "original", number, sizes[s - overlap], expected, element, overlap);
+        call(library, "transformed", number, sizes[s - overlap], actual, element, overlap);
+        if (!same_values(expected, actual, item->type))
+            return false;
+    }
+    return true;
+}
+
+typedef struct {
+    unsigned cases, ran_new_loops, disagreed;
+    GString *texts; /* of the cases whose new loops ran */
+} Tally;
+
+static void run_batch(guint32 seed, bool legal, Tally *tally)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    g_autoptr(GArray) cases = g_array_new(false, false, sizeof(Case));
+    g_array_set_clear_func(cases, case_clear);
+    for (unsigned number = 0; number < CASES_IN_BATCH; number++) {
+        const Case made = make_case(random, number, legal);
+        g_array_append_val(cases, made);
+    }
+    void *library = build(cases);
+    unsigned long *new_runs = dlsym(library, "new_runs");
+    for (unsigned number = 0; number < cases->len; number++) {
+        const Case *item = &g_array_index(cases, Case, number);
+        *new_runs = 0;
+        const bool agreed = agrees(library, item, number, random);
+        if (legal && !agreed) {
+            fputs(item->transformed, stderr);
+            fail_msg("seed %u, case %u differs from its original", seed, number);
+        }
+        tally->cases++;
+        tally->disagreed += !agreed;
+        tally->ran_new_loops += *new_runs > 0;
+        if (*new_runs > 0)
+            g_string_append(tally->texts, item->transformed);
+    }
+    dlclose(library);
+}
+
+static void legal_transformations_change_no_bit(void **state)
+{
+    (void)state;
+    g_autoptr(GString) texts = g_string_new(NULL);
+    Tally tally = {.texts = texts};
+    const guint32 first = setting("CACHETRIAL_TEST_SEED", 1);
+    for (guint32 seed = first; seed < first + setting("CACHETRIAL_TEST_BATCHES", 10); seed++)
+        run_batch(seed, true, &tally);
+    print_message("%u nests, of which %u ran new loops\n", tally.cases, tally.ran_new_loops);
+    assert_true(tally.ran_new_loops > tally.cases * 3 / 4);
+    static const char *const features[] = {"tiles of", "unrolled and jammed",     "register tile",
+                                           " packed",  "transposed in registers", "_each[",
+                                           "terms[",   "__builtin_convertvector"};
+    for (size_t f = 0; f < G_N_ELEMENTS(features); f++)
+        if (!strstr(texts->str, features[f]))
+            fail_msg("no case had \"%s\"", features[f]);
+}
+
+/* Shows both that the comparison can fail and that the check does not refuse idly. A dependence between sums of
+ * integers, or on a value that is overwritten anyway, may be broken without a trace. */
+static void most_refused_transformations_would_change_results(void **state)
+{
+    (void)state;
+    g_autoptr(GString) texts = g_string_new(NULL);
+    Tally tally = {.texts = texts};
+    for (guint32 seed = 1; seed <= 3; seed++)
+        run_batch(seed, false, &tally);
+    print_message("%u of %u refused transformations changed a result\n", tally.disagreed, tally.ran_new_loops);
+    assert_true(tally.disagreed >= 10 && tally.disagreed * 2 > tally.ran_new_loops);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(legal_transformations_change_no_bit),
+        cmocka_unit_test(most_refused_transformations_would_change_results),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
