@@ -13,21 +13,11 @@ const Loop *band_loop(const Band *band, unsigned loop)
     return band_statement(band, 0)->loops[band->depth + loop];
 }
 
-static bool same_element(const Access *left, const Access *right)
-{
-    if (left->array != right->array)
-        return false;
-    for (unsigned s = 0; s < left->array->variable->rank; s++)
-        if (!polynomial_equal(&left->source_subscripts[s], &right->source_subscripts[s]))
-            return false;
-    return true;
-}
-
 static Operand *find_operand(const Band *band, const Access *access)
 {
     for (unsigned o = 0; o < band->operands->len; o++) {
         Operand *operand = g_ptr_array_index(band->operands, o);
-        if (same_element(operand->access, access))
+        if (accesses_match(operand->access, access))
             return operand;
     }
     return NULL;

@@ -17,6 +17,16 @@ const Access *statement_access(const Statement *statement, unsigned i)
     return i < statement->reads->len ? g_ptr_array_index(statement->reads, i) : statement->target;
 }
 
+bool accesses_match(const Access *left, const Access *right)
+{
+    if (left->array != right->array)
+        return false;
+    for (unsigned s = 0; s < left->array->variable->rank; s++)
+        if (!polynomial_equal(&left->source_subscripts[s], &right->source_subscripts[s]))
+            return false;
+    return true;
+}
+
 isl_map *dependence_within(const Dependence *dependence, unsigned depth)
 {
     isl_map *relation = isl_map_copy(dependence->relation);

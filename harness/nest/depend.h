@@ -21,3 +21,6 @@ unsigned statements_shared_depth(const Statement *left, const Statement *right);
 
 /* For i from 0 to statement->reads->len: the reads, then the target. */
 const Access *statement_access(const Statement *statement, unsigned i);
+
+/* Whether two accesses have the same array and subscripts. */
+bool accesses_match(const Access *left, const Access *right);

@@ -8,6 +8,7 @@ typedef struct {
     ValueType type;
     double wildness; /* the chance of each irregularity: a tame nest is perfect, rectangular and seldom depends */
     unsigned depth, deepest;
+    char previous; /* the iterator of the subscript before */
     unsigned temporaries, live_temporaries[TEMPORARIES], live;
 } Generator;
 
@@ -34,7 +35,10 @@ static char iterator(const Generator *generator)
 static void add_subscript(Generator *generator, bool is_last, bool is_target)
 {
     GString *text = generator->text;
-    const char first = iterator(generator);
+    char first = iterator(generator);
+    while (is_last && generator->depth > 1 && first == generator->previous && !wild(generator))
+        first = iterator(generator);
+    generator->previous = is_last ? '\0' : first;
     const char second = iterator(generator);
     switch (wild(generator) || (!is_target && chance(generator, 0.25)) ? pick(generator->random, 6) : 6) {
     case 0:
@@ -111,8 +115,8 @@ static void add_statement(Generator *generator)
         static const char *const relations[] = {"<", ">=", "!=", "% 3 <"};
         const char left = iterator(generator);
         const char *relation = relations[pick(generator->random, G_N_ELEMENTS(relations))];
-        g_string_append_printf(text, "if (%c %s %c) ", left, relation,
-                               chance(generator, 0.6) ? iterator(generator) : '2');
+        const char right = iterator(generator);
+        g_string_append_printf(text, "if (%c %s %c) ", left, relation, right == left ? '2' : right);
     }
     if (generator->live > 0 && chance(generator, 0.4))
         g_string_append_printf(text, "t%u", generator->live_temporaries[pick(generator->random, generator->live)]);

@@ -263,8 +263,7 @@ static Point preamble_point(Writer *writer, isl_pw_aff *value, const char *stem,
     point.base = g_hash_table_lookup(writer->shared, text);
     if (!point.base) {
         point.base = writer_variable(writer, writer_region_name(writer, stem, suffix));
-        g_string_append_printf(writer->preamble, "__attribute__((unused)) const long %s = %s;\n", point.base->text,
-                               text);
+        g_string_append_printf(writer->preamble, "const long %s = %s;\n", point.base->text, text);
         writer_share(writer, text, point.base);
     }
     return point;

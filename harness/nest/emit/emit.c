@@ -2,6 +2,7 @@
 
 #include "nest/emit/checks.h"
 #include "nest/emit/loops.h"
+#include "nest/emit/prune.h"
 
 #include <string.h>
 
@@ -66,8 +67,9 @@ static const char *append_allocation(GString *out, GString *inside, GString *aft
 }
 
 /* The inside of the block that replaces the region. */
-static void append_choice(GString *out, Writer *writer, const char *original)
+static void append_choice(GString *block, Writer *writer, const char *original)
 {
+    g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GString) inside = g_string_new(NULL);
     g_autoptr(GString) after = g_string_new(NULL);
     g_string_append(out, writer->preamble->str);
@@ -76,9 +78,10 @@ static void append_choice(GString *out, Writer *writer, const char *original)
     g_string_append_printf(out, "if (%s) {\n", append_allocation(out, inside, after, writer, valid));
     append_indented(out, "    ", inside->str);
     append_indented(out, "    ", writer->body->str);
-    g_string_append(out, "} else {\n");
-    append_indented(out, "    ", original);
-    g_string_append_printf(out, "}\n%s", after->str);
+    g_autofree char *pruned = prune_constants(out->str);
+    g_string_append_printf(block, "%s} else {\n", pruned);
+    append_indented(block, "    ", original);
+    g_string_append_printf(block, "}\n%s", after->str);
 }
 
 /* The white space that starts the region's first line. */

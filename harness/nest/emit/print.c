@@ -182,9 +182,10 @@ const char *print_expression(Printer *printer, const Expression *expression)
     return print_operand(printer, expression, BINDS_LOOSELY);
 }
 
-static bool is_compound(const Expression *value)
+static bool is_compound(const Expression *value, const Access *target)
 {
     return value->kind == EXPRESSION_BINARY && as_written(value->operands[0])->kind == EXPRESSION_READ &&
+           accesses_match(as_written(value->operands[0])->access, target) &&
            (value->text[1] ? strcmp(value->text, "<<") == 0 || strcmp(value->text, ">>") == 0
                            : !strchr("<>", value->text[0]));
 }
@@ -194,8 +195,7 @@ const char *print_assignment(Printer *printer, const char *target)
     const Expression *value = printer->statement->value;
     const Expression *update = as_written(value);
     const bool has_replaced_casts = printer->replace && update != value;
-    if (!has_replaced_casts && is_compound(update) &&
-        strcmp(print_expression(printer, update->operands[0]), target) == 0)
+    if (!has_replaced_casts && is_compound(update, printer->statement->target))
         return writer_format(printer->writer, "%s %s= %s", target, update->text,
                              print_expression(printer, update->operands[1]));
     return writer_format(printer->writer, "%s = %s", target, print_expression(printer, value));

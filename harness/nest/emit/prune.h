@@ -1,0 +1,5 @@
+/* Generated code declares its bounds before it knows which of them isl's simplifications will leave in use. */
+#pragma once
+
+/* The text without those of its `const long NAME = ...;` lines whose name does not appear again in their block. */
+char *prune_constants(const char *text);
