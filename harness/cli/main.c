@@ -15,6 +15,7 @@ typedef struct {
 static const Command COMMANDS[] = {
     {"doctor", command_doctor, "Show what this machine can measure, and remedies for what it cannot"},
     {"bench", command_bench, "Verify and time variants of a kernel, or whole commands, against the first"},
+    {"tune", command_tune, "Search loop transformations of a kernel, and write a drop-in replacement"},
 };
 
 static char *overview(void)
