@@ -152,7 +152,7 @@ static bool uses(const Statement *statement, const Array *array)
     return false;
 }
 
-static void add_temporaries(Plan *plan, const Region *region, Part *root)
+static void add_temporaries(NestPlan *plan, const Region *region, Part *root)
 {
     for (unsigned a = 0; a < region->arrays->len; a++) {
         Array *array = g_ptr_array_index(region->arrays, a);
@@ -169,7 +169,7 @@ static void add_temporaries(Plan *plan, const Region *region, Part *root)
     }
 }
 
-static void add_bands(Plan *plan, const Region *region, const Part *part, const GArray *dependences)
+static void add_bands(NestPlan *plan, const Region *region, const Part *part, const GArray *dependences)
 {
     for (unsigned c = 0; c < part->children->len; c++) {
         Part *child = g_ptr_array_index(part->children, c);
@@ -188,11 +188,11 @@ static void temporary_free(void *temporary)
     g_free(temporary);
 }
 
-Plan *plan_new(const Function *function)
+NestPlan *nest_plan_new(const Function *function)
 {
-    Plan *plan = g_new(Plan, 1);
-    *plan = (Plan){function, g_ptr_array_new_with_free_func(part_free), g_ptr_array_new(),
-                   g_hash_table_new_full(NULL, NULL, NULL, temporary_free)};
+    NestPlan *plan = g_new(NestPlan, 1);
+    *plan = (NestPlan){function, g_ptr_array_new_with_free_func(part_free), g_ptr_array_new(),
+                       g_hash_table_new_full(NULL, NULL, NULL, temporary_free)};
     for (unsigned r = 0; r < function->regions->len; r++) {
         const Region *region = g_ptr_array_index(function->regions, r);
         g_autoptr(GArray) dependences = region_dependences(region);
@@ -206,7 +206,7 @@ Plan *plan_new(const Function *function)
     return plan;
 }
 
-void plan_free(Plan *plan)
+void nest_plan_free(NestPlan *plan)
 {
     if (!plan)
         return;
@@ -216,7 +216,7 @@ void plan_free(Plan *plan)
     g_free(plan);
 }
 
-char *plan_obstacle(const Plan *plan)
+char *nest_plan_obstacle(const NestPlan *plan)
 {
     for (unsigned b = 0; b < plan->bands->len; b++)
         if (((const Band *)g_ptr_array_index(plan->bands, b))->loops > 0)

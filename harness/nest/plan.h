@@ -17,12 +17,12 @@ typedef struct {
     GPtrArray *roots;        /* a Part for each region */
     GPtrArray *bands;        /* Band, by number */
     GHashTable *temporaries; /* Array -> Temporary */
-} Plan;
+} NestPlan;
 
 /* The function must outlive the plan. */
-Plan *plan_new(const Function *function);
-void plan_free(Plan *plan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+NestPlan *nest_plan_new(const Function *function);
+void nest_plan_free(NestPlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NestPlan, nest_plan_free)
 
 /* Why there is nothing to transform, as "path:line: reason"; NULL if some band has a loop. */
-char *plan_obstacle(const Plan *plan);
+char *nest_plan_obstacle(const NestPlan *plan);

@@ -15,10 +15,10 @@ static Variant variant_of(Live *live, size_t point)
     const EmitRequest request = {rewrite->transforms, KNOBS_SYMBOL, .knob_count = MAX_KNOBS};
     void *key = GSIZE_TO_POINTER(tiles <= MAX_KNOBS ? candidate->build : live->candidates->len + point);
     if (!g_hash_table_contains(live->texts, key))
-        g_hash_table_insert(live->texts, key, plan_emit(rewrite->plan, &request));
+        g_hash_table_insert(live->texts, key, nest_plan_emit(rewrite->plan, &request));
     Variant variant = {
         .name = "candidate", .path = rewrite->plan->function->path, .text = g_hash_table_lookup(live->texts, key)};
-    plan_knobs(rewrite->plan, &request, variant.knobs);
+    nest_plan_knobs(rewrite->plan, &request, variant.knobs);
     return variant;
 }
 

@@ -11,7 +11,7 @@ bool rewrite_init(Rewrite *rewrite, const StrategyRequest *request, GError **err
     if (!request->caches && !topology_host_core(-1, &core, error))
         return false;
     const Kernel *kernel = request->kernel;
-    Plan *plan = plan_new(kernel->function);
+    NestPlan *plan = nest_plan_new(kernel->function);
     const unsigned bands = plan->bands->len;
     *rewrite = (Rewrite){plan, g_new(Transform, bands), g_new(Setting, bands), g_new(double, bands)};
     for (unsigned b = 0; b < bands; b++) {
@@ -37,7 +37,7 @@ bool rewrite_init(Rewrite *rewrite, const StrategyRequest *request, GError **err
 
 void rewrite_clear(Rewrite *rewrite)
 {
-    plan_free(rewrite->plan);
+    nest_plan_free(rewrite->plan);
     g_free(rewrite->transforms);
     g_free(rewrite->settings);
     g_free(rewrite->iterations);
@@ -70,6 +70,6 @@ bool rewrite_propose(const Rewrite *rewrite, const char *if_unchanged, Proposal 
     }
     if (detail->len == 0)
         return propose(proposal, PROPOSAL_UNCHANGED, NULL, g_strdup(if_unchanged));
-    char *text = plan_emit(rewrite->plan, &(EmitRequest){.transforms = rewrite->transforms});
+    char *text = nest_plan_emit(rewrite->plan, &(EmitRequest){.transforms = rewrite->transforms});
     return propose(proposal, PROPOSAL_VARIANT, text, g_strdup(detail->str));
 }

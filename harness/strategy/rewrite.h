@@ -6,7 +6,7 @@
 #include "strategy/strategy.h"
 
 typedef struct {
-    Plan *plan;
+    NestPlan *plan;
     Transform *transforms; /* by band; at first they change nothing */
     Setting *settings;     /* by band */
     double *iterations;    /* by band, at the kernel's sizes; 0 for a band without loops */

@@ -113,7 +113,7 @@ static bool propose_tuned(const Strategy *self, const StrategyRequest *request, 
     if (!rewrite_init(&rewrite, request, error))
         return false;
     if (!rewrite_main_band(&rewrite))
-        return propose(proposal, PROPOSAL_NOT_APPLICABLE, NULL, plan_obstacle(rewrite.plan));
+        return propose(proposal, PROPOSAL_NOT_APPLICABLE, NULL, nest_plan_obstacle(rewrite.plan));
     Budget budget = {0};
     if (!whole_budget(request, &budget, error))
         return false;

@@ -37,8 +37,8 @@ static bool parse_order(const Band *band, const char *text, Transform *transform
 char *kernel_reordered_text(const Kernel *kernel, const char *order, GError **error)
 {
     const char *path = kernel->function->path;
-    g_autoptr(Plan) plan = plan_new(kernel->function);
-    g_autofree char *obstacle = plan_obstacle(plan);
+    g_autoptr(NestPlan) plan = nest_plan_new(kernel->function);
+    g_autofree char *obstacle = nest_plan_obstacle(plan);
     if (obstacle) {
         fail_input(error, "%s", obstacle);
         return NULL;
@@ -55,9 +55,9 @@ char *kernel_reordered_text(const Kernel *kernel, const char *order, GError **er
     g_autofree char *written = transform_describe(transform, deepest);
     if (!parse_order(deepest, order, transform))
         fail_at(error, path, line, "\"%s\" is no order of these loops, which stand in the %s", order, written);
-    else if (!transform_is_identity(transform, deepest) && !plan_can_be_bare(plan))
+    else if (!transform_is_identity(transform, deepest) && !nest_plan_can_be_bare(plan))
         fail_at(error, path, line, "another order needs an array in place of a scalar; write that order out by hand");
     else if (transform_check(transform, deepest, path, error))
-        return plan_emit(plan, &(EmitRequest){.transforms = transforms, .is_bare = true});
+        return nest_plan_emit(plan, &(EmitRequest){.transforms = transforms, .is_bare = true});
     return NULL;
 }

@@ -23,7 +23,7 @@ static char *refusal(const char *statement, Transform transform)
     g_autofree char *body =
         g_strdup_printf("for (int i = 4; i < n - 4; i++)\nfor (int j = 8; j < n - 8; j++) {\n%s }", statement);
     g_autoptr(Function) function = read_body(body);
-    g_autoptr(Plan) plan = plan_new(function);
+    g_autoptr(NestPlan) plan = nest_plan_new(function);
     assert_int_equal(plan->bands->len, 1);
     g_autoptr(GError) error = NULL;
     return transform_check(&transform, g_ptr_array_index(plan->bands, 0), "f.c", &error) ? NULL
@@ -82,7 +82,7 @@ static void a_refusal_names_the_line_and_the_cause(void **state)
 static void assert_bands(const char *body, const char *expected)
 {
     g_autoptr(Function) function = read_body(body);
-    g_autoptr(Plan) plan = plan_new(function);
+    g_autoptr(NestPlan) plan = nest_plan_new(function);
     g_autoptr(GString) bands = g_string_new(NULL);
     for (unsigned b = 0; b < plan->bands->len; b++) {
         const Band *band = g_ptr_array_index(plan->bands, b);

@@ -83,11 +83,11 @@ static Case make_case(GRand *random, unsigned number, bool legal)
     assert_no_error(error);
     if (function->refusals->len > 0)
         fail_msg("%s\n%s", made.original, ((Refusal *)g_ptr_array_index(function->refusals, 0))->reason);
-    g_autoptr(Plan) plan = plan_new(function);
+    g_autoptr(NestPlan) plan = nest_plan_new(function);
     g_autofree Transform *transforms = g_new(Transform, plan->bands->len);
     for (unsigned b = 0; b < plan->bands->len; b++)
         transforms[b] = choose(random, g_ptr_array_index(plan->bands, b), legal);
-    g_autofree char *text = plan_emit(plan, &(EmitRequest){.transforms = transforms});
+    g_autofree char *text = nest_plan_emit(plan, &(EmitRequest){.transforms = transforms});
     made.transformed = counting_runs(text);
     return made;
 }

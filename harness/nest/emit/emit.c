@@ -19,7 +19,7 @@ static void append_indented(GString *out, const char *margin, const char *text)
     }
 }
 
-static bool append_summary(GString *out, const Plan *plan, const Region *region, const EmitRequest *request)
+static bool append_summary(GString *out, const NestPlan *plan, const Region *region, const EmitRequest *request)
 {
     bool is_transformed = false;
     for (unsigned b = 0; b < plan->bands->len; b++) {
@@ -105,7 +105,7 @@ static char *original_lines(const char *text, const Region *region, const char *
     return g_strjoinv("\n", lines);
 }
 
-static void append_region(GString *file, const Plan *plan, unsigned r, const EmitRequest *request)
+static void append_region(GString *file, const NestPlan *plan, unsigned r, const EmitRequest *request)
 {
     const char *text = plan->function->text;
     const Region *region = g_ptr_array_index(plan->function->regions, r);
@@ -137,7 +137,7 @@ static void append_region(GString *file, const Plan *plan, unsigned r, const Emi
     g_string_append(file, block->str);
 }
 
-char *plan_emit(const Plan *plan, const EmitRequest *request)
+char *nest_plan_emit(const NestPlan *plan, const EmitRequest *request)
 {
     const Function *function = plan->function;
     GString *file = g_string_new(NULL);
@@ -152,7 +152,7 @@ char *plan_emit(const Plan *plan, const EmitRequest *request)
     return g_string_free(file, false);
 }
 
-bool plan_can_be_bare(const Plan *plan)
+bool nest_plan_can_be_bare(const NestPlan *plan)
 {
     GHashTableIter each;
     g_hash_table_iter_init(&each, plan->temporaries);
@@ -162,7 +162,7 @@ bool plan_can_be_bare(const Plan *plan)
     return true;
 }
 
-void plan_knobs(const Plan *plan, const EmitRequest *request, long *values)
+void nest_plan_knobs(const NestPlan *plan, const EmitRequest *request, long *values)
 {
     unsigned count = 0;
     for (unsigned b = 0; b < plan->bands->len; b++)

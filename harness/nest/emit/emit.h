@@ -10,16 +10,16 @@ typedef struct {
     const char *knobs;
     unsigned knob_count; /* its length; further tile sizes are constants */
     /* Leaves out the checks and the original loops, giving the kernel as if it had been written in another order. That
-     * is another program where arrays overlap. Only for a plan that plan_can_be_bare accepts, and no tiles. */
+     * is another program where arrays overlap. Only for a plan that nest_plan_can_be_bare accepts, and no tiles. */
     bool is_bare;
 } EmitRequest;
 
 /* False if a scalar would need scratch memory. */
-bool plan_can_be_bare(const Plan *plan);
+bool nest_plan_can_be_bare(const NestPlan *plan);
 
 /* The whole file. A region none of whose bands is transformed keeps its text. Any other becomes a block that runs the
  * new loops if the arrays are disjoint and there is scratch memory, and the original ones if not. */
-char *plan_emit(const Plan *plan, const EmitRequest *request);
+char *nest_plan_emit(const NestPlan *plan, const EmitRequest *request);
 
-/* Fills `values` with what the text of plan_emit expects in the knobs. */
-void plan_knobs(const Plan *plan, const EmitRequest *request, long *values);
+/* Fills `values` with what the text of nest_plan_emit expects in the knobs. */
+void nest_plan_knobs(const NestPlan *plan, const EmitRequest *request, long *values);

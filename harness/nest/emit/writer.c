@@ -8,7 +8,7 @@ typedef struct {
     unsigned live_names;
 } Block;
 
-Writer *writer_new(const Plan *plan, const Region *region, const EmitRequest *request)
+Writer *writer_new(const NestPlan *plan, const Region *region, const EmitRequest *request)
 {
     Writer *writer = g_new(Writer, 1);
     *writer = (Writer){

@@ -17,7 +17,7 @@ typedef struct {
 } Window;
 
 typedef struct {
-    const Plan *plan;
+    const NestPlan *plan;
     const Region *region;
     const EmitRequest *request;
 
@@ -45,7 +45,7 @@ typedef struct {
     const char *elements; /* an expression of type double that is valid after the preamble */
 } Buffer;
 
-Writer *writer_new(const Plan *plan, const Region *region, const EmitRequest *request);
+Writer *writer_new(const NestPlan *plan, const Region *region, const EmitRequest *request);
 void writer_free(Writer *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Writer, writer_free)
 
