@@ -6,7 +6,6 @@
 #include <fenv.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <time.h>
@@ -36,6 +35,8 @@ static void give_up(void)
 static unsigned char *map_file(const char *path, int access, int protection, int flags)
 {
     int file = open(path, access);
+    if (file < 0)
+        return NULL;
     void *data = mmap(NULL, (size_t)lseek(file, 0, SEEK_END), protection, MAP_SHARED | flags, file, 0);
     close(file);
     return data == MAP_FAILED ? NULL : data;
@@ -65,8 +66,9 @@ static void on_fault(int number, siginfo_t *fault, void *context)
 
 static void isolate(void)
 {
-    dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    int nowhere = open("/dev/null", O_WRONLY);
+    if (nowhere >= 0)
+        dup2(nowhere, STDOUT_FILENO);
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | (int)SA_RESETHAND}, NULL);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 }

@@ -5,6 +5,7 @@
 
 #include <glib/gstdio.h>
 #include <unistd.h>
+#include <utime.h>
 
 enum { STORE_LIMIT_BYTES = 512 << 20, TRIM_ONCE_IN = 128 };
 

@@ -11,7 +11,7 @@
 #define COLUMNS "workload,variant,role,position,round,outcome,seconds,calls,fingerprint,detail"
 
 static const size_t LOG_LIMIT_BYTES = (size_t)1 << 30;
-enum { MAX_NUMBER = 10000000 };
+static const double MAX_NUMBER = 1e7;
 
 struct TrialLog {
     TableLog *file; /* or NULL */
