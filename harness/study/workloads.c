@@ -63,13 +63,8 @@ static char *merge_settings(const char *common, const char *own)
     return g_string_free(g_string_append(merged, own), false);
 }
 
-typedef enum {
-    FLAG_FUNCTION,
-    FLAG_INIT,
-    FLAG_SET,
-    FLAG_SET_PROFILE,
-    FLAG_COUNT = FLAG_SET_PROFILE + PROFILE_COUNT
-} Flag;
+enum { FLAG_FUNCTION, FLAG_INIT, FLAG_SET, FLAG_SET_PROFILE /* one for each profile */ };
+enum { FLAG_COUNT = FLAG_SET_PROFILE + PROFILE_COUNT };
 
 static const char *const flag_names[FLAG_COUNT] = {"--function",  "--init",         "--set",
                                                    "--set-smoke", "--set-standard", "--set-paper"};
