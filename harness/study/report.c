@@ -53,7 +53,7 @@ static Page *open_page(const Results *results)
 {
     g_autofree char *name = run_name(results->folder);
     g_autoptr(GString) subtitle = g_string_new(NULL);
-    static const char *const keys[] = {"cpu_model", "compiler_version", "cflags"};
+    static const char *const keys[] = {"machine", "compiler", "cflags"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         if (*manifest_fact(results->manifest, keys[i]))
             g_string_append_printf(subtitle, "%s · ", manifest_fact(results->manifest, keys[i]));
@@ -153,7 +153,7 @@ bool report_write(const char *results_folder, const char *plots, Progress *progr
     g_autoptr(Results) results = results_read(results_folder, error);
     if (!results)
         return false;
-    const char *format = manifest_fact(results->manifest, "format_version");
+    const char *format = manifest_fact(results->manifest, "format");
     if (g_ascii_strtod(format, NULL) != RESULTS_FORMAT)
         return fail_input(error,
                           "%s/manifest.csv: the format version is '%s', and this program reads %d; use the "
