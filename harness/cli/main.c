@@ -16,6 +16,8 @@ static const Command COMMANDS[] = {
     {"doctor", command_doctor, "Show what this machine can measure, and remedies for what it cannot"},
     {"bench", command_bench, "Verify and time variants of a kernel, or whole commands, against the first"},
     {"tune", command_tune, "Search loop transformations of a kernel, and write a drop-in replacement"},
+    {"run", command_run, "Run suites of kernels and strategies, or resume them, and write a report"},
+    {"report", command_report, "Redraw a run's figures and report from its CSVs"},
 };
 
 static char *overview(void)

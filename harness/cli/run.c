@@ -1,0 +1,98 @@
+#include "study/run.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "cli/report.h"
+
+static void free_suite(void *suite)
+{
+    suite_free(suite);
+}
+
+/* Flags on the command line overrule what the suites say. */
+static GPtrArray *read_suites(const Options *options, Profile profile, GError **error)
+{
+    g_autoptr(GPtrArray) suites = g_ptr_array_new_with_free_func(free_suite);
+    for (unsigned i = 0; i < options->operand_count; i++) {
+        Suite *suite = suite_read(options->operands[i], profile, error);
+        if (!suite)
+            return NULL;
+        g_ptr_array_add(suites, suite);
+        if (options->given & OPTION_REPEATS)
+            suite->repeats = options->repeats;
+        if (options->given & OPTION_BUDGET)
+            suite->budget = options->budget;
+    }
+    return g_steal_pointer(&suites);
+}
+
+static bool check_usage(const Options *options, const char *name, GError **error)
+{
+    if (options->operand_count == 0)
+        return fail_input(error, "no suite given; try `cachetrial run matrix`, or give an INI file");
+    if (name && (!*name || *name == '.' || strchr(name, '/')))
+        return fail_input(error,
+                          "--name is '%s'; give one folder's name, with no / and no leading dot, and use --out "
+                          "to say where it goes",
+                          name);
+    return true;
+}
+
+static int run_named(const Options *options, Profile profile, const char *name, GError **error)
+{
+    g_autoptr(Toolchain) toolchain = toolchain_new(options->cc, options->cflags, options->libs, error);
+    g_autoptr(GPtrArray) suites = toolchain ? read_suites(options, profile, error) : NULL;
+    if (!suites)
+        return output_error(*error);
+    for (guint i = 0; i < suites->len; i++)
+        if (!suite_load_kernels(suites->pdata[i], toolchain, error))
+            return output_error(*error);
+    g_autofree char *run = name ? g_strdup(name) : run_default_name(toolchain, options->cpu, profile, error);
+    if (!run)
+        return output_error(*error);
+
+    g_autofree char *results = g_build_filename(options->out ? options->out : "", "results", run, NULL);
+    g_autofree char *plots = g_build_filename(options->out ? options->out : "", "plots", run, NULL);
+    const RunRequest request = {
+        .suites = suites,
+        .profile = profile,
+        .toolchain = toolchain,
+        .settings = {.repeats = ((const Suite *)suites->pdata[0])->repeats,
+                     .seed = options->seed,
+                     .cpu = options->cpu,
+                     .timeout_seconds = options->timeout_seconds,
+                     .events = options->events},
+        .results = results,
+        .plots = plots,
+        .progress = output_progress(),
+    };
+    g_auto(Findings) findings = {0};
+    return run_suites(&request, &findings, error) ? print_findings(&findings, results, plots) : output_error(*error);
+}
+
+int command_run(int argc, char **argv)
+{
+    g_autofree char *profile_text = NULL;
+    g_autofree char *name = NULL;
+    const GOptionEntry own[] = {
+        {"profile", 0, 0, G_OPTION_ARG_FILENAME, (void *)&profile_text, "smoke, standard (the default) or paper", "P"},
+        {"name", 0, 0, G_OPTION_ARG_FILENAME, (void *)&name, "The run's name (default: the platform and profile)",
+         "RUN"},
+        {0},
+    };
+    const Usage usage = {
+        .operands = "SUITE...",
+        .summary = "Runs suites, each an INI file or a bundled one's name, into results/RUN and plots/RUN.\n"
+                   "The same command resumes an unfinished run. --repeats and --budget overrule the suites.",
+        .examples = "  cachetrial run matrix --profile smoke\n  cachetrial run mine.ini --cc clang --name with-clang",
+        .shared = OPTIONS_TOOLCHAIN | OPTIONS_TRIALS | OPTION_BUDGET | OPTION_OUT,
+        .own = own,
+    };
+    g_auto(Options) options = {0};
+    g_autoptr(GError) error = NULL;
+    Profile profile = PROFILE_STANDARD;
+    if (!options_parse(&usage, argc, argv, &options, &error) || !check_usage(&options, name, &error) ||
+        (profile_text && !profile_parse(profile_text, &profile, &error)))
+        return output_error(error);
+    return run_named(&options, profile, name, &error);
+}
