@@ -131,7 +131,7 @@ void figure_ratio_axis(Figure *figure, double low, double high)
     figure_array(figure, "tick_text", ticks->len);
     for (guint i = 0; i < ticks->len; i++) {
         double tick = g_array_index(ticks, double, i);
-        g_autofree char *text = tick < 0.2 ? g_strdup_printf("1/%g×", 1 / tick) : g_strdup_printf("%g×", tick);
+        g_autofree char *text = tick <= 0.25 ? g_strdup_printf("1/%g×", 1 / tick) : g_strdup_printf("%g×", tick);
         figure_number_at(figure, "tick", i, tick);
         figure_text_at(figure, "tick_text", i, text, TITLE_LETTERS);
     }

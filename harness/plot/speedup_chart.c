@@ -41,7 +41,7 @@ bool speedup_chart_draw(const SpeedupChart *chart, const char *stem, GError **er
     }
     double left = FIGURE_EDGE + name_width + FIGURE_EDGE;
     double right = left + AXIS_WIDTH;
-    double remarks = right + FIGURE_EDGE + figures_width + FIGURE_LETTER_WIDTH;
+    double remarks = right + FIGURE_EDGE + figures_width + FIGURE_EDGE;
     double bottom = FIGURE_HEAD + ROW_HEIGHT * (double)chart->count;
 
     g_autoptr(Figure) figure =

@@ -48,7 +48,7 @@ Phrase phrase_speedup(const Judgement *judgement)
 
 Phrase phrase_noise(double noise)
 {
-    return isfinite(noise) ? phrase("±%.1f%%", 100 * noise) : (Phrase){""};
+    return isfinite(noise) ? phrase("±%.*f%%", noise < 0.1 ? 1 : 0, 100 * noise) : (Phrase){""};
 }
 
 bool speedups_chart(const Judgement *judgements, const char *const *names, size_t count, const char *title,

@@ -68,7 +68,7 @@ static void the_findings_are_computed_from_the_trials(G_GNUC_UNUSED void **state
     assert_contains(run.out, "geometric mean speedup is 2.00×");
     assert_contains(run.out, "big: a/one is 4.00× as fast as the original (95% interval 3.92–4.08): 1.00 s down to "
                              "250 ms, or 8.00 GFLOP/s.");
-    assert_contains(run.out, "No strategy was shown to speed up flat.");
+    assert_contains(run.out, "For flat, no strategy was shown to be faster.");
     assert_contains(run.out, "2 variants lost to the original. The worst is a/two on big, at 0.50× (0.49–0.51).");
     assert_contains(run.out, "could not be told from the original: a/one on flat");
     assert_contains(run.out, "within ±2.0%");

@@ -6,8 +6,10 @@
 
 #include <math.h>
 
-/* Past this many, a list ends in "and N more"; the tables have them all. */
-enum { MOST_NAMED = 10 };
+/* Sentences name no more than this; the tables have everything. */
+enum { MOST_NAMED = 10, MOST_UNDECIDED = 3 };
+
+static const double HIGH_NOISE = 0.1;
 
 typedef struct {
     const MatrixRow *row;
@@ -139,7 +141,7 @@ static void find_winners(const Matrix *matrix, const StudyReport *report)
             g_ptr_array_add(unimproved, g_strdup(row->name));
     g_autofree char *list = listed(unimproved);
     if (faster->len > 0 && unimproved->len > 0)
-        study_finding(report, "No gain", "No strategy was shown to speed up %s.", list);
+        study_finding(report, "No gain", "For %s, no strategy was shown to be faster.", list);
 }
 
 static void find_slowdowns(const Matrix *matrix, const StudyReport *report)
@@ -153,11 +155,21 @@ static void find_slowdowns(const Matrix *matrix, const StudyReport *report)
                   phrase_speedup(worst.cell->judgement).text);
 }
 
+static int by_falling_difference(const void *a, const void *b)
+{
+    double first = fabs(log(((const Place *)a)->cell->judgement->speedup));
+    double second = fabs(log(((const Place *)b)->cell->judgement->speedup));
+    return (first < second) - (first > second);
+}
+
 static void find_inconclusive(const Matrix *matrix, const StudyReport *report)
 {
     g_autoptr(GArray) places = places_with(matrix, VERDICT_INCONCLUSIVE);
+    if (places->len == 0)
+        return;
+    g_array_sort(places, by_falling_difference);
     g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < places->len; i++) {
+    for (guint i = 0; i < MIN(places->len, MOST_UNDECIDED); i++) {
         Place place = g_array_index(places, Place, i);
         const Judgement *judgement = place.cell->judgement;
         GString *item = g_string_new(NULL);
@@ -168,9 +180,9 @@ static void find_inconclusive(const Matrix *matrix, const StudyReport *report)
         g_ptr_array_add(items, g_string_free(g_string_append_c(item, ')'), false));
     }
     g_autofree char *list = listed(items);
-    if (items->len > 0)
-        study_finding(report, "Inconclusive", "In %u round%s, %u variant%s could not be told from the original: %s.",
-                      matrix->repeats, plural(matrix->repeats), items->len, plural(items->len), list);
+    study_finding(report, "Inconclusive", "In %u round%s, %u variant%s could not be told from the original%s %s.",
+                  matrix->repeats, plural(matrix->repeats), places->len, plural(places->len),
+                  items->len < places->len ? ". The largest differences are" : ":", list);
 }
 
 static void find_noise(const Matrix *matrix, const StudyReport *report)
@@ -185,16 +197,19 @@ static void find_noise(const Matrix *matrix, const StudyReport *report)
         if (!noisiest || row->control->noise > noisiest->control->noise)
             noisiest = row;
     }
-    if (!noisiest)
+    if (!noisiest) {
         study_finding(report, "Noise floor", "Unknown: there are too few rounds to bound it. Run with more repeats.");
-    else if (known == 1)
-        study_finding(report, "Noise floor", "Timed against itself, %s stayed within %s.", noisiest->name,
-                      phrase_noise(noisiest->control->noise).text);
+        return;
+    }
+    double typical = stats_median(floors, known);
+    const char *advice = typical > HIGH_NOISE ? " That is high: run on an idle machine, or with more repeats." : "";
+    if (known == 1)
+        study_finding(report, "Noise floor", "Timed against itself, %s stayed within %s.%s", noisiest->name,
+                      phrase_noise(typical).text, advice);
     else
         study_finding(report, "Noise floor",
-                      "Timed against itself, the median kernel stayed within %s, and the noisiest, %s, within %s.",
-                      phrase_noise(stats_median(floors, known)).text, noisiest->name,
-                      phrase_noise(noisiest->control->noise).text);
+                      "Timed against itself, the median kernel stayed within %s, and the noisiest, %s, within %s.%s",
+                      phrase_noise(typical).text, noisiest->name, phrase_noise(noisiest->control->noise).text, advice);
 }
 
 void matrix_findings(const Matrix *matrix, const StudyReport *report)

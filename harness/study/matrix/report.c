@@ -185,7 +185,8 @@ static void add_introduction(const Section *section)
                            ". The variants were then verified, and timed afresh against the original in %u "
                            "interleaved rounds. %s",
                            section->matrix->repeats, table_text(suites, own, "note"));
-    page_section(section->report->page, table_text(suites, own, "title"));
+    /* An only suite's title already heads the page. */
+    page_section(section->report->page, table_row_count(suites) == 1 ? "Results" : table_text(suites, own, "title"));
     page_paragraph(section->report->page, text->str);
 }
 
