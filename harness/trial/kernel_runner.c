@@ -12,8 +12,10 @@ static const double FIRST_LIMIT_SECONDS = 60;
 
 /* A cold call pays for a few hundred page faults, which is about 1% of a trial's long call. A probe trades some of that
  * precision for speed. */
-static const double TRIAL_LONG_SECONDS = 50e-3, TRIAL_SAMPLING_SECONDS = 4e-3;
-static const double PROBE_LONG_SECONDS = 10e-3, PROBE_SAMPLING_SECONDS = 2e-3;
+static const double TRIAL_LONG_SECONDS = 50e-3, PROBE_LONG_SECONDS = 10e-3;
+
+/* About half of what a new process costs, so that further time is better spent on further rounds. */
+static const double SAMPLING_SECONDS = 2e-3;
 
 /* The cutoff falls on the first call, which is cold and may be interrupted. */
 static const double CUTOFF_FACTOR = 1.25, CUTOFF_GRACE_SECONDS = 3e-3;
@@ -167,7 +169,7 @@ static bool measure(Trials *trials, const Variant *variant, Occasion occasion, M
     Plan plan = *self->plan;
     plan_scatter(&plan, occasion.luck);
     plan.long_seconds = occasion.is_probe ? PROBE_LONG_SECONDS : TRIAL_LONG_SECONDS;
-    plan.sampling_seconds = occasion.is_probe ? PROBE_SAMPLING_SECONDS : TRIAL_SAMPLING_SECONDS;
+    plan.sampling_seconds = SAMPLING_SECONDS;
     if (occasion.cutoff_seconds > 0)
         plan.cutoff_seconds = CUTOFF_FACTOR * occasion.cutoff_seconds + CUTOFF_GRACE_SECONDS;
     plan.checksum_count = MIN(self->accepted_count, WORKER_CHECKSUMS);

@@ -46,8 +46,8 @@ typedef struct {
     const char *detail; /* where a failure was, or ""; valid until the next probe */
 } Probe;
 
-/* One quick trial for a search, checked against the rounding bound, and stopped once a call takes over
- * `cutoff_seconds` (0: never). A NULL variant is the original. */
+/* One quick trial for a search, checked against the rounding bound, and stopped as a timeout once a call takes well
+ * over `cutoff_seconds` (0: never). A NULL variant is the original. */
 bool trials_probe(Trials *trials, const Variant *variant, double cutoff_seconds, Probe *probe, GError **error);
 
 typedef struct {

@@ -243,6 +243,8 @@ static void a_full_disk_stops_the_run_and_loses_nothing(G_GNUC_UNUSED void **sta
 
 int main(void)
 {
+    g_autofree char *cache = temp_folder();
+    g_setenv("XDG_CACHE_HOME", cache, TRUE);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_variant_that_fails_is_a_row_and_the_rest_are_judged),
         cmocka_unit_test(only_fail_if_makes_slower_a_failure),

@@ -234,6 +234,8 @@ static void an_original_with_hidden_state_is_blamed_instead_of_a_variant(G_GNUC_
 
 int main(void)
 {
+    g_autofree char *cache = temp_folder();
+    g_setenv("XDG_CACHE_HOME", cache, TRUE);
     toolchain = toolchain_new(NULL, "-O1 -march=native", NULL, NULL);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reordered_sums_pass_and_one_dropped_term_in_a_thousand_does_not),
