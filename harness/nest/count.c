@@ -79,8 +79,8 @@ static isl_stat sum_convex(isl_basic_set *convex, void *data)
         sum->total = NAN;
         return isl_stat_ok;
     }
-    isl_map *rows = isl_map_move_dims(isl_map_from_range(isl_set_copy(set)), isl_dim_in, 0, isl_dim_out, 0,
-                                      sum->dimensions - 1);
+    isl_map *rows =
+        isl_map_move_dims(isl_map_from_range(isl_set_copy(set)), isl_dim_in, 0, isl_dim_out, 0, sum->dimensions - 1);
     isl_pw_multi_aff *low = isl_map_lexmin_pw_multi_aff(isl_map_copy(rows));
     isl_pw_multi_aff *ends = isl_pw_multi_aff_flat_range_product(low, isl_map_lexmax_pw_multi_aff(rows));
     isl_pw_multi_aff_foreach_piece(ends, sum_piece, sum);

@@ -61,7 +61,8 @@ static char *set_real(Argument *argument, const char *text, GError **error)
 static char *set_argument(Kernel *kernel, Argument *argument, const char *text, long *length, GError **error)
 {
     if (argument->is_array)
-        return parse_integer(argument->name, text, 0, G_MAXLONG, length, error) ? g_strdup_printf("%ld", *length) : NULL;
+        return parse_integer(argument->name, text, 0, G_MAXLONG, length, error) ? g_strdup_printf("%ld", *length)
+                                                                                : NULL;
     if (value_type_is_floating(argument->type))
         return set_real(argument, text, error);
     long value = 0;
@@ -106,8 +107,10 @@ static bool apply_one(Kernel *kernel, const Signature *signature, char *setting,
 {
     char *equals = strchr(setting, '=');
     if (!equals && g_ascii_isdigit(*setting))
-        return fail_input(error, "--set: a comma comes before `%s`, and commas separate settings; write numbers with a "
-                                 "decimal point and no separators, as in n=1000,alpha=1.5", setting);
+        return fail_input(error,
+                          "--set: a comma comes before `%s`, and commas separate settings; write numbers with a "
+                          "decimal point and no separators, as in n=1000,alpha=1.5",
+                          setting);
     if (!equals || strchr(equals + 1, '='))
         return fail_input(error, "--set: `%s` is not one NAME=VALUE; write it as in n=1000,alpha=1.5", setting);
     *equals = '\0';

@@ -17,11 +17,6 @@ typedef struct {
     unsigned unclear_line;  /* of a use that may reach further */
 } Shape;
 
-static Range size_range(const Shape *shape, const Region *region, const Variable *size)
-{
-    return range_of_size(&shape->valuation, region, size);
-}
-
 /* Puts in the sizes that have one value. False if what remains is not affine. */
 static bool substitute_sizes(const Shape *shape, const Region *region, const Polynomial *subscript, Polynomial *affine)
 {
@@ -30,7 +25,8 @@ static bool substitute_sizes(const Shape *shape, const Region *region, const Pol
         Term term = {.coefficient = subscript->terms[t].coefficient};
         for (unsigned f = 0; f < subscript->terms[t].degree; f++) {
             const Variable *factor = subscript->terms[t].factors[f];
-            const Range range = factor->storage == STORAGE_COUNTER ? (Range){0} : size_range(shape, region, factor);
+            const Range range =
+                factor->storage == STORAGE_COUNTER ? (Range){0} : range_of_size(&shape->valuation, region, factor);
             if (range_is_exact(range))
                 affine->overflowed |= __builtin_mul_overflow(term.coefficient, range.low, &term.coefficient);
             else
@@ -48,12 +44,15 @@ static isl_set *points_of(const Shape *shape, const Region *region, const Statem
     return isl_set_intersect_params(points, kernel_size_ranges(shape->kernel, region));
 }
 
+/* False if there is no bound. One beyond a long is beyond memory too, so it is only clamped. */
 static bool to_long(isl_val *taken, long *value)
 {
-    g_autoptr(isl_val) owned = taken;
-    const bool fits = isl_val_is_int(owned) && isl_val_cmp_si(owned, G_MAXLONG) < 0 && isl_val_cmp_si(owned, -G_MAXLONG) > 0;
-    *value = fits ? isl_val_get_num_si(owned) : 0;
-    return fits;
+    g_autoptr(isl_val) bound = taken;
+    if (!isl_val_is_int(bound))
+        return false;
+    const bool fits = isl_val_cmp_si(bound, G_MAXLONG) < 0 && isl_val_cmp_si(bound, -G_MAXLONG) > 0;
+    *value = fits ? isl_val_get_num_si(bound) : isl_val_sgn(bound) * G_MAXLONG;
+    return true;
 }
 
 static Range subscript_range(const Shape *shape, const Region *region, const Statement *statement, isl_set *points,
@@ -62,7 +61,7 @@ static Range subscript_range(const Shape *shape, const Region *region, const Sta
     Polynomial affine;
     Range range = {0};
     if (!substitute_sizes(shape, region, subscript, &affine))
-        return range;
+        return (Range){affine.overflowed, 0, G_MAXLONG};
     isl_map *values = isl_map_from_aff(polynomial_to_aff(&affine, statement));
     g_autoptr(isl_set) reached = isl_set_project_out_all_params(isl_set_apply(isl_set_copy(points), values));
     range.is_known = to_long(isl_set_dim_min_val(isl_set_copy(reached), 0), &range.low) &&
@@ -87,10 +86,11 @@ static bool measure_access(Shape *shape, const Region *region, const Statement *
     /* A region under a condition may not run at all, and the range of a size may be too wide. */
     bool is_certain = !region->is_enclosed;
     for (unsigned s = 0; s < region->sizes->len; s++)
-        is_certain &= range_is_exact(size_range(shape, region, region->sizes->pdata[s]));
+        is_certain &= range_is_exact(range_of_size(&shape->valuation, region, region->sizes->pdata[s]));
     for (unsigned d = 0; d < shape->symbol->type.rank; d++) {
         const Range range = subscript_range(shape, region, statement, points, &access->source_subscripts[d]);
-        if (range.is_known && is_certain && shape->extents[d] >= 0 && (range.low < 0 || range.high >= shape->extents[d]))
+        if (range.is_known && is_certain && shape->extents[d] >= 0 &&
+            (range.low < 0 || range.high >= shape->extents[d]))
             return fail_outside(shape, access, d, range, error);
         if (d == 0 && range.is_known)
             shape->rows = range_hull(shape->rows.is_known ? shape->rows : range, range);

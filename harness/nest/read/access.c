@@ -38,8 +38,7 @@ static bool read_array_name(Reader *reader, const Node *node, Place *place)
     if (!reader_variable(reader, node))
         return false;
     if (reader_changes(reader, node->declared))
-        return refuse(reader, node->line, "the loops move the pointer `%s`; subscript a fixed pointer instead",
-                      node->declared->name);
+        return refuse_moving_pointer(reader, node->line, node->declared);
     place->name = node;
     place->count = 1;
     return true;

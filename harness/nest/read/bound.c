@@ -121,8 +121,8 @@ static isl_pw_aff *read_piecewise(Reader *reader, const Node *node)
 
 static bool check_pieces(Reader *reader, const Node *node, isl_size pieces)
 {
-    return pieces <= MAX_PIECES ||
-           refuse(reader, node->line, "%s has more than %d cases; split the loop", reader_quote(reader, node), MAX_PIECES);
+    return pieces <= MAX_PIECES || refuse(reader, node->line, "%s has more than %d cases; split the loop",
+                                          reader_quote(reader, node), MAX_PIECES);
 }
 
 isl_pw_aff *bound_read(Reader *reader, const Node *node)

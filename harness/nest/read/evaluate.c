@@ -87,7 +87,7 @@ static Range combine(enum CXBinaryOperatorKind operation, Range left, Range righ
         return unknown;
     /* The rest are monotonic in each operand, so the corners bound them. */
     return range_hull(range_hull(apply(operation, left.low, right.low), apply(operation, left.low, right.high)),
-                range_hull(apply(operation, left.high, right.low), apply(operation, left.high, right.high)));
+                      range_hull(apply(operation, left.high, right.low), apply(operation, left.high, right.high)));
 }
 
 /* The last value that passes `iterator < end` or the like. */
@@ -105,7 +105,8 @@ static Range last_iterate(Evaluation *evaluation, const LoopHeader *header, cons
     if ((!is_strict && test->binary != (rises ? CXBinaryOperator_LE : CXBinaryOperator_GE)) ||
         node_bare(test->children[0])->declared != header->iterator)
         return unknown;
-    return combine(CXBinaryOperator_Sub, evaluate(evaluation, test->children[1]), exactly(is_strict ? header->sign : 0));
+    return combine(CXBinaryOperator_Sub, evaluate(evaluation, test->children[1]),
+                   exactly(is_strict ? header->sign : 0));
 }
 
 static Range evaluate_iterator(Evaluation *evaluation, const LoopHeader *header)
@@ -161,7 +162,8 @@ static Range evaluate_name(Evaluation *evaluation, const Node *name)
         const Node *value = only_value(declared);
         return value ? evaluate(evaluation, value) : unknown;
     }
-    if (name->index > body->index && flow_writes(declared, body->index, body->last) > (declared->node && declared->is_static))
+    if (name->index > body->index &&
+        flow_writes(declared, body->index, body->last) > (declared->node && declared->is_static))
         return unknown;
     if (declared->is_static)
         return evaluate_global(evaluation->valuation, declared);

@@ -24,9 +24,8 @@ static bool always_assigns(const Node *statement, const Declared *variable)
     if (statement->kind == CXCursor_IfStmt)
         return statement->count == 3 && always_assigns(statement->children[1], variable) &&
                always_assigns(statement->children[2], variable);
-    return statement->binary == CXBinaryOperator_Assign &&
-           (node_bare(statement->children[0])->declared == variable ||
-            always_assigns(statement->children[1], variable));
+    return statement->binary == CXBinaryOperator_Assign && (node_bare(statement->children[0])->declared == variable ||
+                                                            always_assigns(statement->children[1], variable));
 }
 
 static bool has_label(const Syntax *syntax, const Node *node)
@@ -47,7 +46,8 @@ static Cover find_cover(const Syntax *syntax, const Node *read)
     for (const Node *reader = read; reader->parent && !has_label(syntax, reader->parent); reader = reader->parent) {
         const Node *parent = reader->parent;
         LoopHeader header;
-        const bool has_start = parent->kind == CXCursor_ForStmt && (parent->count == 4 || node_loop_header(parent, &header));
+        const bool has_start =
+            parent->kind == CXCursor_ForStmt && (parent->count == 4 || node_loop_header(parent, &header));
         const unsigned candidates = parent->kind == CXCursor_CompoundStmt ? parent->count : has_start;
         for (unsigned c = candidates; c-- > 0;)
             if (parent->children[c]->index < reader->index && always_assigns(parent->children[c], read->declared))

@@ -125,9 +125,10 @@ bool index_settle(Reader *reader, isl_set *points, const Node *node)
     if (isl_set_is_empty(bad))
         return true;
     Region *region = reader->region;
-    region->assumption = isl_set_coalesce(isl_set_subtract(region->assumption, isl_set_copy(bad)));
     g_autoptr(isl_set) runs = isl_set_intersect(isl_set_params(isl_set_copy(points)), index_possible_sizes(reader));
-    return !isl_set_is_subset(runs, bad) ||
+    runs = isl_set_intersect(runs, isl_set_copy(region->assumption));
+    region->assumption = isl_set_coalesce(isl_set_subtract(region->assumption, isl_set_copy(bad)));
+    return isl_set_is_empty(runs) || !isl_set_is_subset(runs, bad) ||
            refuse(reader, node->line, "%s wraps round or never ends; use int or long, and a test such as i < n",
                   reader_quote(reader, node));
 }
@@ -221,7 +222,8 @@ static bool refuse_index(Reader *reader, const Node *node)
     if (bare->kind == CXCursor_CallExpr || bare->kind == CXCursor_MemberRefExpr || node_is_assignment(bare))
         return refuse_construct(reader, bare);
     if (bare->declared && bare->declared->type.is_volatile)
-        return refuse(reader, node->line, "`%s` is volatile; copy it to a local before the loops", bare->declared->name);
+        return refuse(reader, node->line, "`%s` is volatile; copy it to a local before the loops",
+                      bare->declared->name);
     return refuse(reader, node->line, "%s is not affine; use sums of integer iterators and sizes",
                   reader_quote(reader, node));
 }
@@ -257,8 +259,8 @@ static bool read_modular(Reader *reader, const Node *node, Polynomial *value)
     if (!data_type_is_integer(&node->type))
         return refuse_index(reader, node);
     return read_operation(reader, node, value) &&
-           (!value->overflowed || refuse(reader, node->line, "%s has too many or too large terms; simplify it",
-                                         reader_quote(reader, node)));
+           (!value->overflowed ||
+            refuse(reader, node->line, "%s has too many or too large terms; simplify it", reader_quote(reader, node)));
 }
 
 bool index_read(Reader *reader, const Node *node, Polynomial *value)

@@ -37,7 +37,8 @@ static bool may_trap(const Node *node)
            data_type_is_integer(&node->type) && (!node_constant(node->children[1], &divisor) || divisor <= 0);
 }
 
-/* A store through a pointer could change a global. Named in the form, it is checked for overlap; in a macro it is not. */
+/* A store through a pointer could change a global. Named in the form, it is checked for overlap; in a macro it is not.
+ */
 static bool is_invariant_in(const Reader *reader, const Node *node, bool in_macro)
 {
     const Declared *declared = node->declared;

@@ -23,7 +23,7 @@ bool node_is_assignment(const Node *node)
     return node->binary == CXBinaryOperator_Assign || node->kind == CXCursor_CompoundAssignOperator || is_step(node);
 }
 
-bool is_math_function(const char *name)
+static bool is_math_function(const char *name)
 {
     return g_regex_match_simple("^(__builtin_)?(l{0,2}abs|(a?(sin|cos|tan)h?|atan2|exp(2|m1)?|log(2|10|1p)?|pow|sqrt|"
                                 "cbrt|hypot|erfc?|tgamma|fabs|floor|ceil|trunc|l{0,2}(round|rint)|nearbyint|fmod|"

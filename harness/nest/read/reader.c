@@ -56,10 +56,11 @@ void region_free(Region *region)
 {
     if (!region)
         return;
-    for (unsigned s = 0; s < region->statements->len; s++)
-        isl_set_free(((Statement *)region->statements->pdata[s])->domain);
-    for (unsigned s = 0; s < region->statements->len; s++)
-        g_ptr_array_unref(((Statement *)region->statements->pdata[s])->reads);
+    for (unsigned s = 0; s < region->statements->len; s++) {
+        const Statement *statement = region->statements->pdata[s];
+        isl_set_free(statement->domain);
+        g_ptr_array_unref(statement->reads);
+    }
     g_ptr_array_unref(region->statements);
     g_ptr_array_unref(region->arrays);
     g_ptr_array_unref(region->sizes);
@@ -134,10 +135,16 @@ bool refuse_construct(Reader *reader, const Node *node)
         return refuse(reader, node->line, "%s is a member of a struct; copy it to a local before the loops", quoted);
     default:
         if (node_is_assignment(node))
-            return refuse(reader, node->line, "%s assigns inside an expression; give it a statement of its own", quoted);
+            return refuse(reader, node->line, "%s assigns inside an expression; give it a statement of its own",
+                          quoted);
         return refuse(reader, node->line, "%s is not understood; keep to for loops, ifs, assignments and arithmetic",
                       quoted);
     }
+}
+
+bool refuse_moving_pointer(Reader *reader, unsigned line, const Declared *pointer)
+{
+    return refuse(reader, line, "the loops move the pointer `%s`; subscript a fixed pointer instead", pointer->name);
 }
 
 bool reader_changes(const Reader *reader, const Declared *variable)
@@ -220,7 +227,7 @@ static Variable *bind(Reader *reader, const Declared *declared, unsigned private
     } else if (data_type_is_integer(type) && (variable->type_varies || value_type_is_unsigned(type->element))) {
         variable->text = reader_print(reader, "(long)%s", declared->name);
     }
-    g_hash_table_insert(reader->region->origin->declared, variable, (void *)(uintptr_t)declared);
+    g_hash_table_insert(reader->region->origin->declared, variable, as_item(declared));
     return variable;
 }
 
@@ -259,8 +266,8 @@ static const Variable *add_size(Reader *reader, const Variable *size, SizeOrigin
     if (!g_hash_table_contains(origins, size)) {
         SizeOrigin *kept = reader_allocate(reader, sizeof *kept);
         *kept = origin;
-        g_hash_table_insert(origins, (void *)(uintptr_t)size, kept);
-        g_ptr_array_add(reader->region->sizes, (void *)(uintptr_t)size);
+        g_hash_table_insert(origins, as_item(size), kept);
+        g_ptr_array_add(reader->region->sizes, as_item(size));
     }
     return size;
 }
@@ -319,8 +326,9 @@ void reader_finish_variables(Reader *reader)
     for (unsigned v = 0; v < reader->inner->len; v++) {
         Variable *variable = reader->inner->pdata[v];
         const char *name = variable->name;
-        for (unsigned suffix = 2; name_clashes(reader, variable) ||
-                                  (variable->name != name && g_hash_table_contains(reader->region->taken, variable->name));
+        for (unsigned suffix = 2;
+             name_clashes(reader, variable) ||
+             (variable->name != name && g_hash_table_contains(reader->region->taken, variable->name));
              suffix++)
             variable->text = variable->name = reader_print(reader, "%s_%u", name, suffix);
     }

@@ -8,6 +8,8 @@
 #include "nest/affine.h"
 #include "nest/read/source.h"
 
+#include <stdint.h>
+
 /* Where a size comes from: an expression, or a product of other sizes. */
 typedef struct {
     const Node *node;
@@ -54,6 +56,12 @@ typedef struct {
     GPtrArray *inner;     /* Variable: counters and private scalars */
 } Reader;
 
+/* GLib's containers take no const pointers. */
+static inline void *as_item(const void *pointer)
+{
+    return (void *)(uintptr_t)pointer;
+}
+
 /* ---- reader.c: memory, refusals and variables ---- */
 
 void reader_open(Reader *reader, const Node *first, const Node *last);
@@ -67,6 +75,7 @@ isl_set *reader_keep(Reader *reader, isl_set *set);
 
 bool refuse(Reader *reader, unsigned line, const char *format, ...) G_GNUC_PRINTF(3, 4);
 bool refuse_construct(Reader *reader, const Node *node); /* says what kind of thing it is */
+bool refuse_moving_pointer(Reader *reader, unsigned line, const Declared *pointer);
 
 /* Node's source text, short enough for a message. */
 const char *reader_quote(Reader *reader, const Node *node);

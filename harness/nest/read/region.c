@@ -5,7 +5,9 @@
 
 static bool ends_with_own_token(const Node *statement)
 {
-    while (statement->kind == CXCursor_ForStmt || statement->kind == CXCursor_IfStmt)
+    while (statement->kind == CXCursor_ForStmt || statement->kind == CXCursor_IfStmt ||
+           statement->kind == CXCursor_WhileStmt || statement->kind == CXCursor_SwitchStmt ||
+           statement->kind == CXCursor_LabelStmt)
         statement = statement->children[statement->count - 1];
     return statement->kind == CXCursor_CompoundStmt || statement->kind == CXCursor_NullStmt;
 }
@@ -60,7 +62,8 @@ static bool check_expansion(Reader *reader, const Expansion *expansion)
         const Node *node = syntax_node(reader->source->syntax, n);
         if (node->end <= expansion->begin || expansion->end <= node->begin)
             continue;
-        const bool is_whole = node->macro && strcmp(node->macro, source_text(reader->source, node->begin, node->end)) == 0;
+        const bool is_whole =
+            node->macro && strcmp(node->macro, source_text(reader->source, node->begin, node->end)) == 0;
         if (is_whole && node->begin == expansion->begin && is_named_constant(reader, node))
             return true;
         is_empty &= node->begin < expansion->begin;

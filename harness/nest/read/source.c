@@ -178,6 +178,20 @@ static void name_macros(Source *source)
     }
 }
 
+/* `#define LESS -1` looks like an operand, but in `x LESS` its sign is an operator and its number has no name. */
+static void find_split_macros(Source *source)
+{
+    for (unsigned n = 0; n < source->syntax->nodes->len; n++) {
+        const Node *node = syntax_node(source->syntax, n);
+        if (node->binary != CXBinaryOperator_Sub || node->children[0]->end > node->children[1]->begin)
+            continue;
+        const Node *right = node->children[1];
+        Expansion *expansion = macros_find(source->macros, right->begin, right->begin + 1);
+        if (expansion && !expansion->problem && !operator_is_outside(source, right))
+            expansion->problem = g_strdup("the macro here is not one operand; put parentheses round its definition");
+    }
+}
+
 static void read_words(Source *source)
 {
     for (unsigned t = 0; t < source->tokens->len; t++) {
@@ -213,6 +227,7 @@ Source *source_new(const ReadRequest *request, GError **error)
     mark_skipped(source);
     read_words(source);
     name_macros(source);
+    find_split_macros(source);
     return source;
 }
 

@@ -45,21 +45,26 @@ static bool may_be_alias(const Reader *reader, const Declared *variable, const N
     if (reader->depth == 0 || variable->type.problem || variable->type.is_volatile)
         return false;
     const Node *loop = reader->open[reader->depth - 1].node;
+    const Node *block = setter->kind == CXCursor_VarDecl ? setter->parent->parent : setter->parent;
+    for (unsigned u = 0; u < variable->uses->len; u++) {
+        const Node *use = variable->uses->pdata[u];
+        if (node_contains(loop, use) && !node_contains(block, use))
+            return false;
+    }
     const bool is_declared_apart = variable->node && variable->node != setter && node_contains(loop, variable->node);
     if (is_declared_apart && node_initialiser(variable->node))
         return false;
     const bool is_row = variable->type.is_pointer && variable->type.rank == 1;
     return (is_row || is_index(reader, meaning)) &&
            flow_writes(variable, loop->index, loop->last) == 1U + is_declared_apart &&
-           reader_is_private(reader, variable, loop) &&
-           (!is_declared_apart || setter->parent == variable->node->parent->parent);
+           reader_is_private(reader, variable, loop);
 }
 
 static bool add_alias(Reader *reader, const Declared *variable, const Node *meaning)
 {
     if (variable->type.rank > 0 && !(pointer_check(reader, meaning) && index_settle(reader, reader->context, meaning)))
         return false;
-    g_hash_table_insert(reader->aliases, (void *)(uintptr_t)variable, (void *)(uintptr_t)meaning);
+    g_hash_table_insert(reader->aliases, as_item(variable), as_item(meaning));
     return true;
 }
 
@@ -78,8 +83,7 @@ static bool read_declaration(Reader *reader, const Node *node)
     if (may_be_alias(reader, variable, initialiser, node))
         return add_alias(reader, variable, initialiser);
     if (variable->type.rank > 0 && !variable->type.problem)
-        return refuse(reader, node->line, "the loops move the pointer `%s`; subscript a fixed pointer instead",
-                      variable->name);
+        return refuse_moving_pointer(reader, node->line, variable);
     begin_statement(reader, node);
     return end_statement(reader, node, node, value_read(reader, initialiser));
 }
@@ -96,8 +100,7 @@ static bool read_expression(Reader *reader, const Node *statement)
         may_be_alias(reader, variable, node->children[1], statement))
         return add_alias(reader, variable, node->children[1]);
     if (variable && variable->type.rank > 0)
-        return refuse(reader, node->line, "the loops move the pointer `%s`; subscript a fixed pointer instead",
-                      variable->name);
+        return refuse_moving_pointer(reader, node->line, variable);
     return read_assignment(reader, node);
 }
 
@@ -112,7 +115,7 @@ static bool read_block(Reader *reader, const Node *block)
         if (!(block->kind == CXCursor_DeclStmt ? read_declaration : statement_read)(reader, block->children[c]))
             return false;
     if (block->kind == CXCursor_CompoundStmt)
-        g_hash_table_foreach_remove(reader->aliases, is_set_in, (void *)(uintptr_t)block);
+        g_hash_table_foreach_remove(reader->aliases, is_set_in, as_item(block));
     return true;
 }
 

@@ -10,7 +10,7 @@ typedef struct {
     unsigned line;
     DataType type;
     bool is_global;
-    bool is_written;          /* may be */
+    bool is_written;           /* may be */
     struct Declared *declared; /* the reader's own; NULL unless the function itself names the symbol */
 } Symbol;
 

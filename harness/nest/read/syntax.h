@@ -54,10 +54,9 @@ bool node_contains(const Node *outer, const Node *inner);
 bool node_is_loop(const Node *node);
 bool node_is_assignment(const Node *node); /* =, += and the like, ++ or -- */
 bool node_is_math_call(const Node *node);  /* to a function of libm that only computes its result */
-bool is_math_function(const char *name);
 
-const Node *node_bare(const Node *node); /* without parentheses and implicit conversions */
-const Node *node_user(const Node *node); /* the nearest ancestor that is neither */
+const Node *node_bare(const Node *node);               /* without parentheses and implicit conversions */
+const Node *node_user(const Node *node);               /* the nearest ancestor that is neither */
 const Node *node_initialiser(const Node *declaration); /* or NULL */
 
 /* The element that the use of an array's name leads to by plain subscripts, or NULL. */

@@ -10,10 +10,10 @@ static const char *classify_element(CXType type, ValueType *element)
         enum CXTypeKind kind;
         ValueType type;
     } numbers[] = {
-        {CXType_Char_S, VALUE_I8},     {CXType_SChar, VALUE_I8},  {CXType_Char_U, VALUE_U8},
-        {CXType_UChar, VALUE_U8},      {CXType_Short, VALUE_I16}, {CXType_UShort, VALUE_U16},
-        {CXType_Int, VALUE_I32},       {CXType_UInt, VALUE_U32},  {CXType_Long, VALUE_I64},
-        {CXType_LongLong, VALUE_I64},  {CXType_ULong, VALUE_U64}, {CXType_Float, VALUE_F32},
+        {CXType_Char_S, VALUE_I8},     {CXType_SChar, VALUE_I8},   {CXType_Char_U, VALUE_U8},
+        {CXType_UChar, VALUE_U8},      {CXType_Short, VALUE_I16},  {CXType_UShort, VALUE_U16},
+        {CXType_Int, VALUE_I32},       {CXType_UInt, VALUE_U32},   {CXType_Long, VALUE_I64},
+        {CXType_LongLong, VALUE_I64},  {CXType_ULong, VALUE_U64},  {CXType_Float, VALUE_F32},
         {CXType_ULongLong, VALUE_U64}, {CXType_Double, VALUE_F64},
     };
     for (size_t n = 0; n < G_N_ELEMENTS(numbers); n++)

@@ -109,12 +109,9 @@ static enum CXChildVisitResult collect_function(CXCursor cursor, CXCursor parent
 static bool run_parser(Unit *unit, const char *const *cflags, GError **error)
 {
     /* What gcc only warns of must not stop us. */
-    static const char *const always[] = {"-xc",
-                                         "-Wno-everything",
-                                         "-Wno-implicit-function-declaration",
-                                         "-fno-spell-checking",
-                                         "-idirafter",
-                                         STAND_IN_FOLDER};
+    static const char *const always[] = {
+        "-xc",        "-Wno-everything", "-Wno-implicit-function-declaration", "-fno-spell-checking",
+        "-idirafter", STAND_IN_FOLDER};
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
     add_parsing_flags(arguments, cflags);
     for (size_t a = 0; a < G_N_ELEMENTS(always); a++)

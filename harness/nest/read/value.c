@@ -65,8 +65,9 @@ static Expression *read_operands(Reader *reader, const Node *node, ExpressionKin
     Expression *expression = new_expression(reader, kind, node->type.element, text);
     for (unsigned c = first; expression && c < node->count; c++) {
         const bool may_be_skipped = c == 1 && (is_and || node->binary == CXBinaryOperator_LOr);
-        expression = with_operand(expression, may_be_skipped ? read_if(reader, node->children[c], node->children[0], is_and)
-                                                             : value_read(reader, node->children[c]));
+        expression =
+            with_operand(expression, may_be_skipped ? read_if(reader, node->children[c], node->children[0], is_and)
+                                                    : value_read(reader, node->children[c]));
     }
     return expression;
 }

@@ -1,0 +1,28 @@
+#include "support/native.h"
+
+#include "support/support.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+void *native_load(const char *path)
+{
+    g_autofree char *folder = temp_folder();
+    g_autofree char *quoted = g_shell_quote(path);
+    g_autofree char *script = g_strdup_printf("cc -w -ffp-contract=off -shared -fPIC %s -o native.so -lm", quoted);
+    g_auto(CommandRun) run = run_shell(folder, script);
+    assert_status(run, 0);
+    g_autofree char *built = g_build_filename(folder, "native.so", NULL);
+    void *library = dlopen(built, RTLD_NOW);
+    assert_non_null(library);
+    return library;
+}
+
+NativeFunction native_function(void *library, const char *name)
+{
+    const void *address = dlsym(library, name);
+    assert_non_null(address);
+    NativeFunction function = NULL;
+    memcpy((void *)&function, (const void *)&address, sizeof function);
+    return function;
+}

@@ -1,0 +1,10 @@
+/* C code as the system's compiler builds it: the independent answer to what a piece of source means. */
+#pragma once
+
+typedef void (*NativeFunction)(void);
+
+/* Compiles a file, with floating-point operations as written, and loads it until the test program ends. */
+void *native_load(const char *path);
+
+/* The function must exist. Cast it to its own type. */
+NativeFunction native_function(void *library, const char *name);
