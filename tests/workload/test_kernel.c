@@ -60,6 +60,10 @@ static void shapes_come_from_the_signature_or_the_accesses(void **state G_GNUC_U
          "static void note(void) { h[0] = 1; }\n"
          "void f(double *a) { note();" I_N "total += g[i][i] * a[i + one]; }",
          NULL, "a[5] n totalw g[36] h[6]w"},
+        {"#include <assert.h>\n#include <string.h>\n"
+         "void f(int n, float *a, const float *b) { assert(a && b); memset(a, 0, 2 * n * sizeof *a);" I_N
+         "a[i] += b[i]; }",
+         "n=9", "a[18]w b[9]"},
         {SCALE, "n=0,alpha=1", "x[0] y[0]w"},
     };
     for (size_t s = 0; s < G_N_ELEMENTS(shapes); s++) {

@@ -48,11 +48,19 @@ const char *source_text(const Source *source, unsigned begin, unsigned end)
     return g_string_chunk_insert_const(source->strings, text->str);
 }
 
+/* The word in `#pragma`, or the end of `_Pragma("...")` or of a macro that holds one. */
+static bool is_pragma(const Source *source, const Token *token)
+{
+    const unsigned index = tokens_before(source, token->begin);
+    const Expansion *expansion = macros_find(source->macros, token->begin, token->end);
+    return (token->is_directive && token_is(token, "pragma")) || (expansion && expansion->has_pragma) ||
+           (index >= 3 && token_is(token - 3, "_Pragma"));
+}
+
 unsigned source_pragma_before(const Source *source, const Node *statement)
 {
     for (const Token *token = source_token_before(source, statement->begin); token;) {
-        const Expansion *expansion = macros_find(source->macros, token->begin, token->end);
-        if ((token->is_directive && token_is(token, "pragma")) || (expansion && expansion->has_pragma))
+        if (is_pragma(source, token))
             return token->line;
         if (!token->is_directive && !token->is_skipped)
             break;

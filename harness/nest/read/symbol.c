@@ -110,9 +110,13 @@ static bool is_in_region(const Function *function, const Node *node)
 static bool leads_nowhere(const Node *use)
 {
     const Node *user = node_user(use);
-    return user->unary == CXUnaryOperator_LNot || user->binary == CXBinaryOperator_EQ ||
-           user->binary == CXBinaryOperator_NE || user->kind == CXCursor_IfStmt || user->kind == CXCursor_UnaryExpr ||
-           (user->kind == CXCursor_CStyleCastExpr && clang_getCursorType(user->cursor).kind == CXType_Void);
+    if (user->kind == CXCursor_ConditionalOperator)
+        return node_contains(user->children[0], use);
+    if (user->kind == CXCursor_CStyleCastExpr)
+        return clang_getCursorType(user->cursor).kind == CXType_Void;
+    return user->unary == CXUnaryOperator_LNot || user->kind == CXCursor_IfStmt || user->kind == CXCursor_UnaryExpr ||
+           user->binary == CXBinaryOperator_EQ || user->binary == CXBinaryOperator_NE ||
+           user->binary == CXBinaryOperator_LAnd || user->binary == CXBinaryOperator_LOr;
 }
 
 static bool may_be_written(const Function *function, const Symbol *symbol)
@@ -186,17 +190,37 @@ static const Node *first_subscript(const Node *use)
     return user->children[node_contains(user->children[0], use)];
 }
 
+/* The elements that `memset(a, 0, bytes)` or a copy covers, for a flat pointer. */
+static Range block_range(const Valuation *valuation, const Node *use)
+{
+    static const char *const block_functions[] = {"memset", "memcpy", "memmove", NULL};
+    const Node *call = node_user(use);
+    g_autofree char *name = cursor_name(call->cursor);
+    if (call->kind != CXCursor_CallExpr || call->count != 4 || !g_strv_contains(block_functions, name) ||
+        !clang_isStatement(call->parent->kind) || use->declared->type.rank != 1)
+        return (Range){0};
+    const Range bytes = range_of_node(valuation, call->children[3]);
+    return (Range){bytes.is_known, 0, (bytes.high - 1) / value_type_bytes(use->declared->type.element)};
+}
+
+static Range rows_of_use(const Valuation *valuation, const Node *use)
+{
+    const Node *element = node_element(use);
+    if (!element)
+        return block_range(valuation, use);
+    if (node_use(element) == USE_ADDRESS)
+        return (Range){0};
+    const Node *subscript = first_subscript(use);
+    return subscript ? range_of_node(valuation, subscript) : (Range){.is_known = true};
+}
+
 unsigned symbol_rows_elsewhere(const Valuation *valuation, const Symbol *symbol, Range *rows)
 {
     for (unsigned u = 0; u < symbol->declared->uses->len; u++) {
         const Node *use = symbol->declared->uses->pdata[u];
         if (is_in_region(valuation->function, use) || leads_nowhere(use))
             continue;
-        const Node *element = node_element(use);
-        if (!element || node_use(element) == USE_ADDRESS)
-            return use->line;
-        const Node *subscript = first_subscript(use);
-        const Range range = subscript ? range_of_node(valuation, subscript) : (Range){.is_known = true};
+        const Range range = rows_of_use(valuation, use);
         if (!range.is_known)
             return use->line;
         *rows = range_hull(rows->is_known ? *rows : range, range);
