@@ -21,6 +21,20 @@ static void entry_clear(void *data)
     g_free(entry->value);
 }
 
+/* Without its comment and the spaces round it. Versions of inih differ on comments in continuation lines. */
+static char *bare_line(const char *text, size_t length)
+{
+    GString *spaced = g_string_new_len(text, (gssize)length);
+    g_string_replace(spaced, "\u00A0", " ", 0);
+    char *line = g_strstrip(g_string_free(spaced, false));
+    if (*line == ';' || *line == '#')
+        *line = '\0';
+    for (char *at = line; *at; at++)
+        if (g_ascii_isspace(at[0]) && (at[1] == ';' || (at[1] == '#' && !g_ascii_isdigit(at[2]))))
+            at[1] = '\0';
+    return g_strchomp(line);
+}
+
 /* inih's reader. It counts lines, which inih does not tell, and stops at one that inih would cut in two. inih continues
  * a value on an indented line, so this indents just those that follow a backslash. */
 static char *next_line(char *buffer, int size, void *data)
@@ -29,16 +43,9 @@ static char *next_line(char *buffer, int size, void *data)
     if (!*reader->next || reader->error)
         return NULL;
     size_t length = strcspn(reader->next, "\n");
-    g_autofree char *line = g_strstrip(g_strndup(reader->next, length));
+    g_autofree char *line = bare_line(reader->next, length);
     reader->next += length + (reader->next[length] == '\n');
     reader->line++;
-    if (*line == ';' || *line == '#')
-        *line = '\0';
-    /* Versions of inih differ on whether a continuation line can have a comment. */
-    for (char *at = line; *at; at++)
-        if (g_ascii_isspace(at[0]) && at[1] == ';')
-            at[1] = '\0';
-    g_strchomp(line);
 
     int limit = size - 3;
     if (strlen(line) > (size_t)limit) {

@@ -51,7 +51,8 @@ static void it_reads_as_people_type_it(G_GNUC_UNUSED void **state)
 {
     g_autofree char *remark = g_strnfill(500, 'x');
     g_autofree char *text =
-        g_strdup_printf("\xEF\xBB\xBF# %s\r\n[ Suite ]\r\n  Repeats: 8 # few\r\n\tbudget = \"3\" ; %s\r\n\r\n"
+        g_strdup_printf("\xEF\xBB\xBF# %s\r\n[ Suite ]\r\n  Repeats:\u00A08 # few\r\ntitle = Try #3 # "
+                        "again\r\n\tbudget = \"3\" ; %s\r\n\r\n"
                         "[workloads]\r\n  a = 'sub folder/k.c' \\\r\n--set n=1 \\ ; why\r\n   --init f\r\n  b = k.c",
                         remark, remark);
     g_autoptr(GError) error = NULL;
@@ -61,7 +62,8 @@ static void it_reads_as_people_type_it(G_GNUC_UNUSED void **state)
     assert_int_equal(suite->budget, 3);
     assert_string_equal(workload_at(suite, 0)->set, "n=1");
     assert_string_equal(workload_at(suite, 0)->init, "f");
-    assert_int_equal(workload_at(suite, 1)->line, 10);
+    assert_int_equal(workload_at(suite, 1)->line, 11);
+    assert_string_equal(suite->title, "Try #3");
 }
 
 static void each_mistake_is_reported_at_its_line(G_GNUC_UNUSED void **state)
