@@ -14,7 +14,7 @@ unset xtics
 unset ytics
 set border 0
 
-set palette defined (-1 '#8C3400', -0.5 '#EE9A5A', 0 '#FBF8F4', 0.5 '#6DB1DC', 1 '#004B7A')
+set palette defined (-1 '#8C3400', -0.6 '#EE9A5A', 0 '#FBF8F4', 0.6 '#6DB1DC', 1 '#004B7A')
 set cbrange [log(low) : log(high)]
 set colorbox horizontal user noborder origin screen across(left_edge), down(bottom_edge + 42) \
     size screen across(scale_width), 10.0 / height
@@ -33,7 +33,7 @@ do for [i = 1 : columns] {
     }
 }
 
-is_dark(i) = kind[i] == FAILED || abs(log(ratio[i])) > 0.72 * log(high)
+is_dark(i) = kind[i] == FAILED || abs(log(ratio[i])) > 0.77 * log(high)
 do for [i = 1 : |kind|] {
     shade = is_dark(i) ? white : kind[i] == BLANK ? grey : ink
     lift = small_print[i] eq '' ? 0 : 0.16
