@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* The most points that are worth enumerating. */
-enum { MAX_ENUMERATED = 100000 };
+static const double max_enumerated = 1e5;
 
 /* The sum of `weight` over a set's first `dimensions`, on which alone the weight and the set depend. */
 typedef struct {
@@ -111,7 +111,7 @@ static double enumerate(isl_set *set)
             isl_val_sub(isl_set_dim_max_val(isl_set_copy(set), d), isl_set_dim_min_val(isl_set_copy(set), d));
         points *= isl_val_get_d(span) + 1;
     }
-    if (points > MAX_ENUMERATED)
+    if (points > max_enumerated)
         return NAN;
     g_autoptr(isl_val) count = isl_set_count_val(set);
     return isl_val_get_d(count);

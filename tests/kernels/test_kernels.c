@@ -104,7 +104,8 @@ typedef void (*Sweep)(int, int, int, int, int, double *, const double *, double 
 
 static double mega_stream_total(int inner, int middle, int outer)
 {
-    enum { R, Q, X, Y, Z, A, B, C, SUM, ARRAYS, ELEMENTS = 4096, SWEEPS = 100 };
+    enum { R, Q, X, Y, Z, A, B, C, SUM, ARRAYS };
+    enum { ELEMENTS = 4096, SWEEPS = 100 };
     static const double first[ARRAYS] = {0, 0.01, 0.02, 0.03, 0.04, 0.06, 0.07, 0.08, 0};
     static double data[ARRAYS][ELEMENTS];
     for (int e = 0; e < ARRAYS * ELEMENTS; e++)

@@ -5,7 +5,7 @@
 /* An array and its subscripts so far. Pointer arithmetic moves the last of them. */
 typedef struct {
     const Node *name;
-    unsigned count;
+    unsigned rank, count;
     Polynomial subscripts[MAX_RANK];
 } Place;
 
@@ -40,6 +40,7 @@ static bool read_array_name(Reader *reader, const Node *node, Place *place)
     if (reader_changes(reader, node->declared))
         return refuse_moving_pointer(reader, node->line, node->declared);
     place->name = node;
+    place->rank = node->declared->type.rank;
     place->count = 1;
     return true;
 }
@@ -60,7 +61,7 @@ static bool read_pointer(Reader *reader, const Node *node, Place *place)
     if (!read_element(reader, node, place))
         return false;
     place->count++;
-    return place->count <= place->name->declared->type.rank || refuse_construct(reader, node);
+    return place->count <= place->rank || refuse_construct(reader, node);
 }
 
 bool pointer_check(Reader *reader, const Node *node)

@@ -54,7 +54,7 @@ static bool is_pragma(const Source *source, const Token *token)
     const unsigned index = tokens_before(source, token->begin);
     const Expansion *expansion = macros_find(source->macros, token->begin, token->end);
     return (token->is_directive && token_is(token, "pragma")) || (expansion && expansion->has_pragma) ||
-           (index >= 3 && token_is(token - 3, "_Pragma"));
+           (!token->is_directive && index >= 3 && token_is(token - 3, "_Pragma"));
 }
 
 unsigned source_pragma_before(const Source *source, const Node *statement)
