@@ -3,6 +3,7 @@
 #include "nest/emit/checks.h"
 #include "nest/emit/loops.h"
 #include "nest/emit/prune.h"
+#include "nest/lanes.h"
 
 #include <string.h>
 
@@ -137,11 +138,25 @@ static void append_region(GString *file, const NestPlan *plan, unsigned r, const
     g_string_append(file, block->str);
 }
 
+/* Without this, clang splits vectors in two on the CPUs for which it prefers 256 bits, and runs out of registers. */
+static void append_width_request(GString *file, const NestPlan *plan, const EmitRequest *request)
+{
+    bool is_wide = false;
+    for (unsigned b = 0; b < plan->bands->len; b++)
+        is_wide |= request->transforms[b].vectors > 0 &&
+                   request->transforms[b].lanes > lanes_per_vector(g_ptr_array_index(plan->bands, b), 32);
+    const char *end = strstr(plan->function->text, "\r\n") ? "\r\n" : "\n";
+    if (is_wide)
+        g_string_append_printf(file, "%s#ifdef __clang__%s__attribute__((min_vector_width(512)))%s#endif%s",
+                               file->len > 0 && file->str[file->len - 1] != '\n' ? end : "", end, end, end);
+}
+
 char *nest_plan_emit(const NestPlan *plan, const EmitRequest *request)
 {
     const Function *function = plan->function;
-    GString *file = g_string_new(NULL);
-    size_t copied = 0;
+    size_t copied = function->begin;
+    GString *file = g_string_new_len(function->text, (gssize)copied);
+    append_width_request(file, plan, request);
     for (unsigned r = 0; r < function->regions->len; r++) {
         const Region *region = g_ptr_array_index(function->regions, r);
         g_string_append_len(file, function->text + copied, (gssize)(region->begin - copied));
