@@ -104,7 +104,7 @@ static GArray *ratio_ticks(double low, double high)
 {
     GArray *ticks = g_array_new(false, false, sizeof(double));
     bool is_narrow = high / low < 5;
-    double step = ceil(log2(high / low) / MOST_TICKS);
+    double step = ceil(log2(high / low) / (double)MOST_TICKS);
     if (is_narrow) {
         double least = (high - low) / (MOST_TICKS - 1);
         double decade = pow(10, floor(log10(least)));

@@ -11,8 +11,11 @@ typedef struct {
     const char *note;     /* at the foot: where the numbers came from */
 } Caption;
 
-/* In points, for laying out: the size of ordinary text, the room for a letter of it, and the caption's share. */
-enum { FIGURE_LETTER_WIDTH = 7, FIGURE_EDGE = 16, FIGURE_HEAD = 60, FIGURE_FOOT = 30 };
+/* In points, for laying out: the room for a letter of ordinary text, the margin, and the caption's share. */
+#define FIGURE_LETTER_WIDTH 7.0
+#define FIGURE_EDGE 16.0
+#define FIGURE_HEAD 60.0
+#define FIGURE_FOOT 30.0
 
 typedef struct Figure Figure;
 

@@ -2,14 +2,14 @@
 
 #include <math.h>
 
-enum {
-    CELL_WIDTH = 76,
-    CELL_HEIGHT = 40,
-    NAME_LETTERS = 32,
-    LEVEL_NAME_HEIGHT = 26,
-    SCALE_WIDTH = 320,
-    SCALE_HEIGHT = 64,
-};
+enum { NAME_LETTERS = 32, SCALE_LETTERS = 45 };
+
+/* In points. */
+static const double CELL_WIDTH = 76;
+static const double CELL_HEIGHT = 40;
+static const double LEVEL_NAME_HEIGHT = 26;
+static const double SCALE_WIDTH = 320;
+static const double SCALE_HEIGHT = 64;
 
 static double widest(const char *const *names, size_t count)
 {
@@ -68,7 +68,7 @@ bool heat_map_draw(const HeatMap *map, const char *stem, GError **error)
     figure_number(figure, "bottom_edge", bottom);
     figure_number(figure, "scale_width", SCALE_WIDTH);
     figure_number(figure, "is_slanted", is_slanted);
-    figure_text(figure, "scale_title", map->scale_title, SCALE_WIDTH / FIGURE_LETTER_WIDTH);
+    figure_text(figure, "scale_title", map->scale_title, SCALE_LETTERS);
     define_names(figure, "row_name", map->row_names, map->rows);
     define_names(figure, "column_name", map->column_names, map->columns);
     define_cells(figure, map);

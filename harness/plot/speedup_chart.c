@@ -2,7 +2,12 @@
 
 #include <math.h>
 
-enum { ROW_HEIGHT = 24, AXIS_WIDTH = 400, AXIS_HEIGHT = 46, NAME_LETTERS = 44 };
+enum { NAME_LETTERS = 44, AXIS_LETTERS = 56 };
+
+/* In points. */
+static const double ROW_HEIGHT = 24;
+static const double AXIS_WIDTH = 400;
+static const double AXIS_HEIGHT = 46;
 
 static void define_rows(Figure *figure, const SpeedupChart *chart)
 {
@@ -51,7 +56,7 @@ bool speedup_chart_draw(const SpeedupChart *chart, const char *stem, GError **er
     figure_number(figure, "remark_edge", remarks);
     figure_number(figure, "top_edge", FIGURE_HEAD);
     figure_number(figure, "bottom_edge", bottom);
-    figure_text(figure, "axis_title", chart->axis_title, AXIS_WIDTH / FIGURE_LETTER_WIDTH);
+    figure_text(figure, "axis_title", chart->axis_title, AXIS_LETTERS);
     define_rows(figure, chart);
     return figure_draw(figure, "harness/plot/speedup_chart.gp", stem, error);
 }
