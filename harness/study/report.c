@@ -154,7 +154,7 @@ bool report_write(const char *results_folder, const char *plots, Progress *progr
     if (!results)
         return false;
     const char *format = manifest_fact(results->manifest, "format");
-    if (g_ascii_strtod(format, NULL) != RESULTS_FORMAT)
+    if (g_ascii_strtod(format, NULL) != (double)RESULTS_FORMAT)
         return fail_input(error,
                           "%s/manifest.csv: the format version is '%s', and this program reads %d; use the "
                           "version of cachetrial that wrote it",
