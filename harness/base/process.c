@@ -9,6 +9,7 @@
 #include <glib-unix.h>
 #include <math.h>
 #include <poll.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -16,6 +17,7 @@
 #include <unistd.h>
 
 enum { OUT, ERR, ENDED, CHANNELS };
+enum { CHILD_STACK_BYTES = 1 << 18 };
 
 typedef struct {
     const ProcessRequest *request;
@@ -26,6 +28,8 @@ typedef struct {
     int pipes[CHANNELS][2];
     int input;
     bool timed_out;
+    GStrv arguments, environment;
+    int failure; /* the errno that kept it from starting */
 } Child;
 
 double clock_seconds(void)
@@ -49,6 +53,8 @@ static void child_clear(Child *child)
         close_once(&child->pipes[i][1]);
     }
     close_once(&child->input);
+    g_strfreev(child->arguments);
+    g_strfreev(child->environment);
     janitor_release_record(child->record);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Child, child_clear)
@@ -69,22 +75,43 @@ static bool open_input(Child *child, GError **error)
     return true;
 }
 
-/* Runs between fork and exec. */
-static void enter_child(void *data)
+static bool redirect(const Child *child)
 {
-    const Child *child = data;
+    const int streams[] = {child->input, child->pipes[OUT][1], child->pipes[ERR][1]};
+    for (int target = 0; target < (int)G_N_ELEMENTS(streams); target++)
+        if (dup2(streams[target], target) < 0 || fcntl(target, F_SETFD, 0) < 0)
+            return false;
+    closefrom(STDERR_FILENO + 1);
+    return !child->request->directory || chdir(child->request->directory) == 0;
+}
+
+/* Runs in our memory until exec, while the thread that started it waits. No handler of ours may run here. */
+__attribute__((no_sanitize("address"))) static int enter_child(void *data)
+{
+    Child *child = data;
     setpgid(0, 0);
     child->record->group = getpid();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != child->parent || janitor_is_cleaning())
-        _exit(127);
+        return 127;
     /* A crash is an outcome here, and should leave no core file. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     if (child->request->setup && !child->request->setup(child->request->setup_data)) {
         child->record->setup_failed = true;
-        _exit(127);
+        return 127;
     }
-    child->record->start_seconds = clock_seconds();
+    static const int caught[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ};
+    for (size_t i = 0; i < G_N_ELEMENTS(caught); i++)
+        signal(caught[i], SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    if (redirect(child)) {
+        child->record->start_seconds = clock_seconds();
+        execvpe(child->arguments[0], child->arguments, child->environment);
+    }
+    child->failure = errno;
+    return 127;
 }
 
 /* A killed compiler cannot remove its temporary files, so they go where ours do. */
@@ -98,25 +125,37 @@ static GStrv child_environment(const ProcessRequest *request, const char *scratc
     return environment;
 }
 
+/* Copying this process, libclang and all, would cost more than a small trial, and would count towards a command's time.
+ * So the child borrows our memory, as under posix_spawn, which cannot pin it or tie its life to ours. */
+static void spawn(Child *child)
+{
+    g_autofree char *stack = g_malloc(CHILD_STACK_BYTES);
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    child->pid = clone(enter_child, stack + CHILD_STACK_BYTES, CLONE_VM | CLONE_VFORK | SIGCHLD, child);
+    if (child->pid < 0)
+        child->failure = errno;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (child->failure && child->pid > 0)
+        waitpid(child->pid, NULL, 0);
+}
+
 static bool start(Child *child, const char *scratch, GError **error)
 {
     for (int i = 0; i < CHANNELS; i++)
         if (!g_unix_open_pipe(child->pipes[i], FD_CLOEXEC, error))
             return false;
     const ProcessRequest *request = child->request;
-    g_auto(GStrv) environment = child_environment(request, scratch);
-    g_autoptr(GError) cause = NULL;
-    if (g_spawn_async_with_pipes_and_fds(request->directory, request->argv, (const char *const *)environment,
-                                         G_SPAWN_SEARCH_PATH_FROM_ENVP | G_SPAWN_DO_NOT_REAP_CHILD, enter_child, child,
-                                         child->input, child->pipes[OUT][1], child->pipes[ERR][1], NULL, NULL, 0,
-                                         &child->pid, NULL, NULL, NULL, &cause))
-        return true;
-    if (g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT))
+    child->arguments = g_strdupv(GSIZE_TO_POINTER((gsize)request->argv));
+    child->environment = child_environment(request, scratch);
+    spawn(child);
+    if (child->failure == ENOENT)
         return fail_input(error, "%s: no such program; install it or check the name", request->argv[0]);
-    if (g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_ACCES))
+    if (child->failure == EACCES)
         return fail_input(error, "%s: not allowed to run it; check that it is executable, and not on a noexec mount",
                           request->argv[0]);
-    return fail_step(error, "%s", cause->message);
+    return !child->failure || fail_step(error, "%s: cannot start it: %s", request->argv[0], g_strerror(child->failure));
 }
 
 static void read_stream(Child *child, int stream)

@@ -7,6 +7,9 @@
 
 enum { WORKER_SLOTS = 128, WORKER_KNOBS = 16, WORKER_EVENTS = 16, WORKER_CHECKSUMS = 32, WORKER_ATTR_BYTES = 256 };
 
+/* Round every array parameter, and a multiple of every page size. */
+enum { GUARD_BYTES = 1 << 20 };
+
 typedef enum {
     FILL_KEEP,    /* as the program starts */
     FILL_VALUE,   /* Slot.value */
@@ -45,6 +48,9 @@ typedef struct {
     uint32_t seed;
     uint32_t is_positive; /* random floating-point values have no sign */
     uint32_t has_init;
+    /* The arrays are so large that getting new pages would take far longer than the call, and the luck of their
+     * placement averages out. They lie in the files themselves, each in a stretch of its own that starts at a multiple of GUARD_BYTES. */
+    uint32_t keeps_pages;
     uint32_t slot_count, event_count, checksum_count;
     uint64_t file_bytes;
     double long_seconds;     /* a first call this long is the measurement; a shorter one is the warm-up */

@@ -11,26 +11,37 @@
 #include <unistd.h>
 
 /* CANARY in every byte is a NaN, so a read past an array spoils whatever uses it. */
-enum { GUARD_BYTES = 1 << 20, CANARY = 0xFF };
+enum { CANARY = 0xFF };
 
 /* A slot's data. An array parameter lies in the pages [begin, end), between canaries, and they between guard pages. */
 typedef struct {
     unsigned char *data, *begin, *end;
 } Place;
 
-static inline int place_array(Place *place, const Slot *slot)
+static inline size_t pages_for(uint64_t offset, const Slot *slot)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    size_t bytes = (slot->page_offset + slot->bytes + page) / page * page;
+    return (offset + slot->bytes + page) / page * page;
+}
+
+static inline void lay_canaries(const Place *place, const Slot *slot)
+{
+    memset(place->begin, CANARY, (size_t)(place->data - place->begin));
+    memset(place->data + slot->bytes, CANARY, (size_t)(place->end - place->data) - slot->bytes);
+}
+
+/* Maps the slot's stretch of a file, or new pages if `file` is -1, with the data `offset` bytes in. */
+static inline int place_array(Place *place, const Slot *slot, uint64_t offset, int file, int protection)
+{
+    size_t bytes = pages_for(offset, slot);
     unsigned char *whole = mmap(NULL, bytes + (size_t)2 * GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (whole == MAP_FAILED || mmap(whole + GUARD_BYTES, bytes, PROT_READ | PROT_WRITE,
-                                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0) == MAP_FAILED)
+    const int flags = (file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED) | MAP_FIXED | MAP_POPULATE;
+    const off_t stretch = file < 0 ? 0 : (off_t)(slot->position / GUARD_BYTES * GUARD_BYTES);
+    if (whole == MAP_FAILED || mmap(whole + GUARD_BYTES, bytes, protection, flags, file, stretch) == MAP_FAILED)
         return 0;
-    place->begin = whole + GUARD_BYTES;
-    place->end = place->begin + bytes;
-    place->data = place->begin + slot->page_offset;
-    memset(place->begin, CANARY, slot->page_offset);
-    memset(place->data + slot->bytes, CANARY, bytes - slot->page_offset - slot->bytes);
+    *place = (Place){whole + GUARD_BYTES + offset, whole + GUARD_BYTES, whole + GUARD_BYTES + bytes};
+    if (protection & PROT_WRITE)
+        lay_canaries(place, slot);
     return 1;
 }
 

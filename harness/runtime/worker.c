@@ -1,4 +1,4 @@
-/* One trial of a kernel, in a process of its own: `worker EXCHANGE [INPUTS]`. It is compiled once for each toolchain
+/* One trial of a kernel, in a process of its own: `worker EXCHANGE [INPUTS [PAGES]]`. It is compiled once for each toolchain
  * and linked with each variant's driver (workload/driver.h). */
 #include "runtime/slots.h"
 
@@ -16,11 +16,13 @@ void cachetrial_call(void **pointers, unsigned long calls);
 
 long cachetrial_knobs[WORKER_KNOBS];
 
+enum { EXCHANGE, INPUTS, PAGES };
 enum { MAX_SAMPLES = 200, MAX_BATCH = 1 << 14 };
 
 static const Plan *plan;
 static Report *report;
 static const unsigned char *inputs;
+static int files[3] = {-1, -1, -1};
 static Place places[WORKER_SLOTS];
 static uint64_t scalars[WORKER_SLOTS];
 static void *pointers[WORKER_SLOTS];
@@ -32,13 +34,9 @@ static void give_up(void)
     _exit(1);
 }
 
-static unsigned char *map_file(const char *path, int access, int protection, int flags)
+static unsigned char *map_file(int file, int protection, int flags)
 {
-    int file = open(path, access);
-    if (file < 0)
-        return NULL;
     void *data = mmap(NULL, (size_t)lseek(file, 0, SEEK_END), protection, MAP_SHARED | flags, file, 0);
-    close(file);
     return data == MAP_FAILED ? NULL : data;
 }
 
@@ -73,6 +71,23 @@ static void isolate(void)
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 }
 
+/* Whether the kernel works on the slot where it lies among the inputs, so that there is nothing to copy. */
+static int is_in_place(const Slot *slot)
+{
+    if (!plan->keeps_pages || !slot->is_array || slot->is_global)
+        return 0;
+    return plan->task == TASK_MAKE_INPUTS || (!slot->is_output && !plan->has_init && plan->task != TASK_CALL_NUDGED);
+}
+
+static int place_parameter(Place *place, const Slot *slot)
+{
+    if (!is_in_place(slot))
+        return place_array(place, slot, slot->page_offset, files[PAGES], PROT_READ | PROT_WRITE);
+    const int is_making = plan->task == TASK_MAKE_INPUTS;
+    return place_array(place, slot, slot->position % GUARD_BYTES, files[is_making ? EXCHANGE : INPUTS],
+                       is_making ? PROT_READ | PROT_WRITE : PROT_READ);
+}
+
 static void place_slots(void)
 {
     cachetrial_find_globals(pointers);
@@ -82,7 +97,7 @@ static void place_slots(void)
             places[i].data = pointers[i];
         else if (!slot->is_array)
             places[i].data = (unsigned char *)&scalars[i];
-        else if (!place_array(&places[i], slot))
+        else if (!place_parameter(&places[i], slot))
             give_up();
         pointers[i] = places[i].data + slot->origin_bytes;
     }
@@ -104,15 +119,23 @@ static void fill_slots(void)
 static void copy_in(int is_everything)
 {
     for (uint32_t i = 0; i < plan->slot_count; i++)
-        if (is_everything || plan->slots[i].is_written)
+        if ((is_everything || plan->slots[i].is_written) && !is_in_place(&plan->slots[i]))
             memcpy(places[i].data, inputs + plan->slots[i].position, plan->slots[i].bytes);
 }
 
-static void copy_out(unsigned char *file, int is_everything)
+/* Writing to the file spares a fault for each of its pages. */
+static void copy_out(int is_everything)
 {
-    for (uint32_t i = 0; i < plan->slot_count; i++)
-        if (is_everything || plan->slots[i].is_output)
-            memcpy(file + plan->slots[i].position, places[i].data, plan->slots[i].bytes);
+    for (uint32_t i = 0; i < plan->slot_count; i++) {
+        const Slot *slot = &plan->slots[i];
+        const int is_wanted = (is_everything || slot->is_output) && !is_in_place(slot);
+        for (uint64_t done = 0; is_wanted && done < slot->bytes;) {
+            const long count = syscall(SYS_pwrite64, files[EXCHANGE], places[i].data + done, slot->bytes - done, slot->position + done);
+            if (count <= 0)
+                give_up();
+            done += (uint64_t)count;
+        }
+    }
     report->has_output = 1;
 }
 
@@ -315,7 +338,7 @@ static void run_init(void)
     check_canaries();
 }
 
-static void run_trial(unsigned char *file)
+static void run_trial(void)
 {
     copy_in(1);
     /* The inputs are the original's, but an init function may also set up what is not a slot. */
@@ -329,12 +352,14 @@ static void run_trial(unsigned char *file)
     report->seconds = measure();
     check_canaries();
     if (!is_known_output())
-        copy_out(file, 0);
+        copy_out(0);
 }
 
 int main(int argc, char **argv)
 {
-    unsigned char *file = argc > 1 ? map_file(argv[1], O_RDWR, PROT_READ | PROT_WRITE, 0) : NULL;
+    for (int i = EXCHANGE; i <= PAGES && i + 1 < argc; i++)
+        files[i] = open(argv[i + 1], i == INPUTS ? O_RDONLY : O_RDWR);
+    unsigned char *file = map_file(files[EXCHANGE], PROT_READ | PROT_WRITE, 0);
     if (!file)
         return 1;
     plan = &((Exchange *)file)->plan;
@@ -347,12 +372,12 @@ int main(int argc, char **argv)
     if (plan->task == TASK_MAKE_INPUTS) {
         fill_slots();
         run_init();
-        copy_out(file, 1);
+        copy_out(1);
     } else {
-        inputs = argc > 2 ? map_file(argv[2], O_RDONLY, PROT_READ, MAP_POPULATE) : NULL;
+        inputs = map_file(files[INPUTS], PROT_READ, plan->keeps_pages ? 0 : MAP_POPULATE);
         if (!inputs)
             give_up();
-        run_trial(file);
+        run_trial();
     }
     report->stage = STAGE_DONE;
     _exit(0);

@@ -29,6 +29,7 @@ typedef struct {
     Workers *workers;
     Plan *plan; /* for one call, with no checksum known */
     Launch *inputs, *expected;
+    Launch *pages; /* if the plan keeps them */
     Launch *strict_expected; /* once needed */
     Reference *reference;
     Calibration calibration;
@@ -45,7 +46,7 @@ static Launch *launch(KernelTrials *self, const Variant *variant, bool is_strict
         return NULL;
     for (size_t i = 0; i < MAX_KNOBS; i++)
         plan->knobs[i] = variant->knobs[i];
-    const LaunchRequest request = {self->kernel, worker->executable, plan, self->inputs};
+    const LaunchRequest request = {self->kernel, worker->executable, plan, self->inputs, self->pages};
     return launch_worker(&self->trials, &request, measurement, error);
 }
 
@@ -253,6 +254,7 @@ static void clear(Trials *trials)
     KernelTrials *self = (KernelTrials *)trials;
     forget_original(self);
     launch_free(self->strict_expected);
+    launch_free(self->pages);
     workers_free(self->workers);
     g_free(self->plan);
 }
@@ -319,6 +321,8 @@ Trials *trials_open_kernel(const Kernel *kernel, const TrialSettings *settings, 
         return NULL;
     self->plan = plan_new(kernel, trials->counters, error);
     if (!self->plan || !check_memory(self, error))
+        return NULL;
+    if (self->plan->keeps_pages && !(self->pages = launch_new(self->plan, error)))
         return NULL;
     self->plan->task = TASK_CALL;
     self->plan->seed = settings->seed;

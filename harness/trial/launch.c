@@ -16,6 +16,8 @@ G_STATIC_ASSERT(sizeof(struct perf_event_attr) <= WORKER_ATTR_BYTES);
 
 enum { LINE_BYTES = 64, PAGE_LINES = 64, LARGEST_RANDOM_INTEGER = 1023, SHORTEST_TABLE = 8 };
 
+static const size_t KEPT_PAGES_BYTES = 64 << 20;
+
 static void set_value(Slot *slot, const Argument *argument)
 {
     slot->fill = FILL_VALUE;
@@ -67,6 +69,24 @@ static Slot slot_of(const Kernel *kernel, const Argument *argument)
     return slot;
 }
 
+static uint64_t round_up(uint64_t bytes, uint64_t unit)
+{
+    return (bytes + unit - 1) / unit * unit;
+}
+
+/* A stretch has room for any offset into its first page, and for the canaries after the data. */
+static void lay_out(Plan *plan)
+{
+    plan_scatter(plan, 0);
+    plan->file_bytes = sizeof(Exchange);
+    for (unsigned i = 0; i < plan->slot_count; i++) {
+        Slot *slot = &plan->slots[i];
+        const bool has_stretch = plan->keeps_pages && slot->is_array;
+        slot->position = has_stretch ? round_up(plan->file_bytes, GUARD_BYTES) + slot->page_offset : round_up(plan->file_bytes, LINE_BYTES);
+        plan->file_bytes = slot->position + slot->bytes + (has_stretch ? GUARD_BYTES : 0);
+    }
+}
+
 Plan *plan_new(const Kernel *kernel, const Counters *counters, GError **error)
 {
     if (kernel->arguments->len >= WORKER_SLOTS) {
@@ -86,11 +106,8 @@ Plan *plan_new(const Kernel *kernel, const Counters *counters, GError **error)
             .is_floating = value_type_is_floating(kernel->return_type),
             .is_output = true,
         };
-    plan->file_bytes = sizeof(Exchange);
-    for (unsigned i = 0; i < plan->slot_count; i++) {
-        plan->slots[i].position = (plan->file_bytes + LINE_BYTES - 1) / LINE_BYTES * LINE_BYTES;
-        plan->file_bytes = plan->slots[i].position + plan->slots[i].bytes;
-    }
+    plan->keeps_pages = kernel->bytes >= KEPT_PAGES_BYTES;
+    lay_out(plan);
 
     plan->event_count = (uint32_t)counters->count;
     for (size_t i = 0; i < counters->count; i++) {
@@ -146,7 +163,7 @@ static void fail_memory_file(GError **error)
               g_strerror(errno));
 }
 
-static Launch *launch_new(const Plan *plan, GError **error)
+Launch *launch_new(const Plan *plan, GError **error)
 {
     g_autoptr(Launch) launch = g_new(Launch, 1);
     *launch = (Launch){memfd_create("cachetrial-exchange", MFD_CLOEXEC), plan->file_bytes, MAP_FAILED};
@@ -175,7 +192,8 @@ static bool run_copy(const Trials *trials, const LaunchRequest *request, const L
         g_autofree char *program = descriptor_path(copy);
         g_autofree char *exchange = descriptor_path(launch->descriptor);
         g_autofree char *inputs = request->inputs ? descriptor_path(request->inputs->descriptor) : NULL;
-        ok = trials_spawn(trials, (const char *[]){program, exchange, inputs, NULL}, NULL, result, error);
+        g_autofree char *pages = request->pages ? descriptor_path(request->pages->descriptor) : NULL;
+        ok = trials_spawn(trials, (const char *[]){program, exchange, inputs, pages, NULL}, NULL, result, error);
     } else {
         fail_memory_file(error);
     }

@@ -20,6 +20,8 @@ typedef struct {
     Exchange *exchange;
 } Launch;
 
+/* A file with the plan in it and room for the slots, which takes memory only where it is written. */
+Launch *launch_new(const Plan *plan, GError **error);
 void launch_free(Launch *launch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launch, launch_free)
 
@@ -31,6 +33,7 @@ typedef struct {
     GBytes *executable;
     const Plan *plan;
     const Launch *inputs; /* NULL when the task is to make them */
+    const Launch *pages;  /* that every trial's arrays lie in, if the plan keeps them; otherwise NULL */
 } LaunchRequest;
 
 /* Runs a new copy of the executable. `measurement` gets its time and counts, or how it crashed, hung or strayed from
