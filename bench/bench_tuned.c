@@ -1,5 +1,5 @@
 /* The tuned path beside its peers and the core's limits. For each kernel and size, the kernel is tuned from every loop
- * order, and one interleaved comparison times the results against gcc and Polly on their best orders, and OpenBLAS.
+ * order, and one interleaved comparison times the results against gcc on its best order, Polly and OpenBLAS.
  * Usage: bench_tuned [FILTER], where FILTER picks the rows whose "kernel sizes" contains it. */
 #include "cli/output.h"
 #include "stats/summary.h"
@@ -132,15 +132,21 @@ static const char *calling_blas(Contest *contest, const char *body)
 static bool choose_peers(Contest *contest, const Bench *bench, GError **error)
 {
     double seconds[PEERS] = {0};
-    const Toolchain *compilers[] = {bench->gcc, bench->polly, bench->polly_vectorising};
-    for (size_t c = 0; c < G_N_ELEMENTS(compilers); c++)
-        for (unsigned order = 0; order < contest->kernels->len; order++) {
-            const unsigned peer = c == 0 ? GCC : POLLY;
-            const Variant entrant = {c == 0 ? "gcc" : "Polly", .path = contest->path,
-                                     .text = kernel_at(contest, order)->function->text, .toolchain = compilers[c]};
-            if (!audition(contest, entrant, &contest->variants[peer], &seconds[peer], error))
-                return false;
-        }
+    /* Polly reorders loops itself, and can take half a minute over a product, so it gets the source as written. */
+    const char *written = kernel_at(contest, 0)->function->text;
+    Variant entrants[2 + MAX_ORDERS] = {
+        {"Polly", .path = contest->path, .text = written, .toolchain = bench->polly},
+        {"Polly", .path = contest->path, .text = written, .toolchain = bench->polly_vectorising},
+    };
+    unsigned count = 2;
+    for (unsigned order = 0; order < contest->kernels->len; order++)
+        entrants[count++] = (Variant){"gcc", .path = contest->path, .text = kernel_at(contest, order)->function->text};
+    trials_prepare(contest->trials, entrants, count);
+    for (unsigned e = 0; e < count; e++) {
+        const unsigned peer = entrants[e].toolchain ? POLLY : GCC;
+        if (!audition(contest, entrants[e], &contest->variants[peer], &seconds[peer], error))
+            return false;
+    }
     for (const char *const *body = contest->subject->blas; *body; body++) {
         const Variant entrant = {"OpenBLAS", .path = contest->path, .text = calling_blas(contest, *body),
                                  .toolchain = bench->blas};

@@ -1,4 +1,5 @@
 #include "base/files.h"
+#include "base/process.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/verdicts.h"
@@ -11,7 +12,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CANDIDATE_LIMIT_BYTES = 64 << 20 };
+enum { CANDIDATE_LIMIT_BYTES = 64 << 20, LEAST_ROUNDS = 8, TRIALS_IN_ROUND = 3 };
+
+static const double CONFIRMING_SECONDS = 6;
 
 /* The share of the progress that the search takes; confirming takes the rest. */
 static const double SEARCH_SHARE = 0.75;
@@ -159,6 +162,20 @@ static bool write_result(const Tune *tune, const GArray *judgements, GError **er
     return true;
 }
 
+/* Unless --repeats says otherwise, slow trials get fewer rounds, and an original that has no rival the fewest. */
+static bool choose_rounds(const Tune *tune, bool has_winner, GError **error)
+{
+    if (tune->options.given & OPTION_REPEATS)
+        return true;
+    const double start = clock_seconds();
+    Probe probe;
+    if (!trials_probe(tune->trials, NULL, 0, &probe, error))
+        return false;
+    const double affordable = has_winner ? CONFIRMING_SECONDS / (TRIALS_IN_ROUND * (clock_seconds() - start)) : 0;
+    trials_set_repeats(tune->trials, (unsigned)CLAMP(affordable, LEAST_ROUNDS, tune->options.repeats));
+    return true;
+}
+
 static bool search_and_confirm(Tune *tune, int *status, GError **error)
 {
     const Options *options = &tune->options;
@@ -172,6 +189,8 @@ static bool search_and_confirm(Tune *tune, int *status, GError **error)
         {.name = "tuned", .path = options->operands[0], .text = tune->proposal.text, .is_exact = true},
     };
     const bool has_winner = tune->proposal.kind == PROPOSAL_VARIANT;
+    if (!choose_rounds(tune, has_winner, error))
+        return false;
     ProgressPart part = progress_part(output_progress(), NULL, SEARCH_SHARE, 1);
     const Comparison comparison = {"tune", variants, has_winner ? 2 : 1, has_winner ? tune->log : NULL, &part.progress};
     g_autoptr(GArray) judgements = trials_compare(tune->trials, &comparison, error);

@@ -9,6 +9,7 @@ enum { BATCH = 2, MAX_FAMILIES = 6, MAX_BUILDS = 12, MAX_RUNS = 8, FINALISTS = 4
 /* How far behind the best a family's estimate may be for it to be tried, and a point's time for it to be finished. */
 static const double FAMILY_SLACK = 2.5;
 static const double CUTOFF_SLACK = 1.6;
+static const double RACE_SLACK = 1.15; /* likewise for it to be run again */
 
 typedef struct {
     size_t point;
@@ -97,7 +98,7 @@ static double build_promise(const Descent *descent, size_t point)
 static bool try_groups(Descent *descent, const unsigned *groups, Promise *promise, unsigned limit, double share,
                        GError **error)
 {
-    for (unsigned tried = 0; tried < limit && within(descent, share); tried += BATCH) {
+    for (unsigned tried = 0; tried < limit && within(descent, tried == 0 ? 1 : share); tried += BATCH) {
         size_t batch[BATCH];
         size_t count = 0;
         for (; count < BATCH; count++) {
@@ -158,9 +159,10 @@ static bool race(Descent *descent, GError **error)
     while (within(descent, 1)) {
         const Result *next = result_at(descent, 0);
         for (unsigned rank = 1; rank < MIN(FINALISTS, descent->results->len); rank++)
-            if (result_at(descent, rank)->runs < next->runs && isfinite(result_at(descent, rank)->seconds))
+            if (result_at(descent, rank)->runs < next->runs && result_at(descent, rank)->seconds < RACE_SLACK * result_at(descent, 0)->seconds)
                 next = result_at(descent, rank);
-        if (next->runs == MAX_RUNS)
+        const bool has_rival = descent->results->len > 1 && result_at(descent, 1)->seconds < RACE_SLACK * result_at(descent, 0)->seconds;
+        if (next->runs == MAX_RUNS || (!has_rival && next->runs >= 3))
             break;
         if (!execute(descent, next->point, error))
             return false;

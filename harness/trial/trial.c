@@ -86,6 +86,11 @@ void trials_free(Trials *trials)
     g_free(trials);
 }
 
+void trials_set_repeats(Trials *trials, unsigned repeats)
+{
+    trials->settings.repeats = repeats;
+}
+
 Variant trials_original(const Trials *trials)
 {
     return trials->original;

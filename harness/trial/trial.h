@@ -34,6 +34,9 @@ Trials *trials_open_command(const char *command, const CommandRequest *request, 
 void trials_free(Trials *trials);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trials, trials_free)
 
+/* Changes the settings' number of rounds for later comparisons. */
+void trials_set_repeats(Trials *trials, unsigned repeats);
+
 /* The original as a variant named "original", to put first in a comparison. */
 Variant trials_original(const Trials *trials);
 
