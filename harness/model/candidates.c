@@ -1,5 +1,7 @@
 #include "model/candidates.h"
 
+#include "model/footprint.h"
+
 #include <gsl/gsl_errno.h>
 #include <gsl/gsl_permutation.h>
 #include <math.h>
@@ -10,6 +12,7 @@ enum {
     MAX_TILE_CHOICES = 9,
     MAX_BUILDS_IN_FAMILY = 16,
     LEAST_TILE = 32,
+    LEAST_STREAMED_TILE = 256, /* of an innermost loop: shorter runs defeat the hardware's prefetchers */
 };
 
 typedef struct {
@@ -121,11 +124,11 @@ static void add_scalar_families(Listing *listing)
 }
 
 /* Falling multiples of `unit` that cut the extent into nearly equal tiles. */
-static unsigned tile_choices(double extent, unsigned unit, unsigned sizes[MAX_TILE_CHOICES])
+static unsigned tile_choices(double extent, unsigned unit, unsigned least, unsigned sizes[MAX_TILE_CHOICES])
 {
     static const unsigned ladder[MAX_TILE_CHOICES] = {4096, 1024, 512, 384, 256, 192, 128, 64, LEAST_TILE};
     unsigned count = 0;
-    for (unsigned rung = 0; rung < MAX_TILE_CHOICES; rung++) {
+    for (unsigned rung = 0; rung < MAX_TILE_CHOICES && ladder[rung] >= least; rung++) {
         const unsigned size = unit * (unsigned)ceil(extent / ceil(extent / ladder[rung]) / unit);
         if (count == 0 || size < sizes[count - 1])
             sizes[count++] = size;
@@ -143,7 +146,7 @@ static void add_tilings(Listing *listing, Transform transform, const Lanes *lane
     unsigned counts[2] = {1, 1};
     for (unsigned l = 0; l < 2; l++)
         if (transform.tiles[loops[l]] > 0 && (l == 0 || loops[1] != loops[0]))
-            counts[l] = tile_choices(listing->setting->extents[loops[l]], units[l], sizes[l]);
+            counts[l] = tile_choices(listing->setting->extents[loops[l]], units[l], loops[1] == loops[0] ? LEAST_STREAMED_TILE : LEAST_TILE, sizes[l]);
     start_build(listing);
     for (unsigned across = 0; across < counts[0]; across++)
         for (unsigned along = 0; along < counts[1]; along++) {
@@ -156,29 +159,39 @@ static void add_tilings(Listing *listing, Transform transform, const Lanes *lane
 static const unsigned ROWS[] = {2, 3, 4, 5, 6, 8, 12};
 static const unsigned VECTORS[] = {1, 2, 3, 4, 6, 8, 12};
 
+/* Prefetching costs about 1% where all the data is near. */
+static bool outgrows_private_caches(const Setting *setting)
+{
+    const Caches *caches = &setting->caches;
+    return caches->levels < 2 || footprint_bytes(setting->band, setting->extents, caches->data[1].line_bytes) > 2.5 * (double)caches->data[1].bytes;
+}
+
 /* `roles` has been proved for the largest shape, which covers the smaller ones. */
 static void add_shapes(Listing *listing, const Transform *roles)
 {
     const Band *band = listing->band;
     g_autofree Lanes *lanes = g_new(Lanes, band->operands->len);
     bool packs = false;
+    bool transposes = false;
     bool accumulates = false;
     for (unsigned o = 0; o < band->operands->len; o++) {
         const Operand *operand = g_ptr_array_index(band->operands, o);
         lanes[o] = lanes_of(band, roles, operand);
         packs |= lanes[o].is_packed;
+        transposes |= lanes[o].layout == LAYOUT_TRANSPOSED && !lanes[o].is_packed && !operand->moves[roles->jam_loop];
         accumulates |= lanes[o].is_resident && operand->is_written;
     }
-    if (packs != roles->pack)
+    /* Rows that share a transposed operand are better served by a panel. */
+    if (packs != roles->pack || (transposes && roles->jam > 1))
         return;
     Transform transform = *roles;
-    transform.prefetch = accumulates && roles->jam > 1;
+    transform.prefetch = accumulates && roles->jam > 1 && outgrows_private_caches(listing->setting);
     for (size_t r = 0; r < (roles->jam > 1 ? G_N_ELEMENTS(ROWS) : 1); r++)
         for (size_t v = 0; v < G_N_ELEMENTS(VECTORS); v++) {
             transform.jam = roles->jam > 1 ? ROWS[r] : 1;
             transform.vectors = VECTORS[v];
             const unsigned statements = transform.jam * transform.vectors * band->statements->len;
-            const bool is_modest = accumulates || (transform.vectors <= 4 && transform.jam * transform.vectors <= 8);
+            const bool is_modest = (accumulates && (roles->jam > 1 || !roles->pack || transform.vectors <= 4)) || (transform.vectors <= 4 && transform.jam * transform.vectors <= 8);
             if (is_modest && (statements <= MAX_UNROLLED_STATEMENTS || r + v == 0) &&
                 (cost_registers(band, &transform, lanes) <= listing->setting->vector_registers || r + v == 0))
                 add_tilings(listing, transform, lanes);

@@ -12,7 +12,11 @@ static const double ARITHMETIC_LATENCY = 4;
 static const double DIVISION_OPERATIONS = 16; /* also a call */
 static const double LOOP_START_CYCLES = 15;
 static const double UNALIGNED_LOAD = 1.5; /* a wide load from an array often straddles two lines */
-static const double USABLE_SHARE_OF_CACHE = 0.55;
+static const double USABLE_SHARE_OF_CACHE = 0.45;
+static const double LEAPING_LOAD = 2.5; /* one that leaps from row to row also wastes cache sets and TLB entries */
+static const double STREAM_PENALTY = 0.03; /* on the time for memory, for each row that is streamed at once */
+static const double STREAM_START_LINES = 12; /* that go by before the hardware prefetches a run from beyond L2 */
+enum { ADDRESS_REGISTERS = 8 };
 static const double MISS_BYTES_PER_CYCLE[MAX_CACHE_LEVELS] = {32, 16, 6, 6, 6};
 
 static const Operand *operand_at(const Band *band, unsigned o)
@@ -104,12 +108,13 @@ static double vector_cycles_per_iteration(const Setting *setting, const Transfor
         if (lanes[o].layout == LAYOUT_UNIFORM && operand->is_written) {
             latency = fmax(latency, ARITHMETIC_LATENCY * transform->vectors * transform->lanes * transform->jam / rows);
         } else if (lanes[o].layout == LAYOUT_UNIFORM || lanes[o].layout == LAYOUT_REGISTER) {
-            accesses += operand->rank > 0 ? rows : 0;
+            accesses += operand->rank > 0 ? rows + fmax(0, rows - ADDRESS_REGISTERS) : 0;
         } else if (lanes[o].is_resident) {
             once_a_tile += rows * transform->vectors * cost / LOADS_PER_CYCLE;
             latency = fmax(latency, operand->is_written ? ARITHMETIC_LATENCY : 0);
         } else {
-            accesses += rows * transform->vectors * (lanes[o].is_packed ? 1 : cost);
+            const bool leaps = vector_position + 1 < band->loops && !operand->is_contiguous[transform->order[band->loops - 1]];
+            accesses += rows * transform->vectors * (lanes[o].is_packed ? 1 : fmax(cost, leaps ? LEAPING_LOAD : 0));
             packing += lanes[o].is_packed ? (cost + 2) / transform->lanes / panel_uses : 0;
         }
     }
@@ -120,10 +125,10 @@ static double vector_cycles_per_iteration(const Setting *setting, const Transfor
     return (cycles + once_a_tile / inner_trips) / (copies * transform->lanes) + packing;
 }
 
-/* What is left over after whole strips is taken to run at two thirds of their speed. */
-static double edge_penalty(double extent, unsigned strip)
+/* What is left over after whole strips runs a little slower, and takes whole units. */
+static double edge_penalty(double extent, unsigned strip, unsigned unit)
 {
-    return 1 + 0.5 * fmod(extent, strip) / extent + (extent < strip);
+    return (unit * ceil(extent / unit) + 0.15 * fmod(extent, strip)) / extent + (extent < strip);
 }
 
 /* What a cache fetches: the loops whose single iterations fit in it reuse their data, and those round them do not. */
@@ -157,12 +162,20 @@ double cost_cycles(const Setting *setting, const Transform *transform, const Lan
     for (unsigned loop = 0; loop < setting->band->loops; loop++)
         core *= setting->extents[loop];
     if (transform->jam > 1)
-        core *= edge_penalty(setting->extents[transform->jam_loop], transform->jam);
+        core *= edge_penalty(setting->extents[transform->jam_loop], transform->jam, 1);
     if (transform->vectors > 0)
-        core *= edge_penalty(setting->extents[transform->vector_loop], transform->vectors * transform->lanes);
+        core *= edge_penalty(setting->extents[transform->vector_loop], transform->vectors * transform->lanes, transform->lanes);
     double memory = 0;
-    for (unsigned level = 0; level < setting->caches.levels; level++)
-        memory += traffic_bytes(setting, transform, &setting->caches.data[level]) / MISS_BYTES_PER_CYCLE[level];
+    double tile[MAX_DEPTH];
+    for (unsigned loop = 0; loop < setting->band->loops; loop++)
+        tile[loop] = tile_length(setting, transform, loop);
+    for (unsigned level = 0; level < setting->caches.levels; level++) {
+        const CacheLevel *cache = &setting->caches.data[level];
+        const double restarts = level > 0 ? STREAM_START_LINES / footprint_run_lines(setting->band, tile, cache->line_bytes) : 0;
+        memory += traffic_bytes(setting, transform, cache) * (1 + restarts) / MISS_BYTES_PER_CYCLE[level];
+    }
+    if (transform->vectors > 0 && transform->order[setting->band->loops - 1] == transform->vector_loop)
+        memory *= 1 + STREAM_PENALTY * transform->jam;
     return fmax(core, memory) + 0.3 * fmin(core, memory);
 }
 

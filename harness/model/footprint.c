@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static double operand_bytes(const Band *band, const Operand *operand, const double *lengths, unsigned line_bytes)
+static double operand_bytes(const Band *band, const Operand *operand, const double *lengths, unsigned line_bytes, double lines_per_run)
 {
     double lines = operand->rank > 0;
     for (unsigned s = 0; s < operand->rank; s++) {
@@ -15,7 +15,7 @@ static double operand_bytes(const Band *band, const Operand *operand, const doub
                 span += (double)labs(operand->steps[s][loop]) * (lengths[loop] - 1);
                 points *= lengths[loop];
             }
-        lines *= fmin(points, s + 1 < operand->rank ? span : ceil(span * operand->bytes / line_bytes));
+        lines *= fmin(points, s + 1 < operand->rank ? span : ceil(span * operand->bytes / line_bytes)) + (s + 1 < operand->rank ? 0 : lines_per_run);
     }
     return lines * line_bytes;
 }
@@ -31,13 +31,24 @@ static bool repeats_earlier(const Band *band, const Operand *operand)
     return false;
 }
 
-double footprint_bytes(const Band *band, const double lengths[MAX_DEPTH], unsigned line_bytes)
+static double total_bytes(const Band *band, const double *lengths, unsigned line_bytes, double lines_per_run)
 {
     double bytes = 0;
     for (unsigned o = 0; o < band->operands->len; o++) {
         const Operand *operand = g_ptr_array_index(band->operands, o);
         if (!repeats_earlier(band, operand))
-            bytes += operand_bytes(band, operand, lengths, line_bytes);
+            bytes += operand_bytes(band, operand, lengths, line_bytes, lines_per_run);
     }
     return bytes;
+}
+
+double footprint_bytes(const Band *band, const double lengths[MAX_DEPTH], unsigned line_bytes)
+{
+    return total_bytes(band, lengths, line_bytes, 0);
+}
+
+double footprint_run_lines(const Band *band, const double lengths[MAX_DEPTH], unsigned line_bytes)
+{
+    const double bytes = footprint_bytes(band, lengths, line_bytes);
+    return bytes > 0 ? bytes / (total_bytes(band, lengths, line_bytes, 1) - bytes) : 1;
 }

@@ -6,3 +6,6 @@
 /* The bytes, in whole lines, that lengths[loop] consecutive iterations of each loop touch. Operands of one array that
  * move alike, as in a stencil, count once. */
 double footprint_bytes(const Band *band, const double lengths[MAX_DEPTH], unsigned line_bytes);
+
+/* How many lines long its stretches of consecutive memory are, on average. */
+double footprint_run_lines(const Band *band, const double lengths[MAX_DEPTH], unsigned line_bytes);

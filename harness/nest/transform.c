@@ -135,7 +135,7 @@ static void describe_register_tile(GString *text, const Transform *transform, co
                                    lanes.is_packed ? "packed" : "transposed in registers");
     }
     if (transform->prefetch)
-        g_string_append(text, "; results prefetched");
+        g_string_append(text, "; next tile prefetched");
 }
 
 char *transform_describe(const Transform *transform, const Band *band)

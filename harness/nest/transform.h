@@ -19,7 +19,7 @@ typedef struct {
     unsigned lanes;
     unsigned vector_loop;
     bool pack;     /* copy the vector operands that every row reads into panels, once a tile */
-    bool prefetch; /* ask for the next register tile's results while computing this one */
+    bool prefetch; /* ask for the next register tile's operands while computing this one */
 } Transform;
 
 Transform transform_identity(void);

@@ -274,15 +274,16 @@ static int by_value(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* The mean of the middle half: it shrugs off interruptions like a median, but is not bound to the clock's ticks. */
-static double middle_mean(double *samples, size_t count)
+/* Every sample does the same work, and what else the core does can only add to its time. So a trial is the mean of the
+ * fastest eighth, which unlike the very fastest is not bound to the clock's ticks. */
+static double undisturbed_seconds(double *samples, size_t count)
 {
     qsort(samples, count, sizeof *samples, by_value);
-    size_t trimmed = (count + 1) / 4;
+    const size_t fastest = (count + 7) / 8;
     double sum = 0;
-    for (size_t i = trimmed; i < count - trimmed; i++)
+    for (size_t i = 0; i < fastest; i++)
         sum += samples[i];
-    return sum / (double)(count - 2 * trimmed);
+    return sum / (double)fastest;
 }
 
 /* Leaves the slots as one call on fresh inputs does. */
@@ -306,7 +307,7 @@ static double measure(void)
         copy_in(0);
         cachetrial_call(pointers, 1);
     }
-    return middle_mean(samples, count);
+    return undisturbed_seconds(samples, count);
 }
 
 static int is_known_output(void)

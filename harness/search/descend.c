@@ -15,7 +15,7 @@ typedef struct {
     size_t point;
     unsigned runs;
     double samples[MAX_RUNS];
-    double seconds; /* their median */
+    double seconds; /* a low quantile of them, since noise mostly adds */
 } Result;
 
 typedef struct {
@@ -54,7 +54,9 @@ static bool execute(Descent *descent, size_t point, GError **error)
         g_array_append_vals(descent->results, &(Result){.point = point}, 1);
     Result *result = result_of(descent, point);
     result->samples[result->runs++] = seconds;
-    result->seconds = result->runs == 2 ? fmin(seconds, result->seconds) : stats_median(result->samples, result->runs);
+    result->seconds = stats_quantile(result->samples, result->runs, 0.2);
+    if (!isfinite(result->seconds))
+        result->seconds = stats_quantile(result->samples, result->runs, 0);
     g_array_sort(descent->results, by_seconds);
     return true;
 }

@@ -43,8 +43,15 @@ static bool execute(Evaluator *self, size_t point, double cutoff_seconds, double
     Live *live = (Live *)self;
     const Variant variant = variant_of(live, point);
     Probe probe = {0};
-    if (!trials_probe(live->request->trials, &variant, isfinite(cutoff_seconds) ? cutoff_seconds : 0, &probe, error))
-        return false;
+    g_autoptr(GError) failure = NULL;
+    if (!trials_probe(live->request->trials, &variant, isfinite(cutoff_seconds) ? cutoff_seconds : 0, &probe, &failure)) {
+        if (!g_error_matches(failure, CT_ERROR, ERROR_INPUT)) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return false;
+        }
+        /* The original compiles, so this is no fault of the user's. */
+        probe = (Probe){VERDICT_CRASHED, INFINITY, failure->message};
+    }
     live->executions++;
     *seconds = probe.verdict == VERDICT_INCONCLUSIVE ? probe.seconds : INFINITY;
 
@@ -53,8 +60,8 @@ static bool execute(Evaluator *self, size_t point, double cutoff_seconds, double
     g_debug("%.0f%%: %.4g s for %.4g cycles: %s", 100 * spent(self), *seconds,
             g_array_index(live->candidates, Candidate, point).cycles, description);
     if (probe.verdict == VERDICT_WRONG || probe.verdict == VERDICT_CRASHED)
-        progress_note(live->progress, "left out a candidate (%s), which was %s: %s", description,
-                      verdict_name(probe.verdict), probe.detail);
+        progress_note(live->progress, "left out a candidate (%s): %s: %s", description,
+ failure ? "its code did not compile" : verdict_name(probe.verdict), probe.detail);
     progress_update(live->progress, "searching", fmin(1, spent(self)));
     return true;
 }

@@ -4,10 +4,11 @@
 
 #include <math.h>
 
-/* Without --budget, a search ends after this many executions, or these seconds plus some calls of the original. */
+/* Without --budget, a search ends after this many executions, or these seconds or as long as some calls of the
+ * original take, whichever is longer. */
 static const double DEFAULT_EXECUTIONS = 120;
-static const double DEFAULT_SECONDS = 6;
-static const double DEFAULT_CALLS = 10;
+static const double DEFAULT_SECONDS = 5;
+static const double DEFAULT_CALLS = 20;
 
 /* A band with less of the estimated time is left as it is. */
 static const double LEAST_SHARE = 0.015;
@@ -101,7 +102,7 @@ static bool whole_budget(const StrategyRequest *request, Budget *budget, GError 
         return false;
     const double call_seconds = isfinite(original.seconds) ? original.seconds : 0;
     *budget = request->budget > 0 ? (Budget){request->budget, INFINITY}
-                                  : (Budget){DEFAULT_EXECUTIONS, DEFAULT_SECONDS + DEFAULT_CALLS * call_seconds};
+                                  : (Budget){DEFAULT_EXECUTIONS, fmax(DEFAULT_SECONDS, DEFAULT_CALLS * call_seconds)};
     return true;
 }
 

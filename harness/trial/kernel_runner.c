@@ -14,8 +14,8 @@ static const double FIRST_LIMIT_SECONDS = 60;
  * precision for speed. */
 static const double TRIAL_LONG_SECONDS = 50e-3, PROBE_LONG_SECONDS = 10e-3;
 
-/* About half of what a new process costs, so that further time is better spent on further rounds. */
-static const double SAMPLING_SECONDS = 2e-3;
+/* On a shared machine, long enough that some call of a millisecond runs undisturbed. */
+static const double SAMPLING_SECONDS = 12e-3;
 
 /* The cutoff falls on the first call, which is cold and may be interrupted. */
 static const double CUTOFF_FACTOR = 1.25, CUTOFF_GRACE_SECONDS = 3e-3;

@@ -46,7 +46,7 @@ static const char *conjunction(Writer *writer, const char *joint)
 }
 
 /* Declares the buffers aligned to a cache line, in `inside`, and returns the condition on which they exist. */
-static const char *append_allocation(GString *out, GString *inside, GString *after, Writer *writer, const char *valid)
+static const char *append_allocation(GString *out, GString *inside, Writer *writer, const char *valid)
 {
     const char *allocated = valid;
     for (unsigned b = 0; b < writer->buffers->len; b++) {
@@ -61,7 +61,7 @@ static const char *append_allocation(GString *out, GString *inside, GString *aft
                                memory, allocated, bytes, bytes);
         g_string_append_printf(inside, "%s *const %s = (%s *)(void *)(%s + (-(__UINTPTR_TYPE__)%s & 63));\n",
                                buffer->type, buffer->name, buffer->type, memory, memory);
-        g_string_append_printf(after, "__builtin_free(%s);\n", memory);
+        g_string_append_printf(writer->postamble, "__builtin_free(%s);\n", memory);
         allocated = memory;
     }
     return allocated;
@@ -72,17 +72,16 @@ static void append_choice(GString *block, Writer *writer, const char *original)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GString) inside = g_string_new(NULL);
-    g_autoptr(GString) after = g_string_new(NULL);
     g_string_append(out, writer->preamble->str);
     const char *valid = writer_region_name(writer, "applies", "");
     g_string_append_printf(out, "const int %s = %s;\n", valid, conjunction(writer, " &&\n    "));
-    g_string_append_printf(out, "if (%s) {\n", append_allocation(out, inside, after, writer, valid));
+    g_string_append_printf(out, "if (%s) {\n", append_allocation(out, inside, writer, valid));
     append_indented(out, "    ", inside->str);
     append_indented(out, "    ", writer->body->str);
     g_autofree char *pruned = prune_constants(out->str);
     g_string_append_printf(block, "%s} else {\n", pruned);
     append_indented(block, "    ", original);
-    g_string_append_printf(block, "}\n%s", after->str);
+    g_string_append_printf(block, "}\n%s", writer->postamble->str);
 }
 
 /* The white space that starts the region's first line. */

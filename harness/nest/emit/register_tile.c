@@ -2,6 +2,7 @@
 
 #include "nest/emit/bounds.h"
 #include "nest/emit/loops.h"
+#include "nest/emit/prefetch.h"
 #include "nest/emit/print.h"
 #include "nest/emit/registers.h"
 #include "nest/emit/types.h"
@@ -129,6 +130,7 @@ static void write_copy(Registers *registers)
         writer_line(tiling->writer, "*(%s *)&%s[%u] = %s;",
                     vector_type(tiling->writer, packed->access->array->variable->type, lanes),
                     registers->cursors[packed->number], registers->vector * lanes, value);
+        write_next_strip_prefetch(tiling, registers->shape, packed);
         return;
     }
     for (unsigned s = 0; s < tiling->band->statements->len; s++) {
@@ -151,15 +153,19 @@ static void write_iteration(Registers *registers)
             registers_release(registers, RELEASE_COPY);
         }
     registers_release(registers, RELEASE_ITERATION);
+    write_next_rows_prefetch(tiling, registers->shape);
     for (unsigned o = 0; o < tiling->band->operands->len; o++)
         if (registers->cursors[o])
             writer_line(tiling->writer, "%s += %u;", registers->cursors[o],
                         registers->shape->vectors * tiling->transform->lanes);
 }
 
+/* An edge is too small a part of the work to be worth that much code. */
 static bool transposes(const Registers *registers)
 {
     const Lanes *lanes = registers->tiling->lanes;
+    if (registers->shape->edge)
+        return false;
     if (registers->packed)
         return lanes[registers->packed->number].layout == LAYOUT_TRANSPOSED;
     for (unsigned o = 0; o < registers->tiling->band->operands->len; o++)
@@ -246,17 +252,6 @@ static void declare_cursor(Registers *registers, const Operand *operand)
     registers->cursors[operand->number] = name;
 }
 
-/* The address is worked out as an integer, since the next tile may lie beyond the array. */
-static void write_prefetch(const Registers *registers, const Operand *operand)
-{
-    const Tiling *tiling = registers->tiling;
-    Writer *writer = tiling->writer;
-    const char *element = print_access(writer, band_statement(tiling->band, 0), operand->access);
-    writer_line(writer, "__builtin_prefetch((const void *)((__UINTPTR_TYPE__)&%s + %u * sizeof(%s)), 1);", element,
-                registers->shape->vectors * tiling->transform->lanes,
-                scalar_type(writer, operand->access->array->variable->type));
-}
-
 static void load_resident(Registers *registers, const Operand *operand)
 {
     const Shape *shape = registers->shape;
@@ -264,8 +259,11 @@ static void load_resident(Registers *registers, const Operand *operand)
         for (unsigned vector = 0; vector < shape->vectors; vector++) {
             registers_select(registers, row, vector);
             registers_read(registers, operand);
-            if (registers->tiling->transform->prefetch && operand->is_written && !shape->edge)
-                write_prefetch(registers, operand);
+        }
+    for (unsigned row = 0; row < shape->rows && operand->is_written; row++)
+        for (unsigned vector = 0; vector < shape->vectors; vector++) {
+            registers_select(registers, row, vector);
+            write_next_strip_prefetch(registers->tiling, shape, operand);
         }
 }
 

@@ -133,17 +133,16 @@ static const char *vector_at(const Registers *registers, const Operand *operand,
     return writer_format(registers->tiling->writer, "*(const %s *)&%s", type_of(registers, operand), element);
 }
 
-/* One step of a transposition: the blocks of `width` lanes from `offset` on, taken from two rows in turn. Compilers
- * make one shuffle of such a list. */
+/* One step of a transposition: the blocks of `width` lanes from `offset` on, taken from two rows in turn. */
 static const char *interleave(const Registers *registers, const Operand *operand, const char *const pair[2],
                               unsigned width, unsigned offset)
 {
     Writer *writer = registers->tiling->writer;
-    g_autoptr(GString) list = g_string_new(NULL);
-    for (unsigned lane = 0; lane < registers->tiling->transform->lanes; lane++)
-        g_string_append_printf(list, "%s%s[%u]", lane > 0 ? ", " : "", pair[(lane & width) != 0],
-                               (lane & ~width) + offset);
-    return writer_format(writer, "(%s){%s}", type_of(registers, operand), list->str);
+    const unsigned lanes = registers->tiling->transform->lanes;
+    const char *text = writer_format(writer, "%s(%s, %s", shuffle_macro(writer, variable_of(operand)->type, lanes), pair[0], pair[1]);
+    for (unsigned lane = 0; lane < lanes; lane++)
+        text = writer_format(writer, "%s, %u", text, (lane & width ? lanes : 0) + (lane & ~width) + offset);
+    return writer_format(writer, "%s)", text);
 }
 
 /* Loads a square block along the innermost loop, and holds its columns for that loop's next iterations. */

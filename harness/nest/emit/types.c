@@ -69,7 +69,27 @@ const char *vector_type(Writer *writer, ValueType type, unsigned lanes)
 const char *mask_type(Writer *writer, ValueType type, unsigned lanes)
 {
     const char *vector = vector_type(writer, type, lanes);
-    return declare(writer, vector, "_mask", writer_format(writer, "__typeof__((%s){0} < (%s){0})", vector, vector), "");
+    return declare(writer, vector, "_mask", writer_format(writer, "__typeof__(((%s){0} < (%s){0})[0])", vector, vector),
+                   writer_format(writer, " __attribute__((vector_size(sizeof(%s))))", vector));
+}
+
+/* gcc has clang's builtin only from version 12. */
+const char *shuffle_macro(Writer *writer, ValueType type, unsigned lanes)
+{
+    const char *vector = vector_type(writer, type, lanes);
+    const char *key = writer_format(writer, "shuffle %s", vector);
+    const char *name = g_hash_table_lookup(writer->shared, key);
+    if (name)
+        return name;
+    const char *mask = mask_type(writer, type, lanes);
+    name = writer_region_name(writer, vector, "_shuffle");
+    writer_share(writer, key, name);
+    g_string_append_printf(writer->preamble,
+                           "#ifdef __clang__\n#define %s(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)\n#else\n"
+                           "#define %s(a, b, ...) __builtin_shuffle(a, b, (%s){__VA_ARGS__})\n#endif\n",
+                           name, name, mask);
+    g_string_append_printf(writer->postamble, "#undef %s\n", name);
+    return name;
 }
 
 static void require_type(Writer *writer, const char *text, ValueType type)

@@ -8,6 +8,9 @@ const char *scalar_type(Writer *writer, ValueType type);
 const char *vector_type(Writer *writer, ValueType type, unsigned lanes); /* needs no more alignment than an element */
 const char *mask_type(Writer *writer, ValueType type, unsigned lanes);   /* of a comparison of such vectors */
 
+/* A macro (left, right, lane...) that picks lanes from two such vectors. */
+const char *shuffle_macro(Writer *writer, ValueType type, unsigned lanes);
+
 /* Whether other flags could change a type in the region. */
 bool types_may_vary(const Region *region);
 

@@ -17,6 +17,7 @@ Writer *writer_new(const NestPlan *plan, const Region *region, const EmitRequest
         .request = request,
         .body = g_string_new(NULL),
         .preamble = g_string_new(NULL),
+        .postamble = g_string_new(NULL),
         .conditions = g_ptr_array_new(),
         .buffers = g_ptr_array_new(),
         .shared = g_hash_table_new(g_str_hash, g_str_equal),
@@ -35,6 +36,7 @@ void writer_free(Writer *writer)
     g_assert(writer->blocks->len == 0);
     g_string_free(writer->body, true);
     g_string_free(writer->preamble, true);
+    g_string_free(writer->postamble, true);
     g_ptr_array_unref(writer->conditions);
     g_ptr_array_unref(writer->buffers);
     g_hash_table_unref(writer->shared);

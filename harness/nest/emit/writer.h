@@ -23,6 +23,7 @@ typedef struct {
 
     GString *body;
     GString *preamble;     /* declarations that the whole region shares */
+    GString *postamble;    /* what undoes them */
     GPtrArray *conditions; /* that the new loops need */
     GPtrArray *buffers;    /* Buffer */
     GHashTable *shared;    /* what is declared once for a region, under keys of the callers' choosing */

@@ -1,0 +1,11 @@
+/* Asking for what the next register tile needs while this one computes. Hardware prefetchers follow long streams, but
+ * a tile starts many short ones. Addresses are worked out as integers, since they may lie beyond the array. */
+#pragma once
+
+#include "nest/emit/register_tile.h"
+
+/* The current vector of a contiguous operand, one strip further along. */
+void write_next_strip_prefetch(const Tiling *tiling, const Shape *shape, const Operand *operand);
+
+/* For one iteration of the innermost loop: a share of the elements that the next strip of rows will broadcast. */
+void write_next_rows_prefetch(const Tiling *tiling, const Shape *shape);
