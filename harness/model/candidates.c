@@ -146,7 +146,8 @@ static void add_tilings(Listing *listing, Transform transform, const Lanes *lane
     unsigned counts[2] = {1, 1};
     for (unsigned l = 0; l < 2; l++)
         if (transform.tiles[loops[l]] > 0 && (l == 0 || loops[1] != loops[0]))
-            counts[l] = tile_choices(listing->setting->extents[loops[l]], units[l], loops[1] == loops[0] ? LEAST_STREAMED_TILE : LEAST_TILE, sizes[l]);
+            counts[l] = tile_choices(listing->setting->extents[loops[l]], units[l],
+                                     loops[1] == loops[0] ? LEAST_STREAMED_TILE : LEAST_TILE, sizes[l]);
     start_build(listing);
     for (unsigned across = 0; across < counts[0]; across++)
         for (unsigned along = 0; along < counts[1]; along++) {
@@ -163,7 +164,8 @@ static const unsigned VECTORS[] = {1, 2, 3, 4, 6, 8, 12};
 static bool outgrows_private_caches(const Setting *setting)
 {
     const Caches *caches = &setting->caches;
-    return caches->levels < 2 || footprint_bytes(setting->band, setting->extents, caches->data[1].line_bytes) > 2.5 * (double)caches->data[1].bytes;
+    return caches->levels < 2 || footprint_bytes(setting->band, setting->extents, caches->data[1].line_bytes) >
+                                     2.5 * (double)caches->data[1].bytes;
 }
 
 /* `roles` has been proved for the largest shape, which covers the smaller ones. */
@@ -191,7 +193,8 @@ static void add_shapes(Listing *listing, const Transform *roles)
             transform.jam = roles->jam > 1 ? ROWS[r] : 1;
             transform.vectors = VECTORS[v];
             const unsigned statements = transform.jam * transform.vectors * band->statements->len;
-            const bool is_modest = (accumulates && (roles->jam > 1 || !roles->pack || transform.vectors <= 4)) || (transform.vectors <= 4 && transform.jam * transform.vectors <= 8);
+            const bool is_modest = (accumulates && (roles->jam > 1 || !roles->pack || transform.vectors <= 4)) ||
+                                   (transform.vectors <= 4 && transform.jam * transform.vectors <= 8);
             if (is_modest && (statements <= MAX_UNROLLED_STATEMENTS || r + v == 0) &&
                 (cost_registers(band, &transform, lanes) <= listing->setting->vector_registers || r + v == 0))
                 add_tilings(listing, transform, lanes);

@@ -13,8 +13,8 @@ static const double DIVISION_OPERATIONS = 16; /* also a call */
 static const double LOOP_START_CYCLES = 15;
 static const double UNALIGNED_LOAD = 1.5; /* a wide load from an array often straddles two lines */
 static const double USABLE_SHARE_OF_CACHE = 0.45;
-static const double LEAPING_LOAD = 2.5; /* one that leaps from row to row also wastes cache sets and TLB entries */
-static const double STREAM_PENALTY = 0.03; /* on the time for memory, for each row that is streamed at once */
+static const double LEAPING_LOAD = 2.5;      /* one that leaps from row to row also wastes cache sets and TLB entries */
+static const double STREAM_PENALTY = 0.03;   /* on the time for memory, for each row that is streamed at once */
 static const double STREAM_START_LINES = 12; /* that go by before the hardware prefetches a run from beyond L2 */
 enum { ADDRESS_REGISTERS = 8 };
 static const double MISS_BYTES_PER_CYCLE[MAX_CACHE_LEVELS] = {32, 16, 6, 6, 6};
@@ -113,7 +113,8 @@ static double vector_cycles_per_iteration(const Setting *setting, const Transfor
             once_a_tile += rows * transform->vectors * cost / LOADS_PER_CYCLE;
             latency = fmax(latency, operand->is_written ? ARITHMETIC_LATENCY : 0);
         } else {
-            const bool leaps = vector_position + 1 < band->loops && !operand->is_contiguous[transform->order[band->loops - 1]];
+            const bool leaps =
+                vector_position + 1 < band->loops && !operand->is_contiguous[transform->order[band->loops - 1]];
             accesses += rows * transform->vectors * (lanes[o].is_packed ? 1 : fmax(cost, leaps ? LEAPING_LOAD : 0));
             packing += lanes[o].is_packed ? (cost + 2) / transform->lanes / panel_uses : 0;
         }
@@ -164,14 +165,16 @@ double cost_cycles(const Setting *setting, const Transform *transform, const Lan
     if (transform->jam > 1)
         core *= edge_penalty(setting->extents[transform->jam_loop], transform->jam, 1);
     if (transform->vectors > 0)
-        core *= edge_penalty(setting->extents[transform->vector_loop], transform->vectors * transform->lanes, transform->lanes);
+        core *= edge_penalty(setting->extents[transform->vector_loop], transform->vectors * transform->lanes,
+                             transform->lanes);
     double memory = 0;
     double tile[MAX_DEPTH];
     for (unsigned loop = 0; loop < setting->band->loops; loop++)
         tile[loop] = tile_length(setting, transform, loop);
     for (unsigned level = 0; level < setting->caches.levels; level++) {
         const CacheLevel *cache = &setting->caches.data[level];
-        const double restarts = level > 0 ? STREAM_START_LINES / footprint_run_lines(setting->band, tile, cache->line_bytes) : 0;
+        const double restarts =
+            level > 0 ? STREAM_START_LINES / footprint_run_lines(setting->band, tile, cache->line_bytes) : 0;
         memory += traffic_bytes(setting, transform, cache) * (1 + restarts) / MISS_BYTES_PER_CYCLE[level];
     }
     if (transform->vectors > 0 && transform->order[setting->band->loops - 1] == transform->vector_loop)

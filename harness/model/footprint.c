@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static double operand_bytes(const Band *band, const Operand *operand, const double *lengths, unsigned line_bytes, double lines_per_run)
+static double operand_bytes(const Band *band, const Operand *operand, const double *lengths, unsigned line_bytes,
+                            double lines_per_run)
 {
     double lines = operand->rank > 0;
     for (unsigned s = 0; s < operand->rank; s++) {
@@ -15,7 +16,8 @@ static double operand_bytes(const Band *band, const Operand *operand, const doub
                 span += (double)labs(operand->steps[s][loop]) * (lengths[loop] - 1);
                 points *= lengths[loop];
             }
-        lines *= fmin(points, s + 1 < operand->rank ? span : ceil(span * operand->bytes / line_bytes)) + (s + 1 < operand->rank ? 0 : lines_per_run);
+        lines *= fmin(points, s + 1 < operand->rank ? span : ceil(span * operand->bytes / line_bytes)) +
+                 (s + 1 < operand->rank ? 0 : lines_per_run);
     }
     return lines * line_bytes;
 }

@@ -79,6 +79,7 @@ typedef struct {
     isl_set *assumption;   /* sizes for which the form is true to the source, such as 0 <= j < n for a[i * n + j] */
     GPtrArray *guards;     /* further C conditions for that, such as the values of macros that had to be expanded */
     GHashTable *taken;     /* identifiers and macros that code in the region's place must not declare */
+    GHashTable *own_names; /* those of them that only the region itself declares, which are free after all */
     bool is_enclosed;      /* by a loop or condition that is not part of it, so it may run any number of times */
     struct Origin *origin; /* the reader's own */
 } Region;

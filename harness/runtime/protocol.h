@@ -48,13 +48,15 @@ typedef struct {
     uint32_t seed;
     uint32_t is_positive; /* random floating-point values have no sign */
     uint32_t has_init;
+    uint32_t is_summed_only; /* the output is never copied out */
     /* The arrays are so large that getting new pages would take far longer than the call, and the luck of their
-     * placement averages out. They lie in the files themselves, each in a stretch of its own that starts at a multiple of GUARD_BYTES. */
+     * placement averages out. They lie in the files themselves, each in a stretch of its own that starts at a multiple
+     * of GUARD_BYTES. */
     uint32_t keeps_pages;
     uint32_t slot_count, event_count, checksum_count;
     uint64_t file_bytes;
     double long_seconds;     /* a first call this long is the measurement; a shorter one is the warm-up */
-    double sampling_seconds; /* further calls go on for about this long */
+    double sampling_seconds; /* further calls go on for about this long, or a sixth of it if they are many */
     double cutoff_seconds;   /* SIGALRM ends a first call that takes this long; 0 for never */
     int64_t knobs[WORKER_KNOBS];
     uint64_t checksums[WORKER_CHECKSUMS];                   /* of outputs known to be right; others are copied out */

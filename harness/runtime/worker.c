@@ -1,5 +1,5 @@
-/* One trial of a kernel, in a process of its own: `worker EXCHANGE [INPUTS [PAGES]]`. It is compiled once for each toolchain
- * and linked with each variant's driver (workload/driver.h). */
+/* One trial of a kernel, in a process of its own: `worker EXCHANGE [INPUTS [PAGES]]`. It is compiled once for each
+ * toolchain and linked with each variant's driver (workload/driver.h). */
 #include "runtime/slots.h"
 
 #include <fcntl.h>
@@ -17,7 +17,7 @@ void cachetrial_call(void **pointers, unsigned long calls);
 long cachetrial_knobs[WORKER_KNOBS];
 
 enum { EXCHANGE, INPUTS, PAGES };
-enum { MAX_SAMPLES = 200, MAX_BATCH = 1 << 14 };
+enum { ENOUGH_SAMPLES = 16, MAX_SAMPLES = 200, MAX_BATCH = 1 << 14 };
 
 static const Plan *plan;
 static Report *report;
@@ -130,7 +130,8 @@ static void copy_out(int is_everything)
         const Slot *slot = &plan->slots[i];
         const int is_wanted = (is_everything || slot->is_output) && !is_in_place(slot);
         for (uint64_t done = 0; is_wanted && done < slot->bytes;) {
-            const long count = syscall(SYS_pwrite64, files[EXCHANGE], places[i].data + done, slot->bytes - done, slot->position + done);
+            const long count = syscall(SYS_pwrite64, files[EXCHANGE], places[i].data + done, slot->bytes - done,
+                                       slot->position + done);
             if (count <= 0)
                 give_up();
             done += (uint64_t)count;
@@ -302,7 +303,8 @@ static double measure(void)
     do {
         samples[count++] = time_restored(batch);
         spent = (double)(nanoseconds() - start) * 1e-9;
-    } while (count < MAX_SAMPLES && spent + spent / (double)count / 2 < plan->sampling_seconds);
+    } while (count < MAX_SAMPLES &&
+             spent + spent / (double)count / 2 < plan->sampling_seconds / (count < ENOUGH_SAMPLES ? 1 : 6));
     if (batch > 1) {
         copy_in(0);
         cachetrial_call(pointers, 1);
@@ -352,7 +354,7 @@ static void run_trial(void)
     report->stage = STAGE_CALLING;
     report->seconds = measure();
     check_canaries();
-    if (!is_known_output())
+    if (!is_known_output() && !plan->is_summed_only)
         copy_out(0);
 }
 

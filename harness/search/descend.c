@@ -161,9 +161,11 @@ static bool race(Descent *descent, GError **error)
     while (within(descent, 1)) {
         const Result *next = result_at(descent, 0);
         for (unsigned rank = 1; rank < MIN(FINALISTS, descent->results->len); rank++)
-            if (result_at(descent, rank)->runs < next->runs && result_at(descent, rank)->seconds < RACE_SLACK * result_at(descent, 0)->seconds)
+            if (result_at(descent, rank)->runs < next->runs &&
+                result_at(descent, rank)->seconds < RACE_SLACK * result_at(descent, 0)->seconds)
                 next = result_at(descent, rank);
-        const bool has_rival = descent->results->len > 1 && result_at(descent, 1)->seconds < RACE_SLACK * result_at(descent, 0)->seconds;
+        const bool has_rival =
+            descent->results->len > 1 && result_at(descent, 1)->seconds < RACE_SLACK * result_at(descent, 0)->seconds;
         if (next->runs == MAX_RUNS || (!has_rival && next->runs >= 3))
             break;
         if (!execute(descent, next->point, error))

@@ -44,7 +44,8 @@ static bool execute(Evaluator *self, size_t point, double cutoff_seconds, double
     const Variant variant = variant_of(live, point);
     Probe probe = {0};
     g_autoptr(GError) failure = NULL;
-    if (!trials_probe(live->request->trials, &variant, isfinite(cutoff_seconds) ? cutoff_seconds : 0, &probe, &failure)) {
+    if (!trials_probe(live->request->trials, &variant, isfinite(cutoff_seconds) ? cutoff_seconds : 0, &probe,
+                      &failure)) {
         if (!g_error_matches(failure, CT_ERROR, ERROR_INPUT)) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return false;
@@ -61,7 +62,7 @@ static bool execute(Evaluator *self, size_t point, double cutoff_seconds, double
             g_array_index(live->candidates, Candidate, point).cycles, description);
     if (probe.verdict == VERDICT_WRONG || probe.verdict == VERDICT_CRASHED)
         progress_note(live->progress, "left out a candidate (%s): %s: %s", description,
- failure ? "its code did not compile" : verdict_name(probe.verdict), probe.detail);
+                      failure ? "its code did not compile" : verdict_name(probe.verdict), probe.detail);
     progress_update(live->progress, "searching", fmin(1, spent(self)));
     return true;
 }

@@ -14,7 +14,7 @@ static bool propose_order(const Strategy *self, const StrategyRequest *request, 
         return false;
     const Band *band = rewrite_main_band(&rewrite);
     if (!band)
-        return propose(proposal, PROPOSAL_NOT_APPLICABLE, NULL, nest_plan_obstacle(rewrite.plan));
+        return rewrite_decline(&rewrite, proposal);
 
     const char *path = request->kernel->function->path;
     const char *digits = strchr(self->name, '/') + 1;

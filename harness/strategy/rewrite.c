@@ -13,7 +13,8 @@ bool rewrite_init(Rewrite *rewrite, const StrategyRequest *request, GError **err
     const Kernel *kernel = request->kernel;
     NestPlan *plan = nest_plan_new(kernel->function);
     const unsigned bands = plan->bands->len;
-    *rewrite = (Rewrite){plan, g_new(Transform, bands), g_new(Setting, bands), g_new(double, bands)};
+    *rewrite =
+        (Rewrite){plan, g_new(Transform, bands), g_new(Setting, bands), g_new(double, bands), nest_plan_obstacle(plan)};
     for (unsigned b = 0; b < bands; b++) {
         const Band *band = g_ptr_array_index(plan->bands, b);
         rewrite->transforms[b] = transform_identity();
@@ -25,8 +26,13 @@ bool rewrite_init(Rewrite *rewrite, const StrategyRequest *request, GError **err
         isl_set *sizes = kernel_sizes(kernel, band->region);
         double extents[MAX_DEPTH];
         band_extents(band, sizes, UNKNOWN_EXTENT, extents);
+        const bool holds = isl_set_is_disjoint(sizes, band->region->assumption) != isl_bool_true;
         isl_set_free(sizes);
-        rewrite->iterations[b] = band->loops > 0;
+        if (!holds && !rewrite->obstacle)
+            rewrite->obstacle = g_strdup_printf("%s:%u: at these sizes a subscript runs past the end of its row, or a "
+                                                "count could wrap round; check the values in --set",
+                                                kernel->function->path, band->region->line);
+        rewrite->iterations[b] = holds && band->loops > 0;
         for (unsigned depth = 0; depth < band->depth + band->loops; depth++)
             rewrite->iterations[b] *= extents[depth];
         for (unsigned loop = 0; loop < band->loops; loop++)
@@ -41,6 +47,7 @@ void rewrite_clear(Rewrite *rewrite)
     g_free(rewrite->transforms);
     g_free(rewrite->settings);
     g_free(rewrite->iterations);
+    g_free(rewrite->obstacle);
 }
 
 const Band *rewrite_main_band(const Rewrite *rewrite)
@@ -48,10 +55,17 @@ const Band *rewrite_main_band(const Rewrite *rewrite)
     const Band *heaviest = NULL;
     for (unsigned b = 0; b < rewrite->plan->bands->len; b++) {
         const Band *band = rewrite->settings[b].band;
-        if (band->loops > 0 && (!heaviest || rewrite->iterations[b] > rewrite->iterations[heaviest->number]))
+        if (rewrite->iterations[b] > 0 && (!heaviest || rewrite->iterations[b] > rewrite->iterations[heaviest->number]))
             heaviest = band;
     }
     return heaviest;
+}
+
+bool rewrite_decline(const Rewrite *rewrite, Proposal *proposal)
+{
+    return propose(
+        proposal, PROPOSAL_NOT_APPLICABLE, NULL,
+        g_strdup(rewrite->obstacle ? rewrite->obstacle : "no loop that can be transformed runs at these sizes"));
 }
 
 bool rewrite_propose(const Rewrite *rewrite, const char *if_unchanged, Proposal *proposal)

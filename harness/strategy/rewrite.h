@@ -9,15 +9,19 @@ typedef struct {
     NestPlan *plan;
     Transform *transforms; /* by band; at first they change nothing */
     Setting *settings;     /* by band */
-    double *iterations;    /* by band, at the kernel's sizes; 0 for a band without loops */
+    double *iterations;    /* by band, at the kernel's sizes; 0 for a band that is not to be rewritten */
+    char *obstacle;        /* why some loops cannot be rewritten; or NULL */
 } Rewrite;
 
 bool rewrite_init(Rewrite *rewrite, const StrategyRequest *request, GError **error);
 void rewrite_clear(Rewrite *rewrite);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rewrite, rewrite_clear)
 
-/* The band with the most iterations; NULL if no band has a loop. */
+/* The band with the most iterations; NULL if there is none to rewrite. */
 const Band *rewrite_main_band(const Rewrite *rewrite);
+
+/* Says why there is none. */
+bool rewrite_decline(const Rewrite *rewrite, Proposal *proposal);
 
 /* Proposes the file with the current transformations. If they change nothing, the detail is `if_unchanged`. */
 bool rewrite_propose(const Rewrite *rewrite, const char *if_unchanged, Proposal *proposal);

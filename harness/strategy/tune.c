@@ -7,7 +7,7 @@
 /* Without --budget, a search ends after this many executions, or these seconds or as long as some calls of the
  * original take, whichever is longer. */
 static const double DEFAULT_EXECUTIONS = 120;
-static const double DEFAULT_SECONDS = 5;
+static const double DEFAULT_SECONDS = 4;
 static const double DEFAULT_CALLS = 20;
 
 /* A band with less of the estimated time is left as it is. */
@@ -114,7 +114,7 @@ static bool propose_tuned(const Strategy *self, const StrategyRequest *request, 
     if (!rewrite_init(&rewrite, request, error))
         return false;
     if (!rewrite_main_band(&rewrite))
-        return propose(proposal, PROPOSAL_NOT_APPLICABLE, NULL, nest_plan_obstacle(rewrite.plan));
+        return rewrite_decline(&rewrite, proposal);
     Budget budget = {0};
     if (!whole_budget(request, &budget, error))
         return false;

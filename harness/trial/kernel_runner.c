@@ -29,7 +29,7 @@ typedef struct {
     Workers *workers;
     Plan *plan; /* for one call, with no checksum known */
     Launch *inputs, *expected;
-    Launch *pages; /* if the plan keeps them */
+    Launch *pages;           /* if the plan keeps them */
     Launch *strict_expected; /* once needed */
     Reference *reference;
     Calibration calibration;
@@ -188,25 +188,36 @@ static bool needs_strict_check(const KernelTrials *self, const Variant *variant)
     return variant->is_exact && strcmp(variant->text, self->trials.original.text) != 0;
 }
 
+static bool run_strict_original(KernelTrials *self, bool with_output, GError **error)
+{
+    Plan plan = *self->plan;
+    plan.is_summed_only = !with_output;
+    Measurement measurement;
+    g_autoptr(Launch) run = launch(self, &self->trials.original, true, &plan, &measurement, error);
+    if (!run)
+        return false;
+    if (verdict_is_failure(measurement.outcome))
+        return fail_original_run(self, self->kernel->function->name, &measurement, error);
+    launch_free(self->strict_expected);
+    self->strict_expected = g_steal_pointer(&run);
+    return true;
+}
+
+/* Equal checksums settle it; the original's whole output is needed only to say where they differ. */
 static bool vet(Trials *trials, const Variant *variant, Measurement *measurement, GError **error)
 {
     KernelTrials *self = (KernelTrials *)trials;
     if (!needs_strict_check(self, variant))
         return true;
+    if (!self->strict_expected && !run_strict_original(self, false, error))
+        return false;
     Plan plan = *self->plan;
-    if (!self->strict_expected) {
-        g_autoptr(Launch) run = launch(self, &trials->original, true, &plan, measurement, error);
-        if (!run)
-            return false;
-        if (verdict_is_failure(measurement->outcome))
-            return fail_original_run(self, self->kernel->function->name, measurement, error);
-        self->strict_expected = g_steal_pointer(&run);
-    }
-
     plan.checksums[plan.checksum_count++] = self->strict_expected->exchange->report.checksum;
     g_autoptr(Launch) run = launch(self, variant, true, &plan, measurement, error);
     if (!run || verdict_is_failure(measurement->outcome) || !run->exchange->report.has_output)
         return run != NULL;
+    if (!self->strict_expected->exchange->report.has_output && !run_strict_original(self, true, error))
+        return false;
     g_autoptr(Reference) strict = reference_new(self->kernel, self->plan, self->inputs, self->strict_expected);
     g_autofree char *difference = reference_find_difference(strict, run, true);
     if (difference)

@@ -82,7 +82,8 @@ static void lay_out(Plan *plan)
     for (unsigned i = 0; i < plan->slot_count; i++) {
         Slot *slot = &plan->slots[i];
         const bool has_stretch = plan->keeps_pages && slot->is_array;
-        slot->position = has_stretch ? round_up(plan->file_bytes, GUARD_BYTES) + slot->page_offset : round_up(plan->file_bytes, LINE_BYTES);
+        slot->position = has_stretch ? round_up(plan->file_bytes, GUARD_BYTES) + slot->page_offset
+                                     : round_up(plan->file_bytes, LINE_BYTES);
         plan->file_bytes = slot->position + slot->bytes + (has_stretch ? GUARD_BYTES : 0);
     }
 }

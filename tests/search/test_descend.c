@@ -53,7 +53,8 @@ static size_t search(Table *table, guint32 seed)
         values[point] = 16U << point % TILES;
         builds[point] = point / TILES;
         families[point] = builds[point] / BUILDS;
-        estimates[point] = 1 + 0.1 * families[point] + 0.01 * (builds[point] % BUILDS) + 0.01 * fabs(point % TILES - 3.0);
+        estimates[point] =
+            1 + 0.1 * families[point] + 0.01 * (builds[point] % BUILDS) + 0.01 * fabs(point % TILES - 3.0);
     }
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     table->evaluator = (Evaluator){prepare, execute, spent};

@@ -3,6 +3,7 @@
 #include "nest/emit/checks.h"
 #include "nest/emit/loops.h"
 #include "nest/emit/prune.h"
+#include "nest/emit/types.h"
 #include "nest/lanes.h"
 
 #include <string.h>
@@ -124,6 +125,7 @@ static void append_region(GString *file, const NestPlan *plan, unsigned r, const
         g_assert(writer->preamble->len == 0 && writer->buffers->len == 0);
         g_string_append(inside, writer->body->str);
     } else {
+        require_frozen_types(writer);
         require_disjoint(writer);
         g_autofree char *original = original_lines(text, region, margin);
         append_choice(inside, writer, original);

@@ -1,7 +1,6 @@
 #include "nest/emit/prune.h"
 
 #include <glib.h>
-#include <stdbool.h>
 #include <string.h>
 
 #define DECLARATION "const long "
@@ -11,7 +10,7 @@ static bool is_name_character(char character)
     return g_ascii_isalnum(character) || character == '_' || (character & 0x80);
 }
 
-static bool mentions(const char *line, const char *name)
+bool prune_mentions(const char *line, const char *name)
 {
     for (const char *at = strstr(line, name); at; at = strstr(at + 1, name))
         if ((at == line || !is_name_character(at[-1])) && !is_name_character(at[strlen(name)]))
@@ -28,7 +27,7 @@ static bool is_unused(char *const *line)
     const char *start = *line + indentation + strlen(DECLARATION);
     g_autofree char *name = g_strndup(start, strcspn(start, " "));
     for (line++; *line && (!**line || strspn(*line, " ") >= indentation); line++)
-        if (mentions(*line, name))
+        if (prune_mentions(*line, name))
             return false;
     return true;
 }

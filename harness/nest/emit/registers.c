@@ -139,7 +139,8 @@ static const char *interleave(const Registers *registers, const Operand *operand
 {
     Writer *writer = registers->tiling->writer;
     const unsigned lanes = registers->tiling->transform->lanes;
-    const char *text = writer_format(writer, "%s(%s, %s", shuffle_macro(writer, variable_of(operand)->type, lanes), pair[0], pair[1]);
+    const char *text =
+        writer_format(writer, "%s(%s, %s", shuffle_macro(writer, variable_of(operand)->type, lanes), pair[0], pair[1]);
     for (unsigned lane = 0; lane < lanes; lane++)
         text = writer_format(writer, "%s, %u", text, (lane & width ? lanes : 0) + (lane & ~width) + offset);
     return writer_format(writer, "%s)", text);

@@ -1,5 +1,7 @@
 #include "nest/emit/types.h"
 
+#include "nest/emit/prune.h"
+
 #include <string.h>
 
 bool types_may_vary(const Region *region)
@@ -124,4 +126,32 @@ void require_types(Writer *writer, const Band *band)
     }
     for (unsigned s = 0; s < band->statements->len; s++)
         require_constant_types(writer, band_statement(band, s)->value);
+}
+
+/* Whether the expression has a function, cast or literal that the source does not spell, so that a macro gave it. */
+static bool has_frozen_text(const char *source, const Expression *expression)
+{
+    bool is_frozen = expression->text && expression->kind != EXPRESSION_UNARY &&
+                     expression->kind != EXPRESSION_BINARY && !prune_mentions(source, expression->text);
+    for (unsigned o = 0; o < expression->count; o++)
+        is_frozen |= has_frozen_text(source, expression->operands[o]);
+    return is_frozen;
+}
+
+void require_frozen_types(Writer *writer)
+{
+    const Region *region = writer->region;
+    g_autofree char *source = g_strndup(writer->plan->function->text + region->begin, region->end - region->begin);
+    bool is_frozen = false;
+    for (unsigned s = 0; s < region->statements->len; s++) {
+        const Statement *statement = g_ptr_array_index(region->statements, s);
+        is_frozen |= has_frozen_text(source, statement->value) ||
+                     (statement->condition && has_frozen_text(source, statement->condition));
+    }
+    for (unsigned a = 0; a < region->arrays->len && is_frozen; a++) {
+        const Variable *variable = ((const Array *)g_ptr_array_index(region->arrays, a))->variable;
+        if (variable->type_varies && value_type_is_floating(variable->type))
+            writer_require(writer, writer_format(writer, "__builtin_types_compatible_p(__typeof__(%s), %s)",
+                                                 specimen(writer, variable), value_type_name(variable->type)));
+    }
 }

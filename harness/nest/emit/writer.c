@@ -123,12 +123,16 @@ void writer_close_to(Writer *writer, unsigned mark)
         writer_close(writer);
 }
 
+static bool is_taken(const Region *region, const char *name)
+{
+    return g_hash_table_contains(region->taken, name) && !g_hash_table_contains(region->own_names, name);
+}
+
 static char *unused_name(Writer *writer, const char *stem, const char *suffix, GHashTable *avoided)
 {
     g_autofree char *name = g_strconcat(stem, suffix, NULL);
-    for (unsigned serial = 2;
-         g_hash_table_contains(writer->region->taken, name) || g_hash_table_contains(avoided, name) ||
-         g_ptr_array_find_with_equal_func(writer->live_names, name, g_str_equal, NULL);
+    for (unsigned serial = 2; is_taken(writer->region, name) || g_hash_table_contains(avoided, name) ||
+                              g_ptr_array_find_with_equal_func(writer->live_names, name, g_str_equal, NULL);
          serial++) {
         g_free(name);
         name = g_strdup_printf("%s%s_%u", stem, suffix, serial);

@@ -32,6 +32,7 @@ void reader_open(Reader *reader, const Node *first, const Node *last)
                                .assumption = isl_set_universe(isl_space_params_alloc(reader->isl, 0)),
                                .guards = g_ptr_array_new(),
                                .taken = reader->source->names,
+                               .own_names = g_hash_table_new(g_str_hash, g_str_equal),
                                .origin = origin};
     reader->context = isl_set_universe(isl_space_set_alloc(reader->isl, 0, 0));
     reader->aliases = g_hash_table_new(NULL, NULL);
@@ -65,6 +66,7 @@ void region_free(Region *region)
     g_ptr_array_unref(region->arrays);
     g_ptr_array_unref(region->sizes);
     g_ptr_array_unref(region->guards);
+    g_hash_table_unref(region->own_names);
     isl_set_free(region->assumption);
     g_hash_table_unref(region->origin->sizes);
     g_hash_table_unref(region->origin->declared);
@@ -321,8 +323,25 @@ static bool name_clashes(const Reader *reader, const Variable *variable)
     return false;
 }
 
+static bool is_declared_in(const Declared *declared, const Region *region)
+{
+    return declared->node && !declared->is_parameter && declared->node->begin >= region->begin &&
+           declared->node->end <= region->end;
+}
+
+static void find_own_names(const Reader *reader)
+{
+    const GPtrArray *all = reader->source->syntax->declared;
+    for (unsigned d = 0; d < all->len; d++)
+        g_hash_table_add(reader->region->own_names, ((const Declared *)all->pdata[d])->name);
+    for (unsigned d = 0; d < all->len; d++)
+        if (!is_declared_in(all->pdata[d], reader->region))
+            g_hash_table_remove(reader->region->own_names, ((const Declared *)all->pdata[d])->name);
+}
+
 void reader_finish_variables(Reader *reader)
 {
+    find_own_names(reader);
     for (unsigned v = 0; v < reader->inner->len; v++) {
         Variable *variable = reader->inner->pdata[v];
         const char *name = variable->name;

@@ -1,0 +1,92 @@
+/* The roles that reuse alone gives to loops, and footprints worked out on paper. */
+#include "model/candidates.h"
+#include "model/footprint.h"
+#include "nest/plan.h"
+#include "nest/read/read.h"
+#include "support/support.h"
+
+typedef struct {
+    Function *function;
+    NestPlan *plan;
+    Setting setting;
+} Nest;
+
+static void nest_clear(Nest *nest)
+{
+    nest_plan_free(nest->plan);
+    function_free(nest->function);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Nest, nest_clear)
+
+/* Loops of 500 iterations, named by the letters of `loops`, on a core with 512-bit vectors. */
+static Nest nest_of(const char *loops, const char *statement)
+{
+    g_autoptr(GString) text =
+        g_string_new("void f(int n, double P[n][n], double Q[n][n], double R[n][n], double *v) {");
+    Nest nest = {.setting = {.caches = {{{32 << 10, 8, 64}, {1 << 20, 8, 64}}, .levels = 2},
+                             .vector_bytes = 64,
+                             .vector_registers = 32}};
+    for (const char *loop = loops; *loop; loop++) {
+        g_string_append_printf(text, "for (int %c = 0; %c < n; %c++)", *loop, *loop, *loop);
+        nest.setting.extents[loop - loops] = 500;
+    }
+    g_string_append_printf(text, "%s }", statement);
+    nest.function = function_read(&(ReadRequest){.path = "f.c", .text = text->str}, NULL);
+    nest.plan = nest_plan_new(nest.function);
+    nest.setting.band = g_ptr_array_index(nest.plan->bands, 0);
+    return nest;
+}
+
+static char *favourite(const Nest *nest)
+{
+    g_autoptr(GArray) candidates = band_candidates(&nest->setting);
+    const Candidate *best = &g_array_index(candidates, Candidate, 0);
+    assert_true(transform_is_identity(&best->transform, nest->setting.band));
+    for (unsigned c = 1; c < candidates->len; c++) {
+        const Candidate *candidate = &g_array_index(candidates, Candidate, c);
+        assert_true(c % 16 != 0 || transform_check(&candidate->transform, nest->setting.band, "f.c", NULL));
+        best = candidate->cycles < best->cycles ? candidate : best;
+    }
+    return transform_describe(&best->transform, nest->setting.band);
+}
+
+static void a_product_gets_the_same_roles_in_any_order(void **state)
+{
+    (void)state;
+    static const char *const orders[] = {"abc", "acb", "bac", "bca", "cab", "cba"};
+    for (size_t o = 0; o < G_N_ELEMENTS(orders); o++) {
+        g_auto(Nest) nest = nest_of(orders[o], "R[c][a] -= P[a][b] * Q[b][c];");
+        g_autofree char *description = favourite(&nest);
+        assert_contains(description, "order c a b");
+        assert_contains(description, " a in vectors of 8; P packed");
+    }
+}
+
+static void a_recurrence_leaves_only_the_original(void **state)
+{
+    (void)state;
+    g_auto(Nest) nest = nest_of("i", "v[i + 1] += v[i];");
+    g_autoptr(GArray) candidates = band_candidates(&nest.setting);
+    assert_int_equal(candidates->len, 1);
+}
+
+static void footprints_count_whole_lines(void **state)
+{
+    (void)state;
+    g_auto(Nest) product = nest_of("ijk", "R[i][j] += P[i][k] * Q[k][j];");
+    /* R: 2 rows of 20 doubles, 3 lines each. P: 2 rows of 1 line. Q: 5 rows of 3 lines. */
+    assert_near(footprint_bytes(product.setting.band, (double[MAX_DEPTH]){2, 20, 5}, 64), (6 + 2 + 15) * 64, 0);
+    g_auto(Nest) filter = nest_of("ij", "v[i] += P[0][i + j];");
+    /* v: 16 doubles. P: 16 + 9 - 1. */
+    assert_near(footprint_bytes(filter.setting.band, (double[MAX_DEPTH]){16, 9}, 64), (2 + 3) * 64, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_product_gets_the_same_roles_in_any_order),
+        cmocka_unit_test(a_recurrence_leaves_only_the_original),
+        cmocka_unit_test(footprints_count_whole_lines),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
