@@ -282,12 +282,14 @@ static bool judge(const Table *rows, const char *what, const char *column, const
     return is_met;
 }
 
-/* OpenBLAS misjudges CPUs that are newer than it is, so it is told the best kernel for the vector width. */
+/* OpenBLAS misjudges CPUs that are newer than it is, so it is told the best kernel for the vector width, whatever the
+ * environment says. */
 static bool choose_blas_kernel(const Toolchain *toolchain, GError **error)
 {
     g_setenv("OPENBLAS_NUM_THREADS", "1", true);
     if (toolchain->vector_bytes >= 32)
-        g_setenv("OPENBLAS_CORETYPE", toolchain->vector_bytes == 64 ? "SkylakeX" : "Haswell", false);
+        g_setenv("OPENBLAS_CORETYPE", toolchain->vector_bytes == 64 ? "SkylakeX" : "Haswell", true);
+    g_unsetenv("OPENBLAS_L2_SIZE");
     void *library = dlopen("libopenblas.so.0", RTLD_LAZY);
     if (!library)
         return fail_step(error, "%s; install libopenblas-dev", dlerror());

@@ -13,8 +13,12 @@ bool rewrite_init(Rewrite *rewrite, const StrategyRequest *request, GError **err
     const Kernel *kernel = request->kernel;
     NestPlan *plan = nest_plan_new(kernel->function);
     const unsigned bands = plan->bands->len;
-    *rewrite =
-        (Rewrite){plan, g_new(Transform, bands), g_new(Setting, bands), g_new(double, bands), nest_plan_obstacle(plan)};
+    *rewrite = (Rewrite){plan,
+                         g_new(Transform, bands),
+                         g_new(Setting, bands),
+                         g_new(double, bands),
+                         nest_plan_obstacle(plan),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     for (unsigned b = 0; b < bands; b++) {
         const Band *band = g_ptr_array_index(plan->bands, b);
         rewrite->transforms[b] = transform_identity();
@@ -48,6 +52,7 @@ void rewrite_clear(Rewrite *rewrite)
     g_free(rewrite->settings);
     g_free(rewrite->iterations);
     g_free(rewrite->obstacle);
+    g_clear_pointer(&rewrite->texts, g_hash_table_unref);
 }
 
 const Band *rewrite_main_band(const Rewrite *rewrite)
@@ -61,11 +66,44 @@ const Band *rewrite_main_band(const Rewrite *rewrite)
     return heaviest;
 }
 
+const char *rewrite_obstacle(const Rewrite *rewrite)
+{
+    return rewrite->obstacle ? rewrite->obstacle : "no loop that can be transformed runs at these sizes";
+}
+
 bool rewrite_decline(const Rewrite *rewrite, Proposal *proposal)
 {
-    return propose(
-        proposal, PROPOSAL_NOT_APPLICABLE, NULL,
-        g_strdup(rewrite->obstacle ? rewrite->obstacle : "no loop that can be transformed runs at these sizes"));
+    return propose(proposal, PROPOSAL_NOT_APPLICABLE, NULL, g_strdup(rewrite_obstacle(rewrite)));
+}
+
+/* All that the text depends on, which is everything but the sizes of the tiles that have knobs. */
+static char *build_key(const Rewrite *rewrite)
+{
+    GString *key = g_string_new(NULL);
+    unsigned knobs = 0;
+    for (unsigned b = 0; b < rewrite->plan->bands->len; b++) {
+        Transform transform = rewrite->transforms[b];
+        for (unsigned loop = 0; loop < MAX_DEPTH; loop++)
+            if (transform.tiles[loop] > 0 && knobs++ < MAX_KNOBS)
+                transform.tiles[loop] = 1;
+        g_autofree char *description = transform_describe(&transform, rewrite->settings[b].band);
+        g_string_append_printf(key, "%s, %u outside\n", description, transform.outside);
+    }
+    return g_string_free(key, false);
+}
+
+Variant rewrite_variant(const Rewrite *rewrite)
+{
+    const EmitRequest request = {rewrite->transforms, KNOBS_SYMBOL, .knob_count = MAX_KNOBS};
+    g_autofree char *key = build_key(rewrite);
+    char *text = g_hash_table_lookup(rewrite->texts, key);
+    if (!text) {
+        text = nest_plan_emit(rewrite->plan, &request);
+        g_hash_table_insert(rewrite->texts, g_steal_pointer(&key), text);
+    }
+    Variant variant = {.name = "candidate", .path = rewrite->plan->function->path, .text = text};
+    nest_plan_knobs(rewrite->plan, &request, variant.knobs);
+    return variant;
 }
 
 bool rewrite_propose(const Rewrite *rewrite, const char *if_unchanged, Proposal *proposal)

@@ -11,6 +11,7 @@ typedef struct {
     Setting *settings;     /* by band */
     double *iterations;    /* by band, at the kernel's sizes; 0 for a band that is not to be rewritten */
     char *obstacle;        /* why some loops cannot be rewritten; or NULL */
+    GHashTable *texts;     /* that rewrite_variant has emitted */
 } Rewrite;
 
 bool rewrite_init(Rewrite *rewrite, const StrategyRequest *request, GError **error);
@@ -21,7 +22,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rewrite, rewrite_clear)
 const Band *rewrite_main_band(const Rewrite *rewrite);
 
 /* Says why there is none. */
+const char *rewrite_obstacle(const Rewrite *rewrite);
 bool rewrite_decline(const Rewrite *rewrite, Proposal *proposal);
+
+/* The current transformations, for a search to time. Tile sizes are knobs, so that one build serves them all. The text
+ * lasts as long as the rewrite. */
+Variant rewrite_variant(const Rewrite *rewrite);
 
 /* Proposes the file with the current transformations. If they change nothing, the detail is `if_unchanged`. */
 bool rewrite_propose(const Rewrite *rewrite, const char *if_unchanged, Proposal *proposal);

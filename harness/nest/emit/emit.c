@@ -29,7 +29,9 @@ static bool append_summary(GString *out, const NestPlan *plan, const Region *reg
         if (band->region != region || transform_is_identity(&request->transforms[b], band))
             continue;
         g_autofree char *description = transform_describe(&request->transforms[b], band);
-        g_string_append_printf(out, "/* cachetrial: %s. */\n", description);
+        /* With knobs, the text must be the same for all tile sizes. */
+        if (!request->knobs)
+            g_string_append_printf(out, "/* cachetrial: %s. */\n", description);
         is_transformed = true;
     }
     return is_transformed;
