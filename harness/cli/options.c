@@ -18,6 +18,9 @@ static const Flag FLAGS[] = {
     {OPTION_INIT, "init", "F", "A function of the file that fills the arrays (default: seeded values)"},
     {OPTION_STRATEGY, "strategy", "S", "The strategy to apply"},
     {OPTION_BUDGET, "budget", "N", "Executions that a search may spend"},
+    {OPTION_ALPHA, "alpha", "SHARE", "exec-cs: the least hit rate, as a share of the incumbent's (default: 0.999)"},
+    {OPTION_BETA, "beta", "SHARE", "exec-cm: the least working set, as a share of the cache (default: 0.4)"},
+    {OPTION_GAMMA, "gamma", "SHARE", "exec-cm and mod-cm: the largest working set, likewise (default: 0.5)"},
     {OPTION_CC, "cc", "CC", "The compiler for the code on trial"},
     {OPTION_CFLAGS, "cflags", "'FLAGS'", "Its flags (default: -O3 -march=native)"},
     {OPTION_LIBS, "libs", "'LIBS'", "Libraries to link it with"},
@@ -44,6 +47,9 @@ void options_clear(Options *options)
     g_free(options->out);
     g_free(options->cache);
     g_free(options->strategy);
+    g_free(options->alpha);
+    g_free(options->beta);
+    g_free(options->gamma);
     *options = (Options){0};
 }
 
@@ -109,6 +115,12 @@ static gboolean take_flag(const char *flag, const char *text, void *data, GError
         return take_name(flag, text, &options->strategy, error);
     case OPTION_BUDGET:
         return take_count(flag, text, 1, MAX_COUNT, &options->budget, error);
+    case OPTION_ALPHA:
+        return take_name(flag, text, &options->alpha, error);
+    case OPTION_BETA:
+        return take_name(flag, text, &options->beta, error);
+    case OPTION_GAMMA:
+        return take_name(flag, text, &options->gamma, error);
     case OPTION_CC:
         return take_name(flag, text, &options->cc, error);
     case OPTION_CFLAGS:

@@ -26,9 +26,13 @@ typedef enum {
     OPTION_CACHE = 1 << 13,
     OPTION_STRATEGY = 1 << 14,
     OPTION_BUDGET = 1 << 15,
+    OPTION_ALPHA = 1 << 16,
+    OPTION_BETA = 1 << 17,
+    OPTION_GAMMA = 1 << 18,
 
     OPTIONS_KERNEL = OPTION_FUNCTION | OPTION_SET | OPTION_INIT,
     OPTIONS_TOOLCHAIN = OPTION_CC | OPTION_CFLAGS | OPTION_LIBS,
+    OPTIONS_FILTERS = OPTION_ALPHA | OPTION_BETA | OPTION_GAMMA,
     OPTIONS_TRIALS = OPTION_REPEATS | OPTION_SEED | OPTION_CPU | OPTION_TIMEOUT | OPTION_EVENTS,
 } SharedOption;
 
@@ -50,7 +54,8 @@ typedef struct {
     bool csv;
     char *cache; /* for caches_parse */
     char *strategy;
-    unsigned budget; /* 0 */
+    unsigned budget;            /* 0 */
+    char *alpha, *beta, *gamma; /* for search_settings_read */
 } Options;
 
 void options_clear(Options *options);

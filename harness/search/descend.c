@@ -1,4 +1,4 @@
-#include "search/search.h"
+#include "search/searcher.h"
 
 #include "stats/summary.h"
 
@@ -8,7 +8,6 @@ enum { BATCH = 2, MAX_FAMILIES = 6, MAX_BUILDS = 12, MAX_RUNS = 8, FINALISTS = 4
 
 /* How far behind the best a family's estimate may be for it to be tried, and a point's time for it to be finished. */
 static const double FAMILY_SLACK = 2.5;
-static const double CUTOFF_SLACK = 1.6;
 static const double RACE_SLACK = 1.15; /* likewise for it to be run again */
 
 typedef struct {
@@ -20,7 +19,7 @@ typedef struct {
 
 typedef struct {
     const Space *space;
-    Evaluator *evaluator;
+    Searcher *searcher;
     GArray *results; /* the fastest first */
 } Descent;
 
@@ -44,12 +43,11 @@ static int by_seconds(const void *left, const void *right)
     return (first > second) - (first < second);
 }
 
-static bool execute(Descent *descent, size_t point, GError **error)
+static void learn(Descent *descent, unsigned step)
 {
-    const double cutoff = descent->results->len > 0 ? CUTOFF_SLACK * result_at(descent, 0)->seconds : INFINITY;
-    double seconds = 0;
-    if (!descent->evaluator->execute(descent->evaluator, point, cutoff, &seconds, error))
-        return false;
+    const Execution *execution = &g_array_index(descent->searcher->history, SearchStep, step).execution;
+    const size_t point = execution->point;
+    const double seconds = execution->outcome == OUTCOME_RAN ? execution->seconds : INFINITY;
     if (!result_of(descent, point))
         g_array_append_vals(descent->results, &(Result){.point = point}, 1);
     Result *result = result_of(descent, point);
@@ -58,12 +56,19 @@ static bool execute(Descent *descent, size_t point, GError **error)
     if (!isfinite(result->seconds))
         result->seconds = stats_quantile(result->samples, result->runs, 0);
     g_array_sort(descent->results, by_seconds);
+}
+
+static bool execute(Descent *descent, size_t point, GError **error)
+{
+    if (!searcher_execute(descent->searcher, point, CUTOFF_SLACK * descent->searcher->tally.incumbent_seconds, error))
+        return false;
+    learn(descent, descent->searcher->history->len - 1);
     return true;
 }
 
 static bool within(const Descent *descent, double share)
 {
-    return descent->evaluator->spent(descent->evaluator) < share;
+    return searcher_spent(descent->searcher) < share;
 }
 
 /* Seconds per estimated unit at the fastest point of a group; NAN if none has run. */
@@ -116,7 +121,7 @@ static bool try_groups(Descent *descent, const unsigned *groups, Promise *promis
             if (isinf(least))
                 break;
         }
-        descent->evaluator->prepare(descent->evaluator, batch, count);
+        searcher_prepare(descent->searcher, batch, count);
         for (size_t b = 0; b < count && within(descent, 1); b++)
             if (!execute(descent, batch[b], error))
                 return false;
@@ -127,9 +132,9 @@ static bool try_groups(Descent *descent, const unsigned *groups, Promise *promis
 static double distance(const Space *space, size_t from, size_t to)
 {
     double sum = 0;
-    for (unsigned p = 0; p < space->parameters; p++)
-        sum += fabs(
-            log((1 + space->values[from * space->parameters + p]) / (1 + space->values[to * space->parameters + p])));
+    for (unsigned p = 0; p < space->parameter_count; p++)
+        sum += fabs(log((1 + space->values[from * space->parameter_count + p]) /
+                        (1 + space->values[to * space->parameter_count + p])));
     return sum;
 }
 
@@ -174,23 +179,20 @@ static bool race(Descent *descent, GError **error)
     return true;
 }
 
-bool search_descend(const Space *space, Evaluator *evaluator, const size_t *starts, size_t start_count, size_t *best,
-                    GError **error)
+bool search_auto(Searcher *searcher, GError **error)
 {
+    const Space *space = searcher->space;
+    if (!space->estimates || !space->families || !space->builds || searcher->history->len == 0)
+        return search_eo(searcher, error);
     g_autoptr(GArray) results = g_array_new(false, false, sizeof(Result));
-    Descent descent = {space, evaluator, results};
-    evaluator->prepare(evaluator, starts, start_count);
-    for (size_t s = 0; s < start_count; s++)
-        if (!execute(&descent, starts[s], error))
-            return false;
+    Descent descent = {space, searcher, results};
+    for (unsigned step = 0; step < searcher->history->len; step++)
+        learn(&descent, step);
     if (!try_groups(&descent, space->families, family_promise, MAX_FAMILIES, 0.3, error) ||
         !try_groups(&descent, space->builds, build_promise, MAX_BUILDS, 0.6, error))
         return false;
     for (size_t point = 0; within(&descent, 0.75) && next_neighbour(&descent, &point);)
         if (!execute(&descent, point, error))
             return false;
-    if (!race(&descent, error))
-        return false;
-    *best = result_at(&descent, 0)->point;
-    return true;
+    return race(&descent, error);
 }

@@ -38,9 +38,10 @@ static double spent(Evaluator *self)
     return fmax(live->executions / live->budget.executions, seconds / live->budget.seconds);
 }
 
-static bool execute(Evaluator *self, size_t point, double cutoff_seconds, double *seconds, GError **error)
+static bool execute(Evaluator *self, Execution *execution, double cutoff_seconds, GError **error)
 {
     Live *live = (Live *)self;
+    const size_t point = execution->point;
     const Variant variant = variant_of(live, point);
     Probe probe = {0};
     g_autoptr(GError) failure = NULL;
@@ -54,11 +55,14 @@ static bool execute(Evaluator *self, size_t point, double cutoff_seconds, double
         probe = (Probe){VERDICT_CRASHED, INFINITY, failure->message};
     }
     live->executions++;
-    *seconds = probe.verdict == VERDICT_INCONCLUSIVE ? probe.seconds : INFINITY;
+    execution->seconds = probe.seconds;
+    execution->outcome = probe.verdict == VERDICT_TIMEOUT ? OUTCOME_CUT : OUTCOME_FAILED;
+    if (probe.verdict == VERDICT_INCONCLUSIVE)
+        execution->outcome = OUTCOME_RAN;
 
     g_autofree char *description =
         transform_describe(&live->rewrite->transforms[live->band], live->rewrite->settings[live->band].band);
-    g_debug("%.0f%%: %.4g s for %.4g cycles: %s", 100 * spent(self), *seconds,
+    g_debug("%.0f%%: %.4g s for %.4g cycles: %s", 100 * spent(self), probe.seconds,
             g_array_index(live->candidates, Candidate, point).cycles, description);
     if (probe.verdict == VERDICT_WRONG || probe.verdict == VERDICT_CRASHED)
         progress_note(live->progress, "left out a candidate (%s): %s: %s", description,
@@ -69,7 +73,7 @@ static bool execute(Evaluator *self, size_t point, double cutoff_seconds, double
 
 void live_start(Live *live)
 {
-    live->evaluator = (Evaluator){prepare, execute, spent};
+    live->evaluator = (Evaluator){prepare, execute, spent, .is_noisy = true};
     live->started = g_get_monotonic_time();
     live->texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 }

@@ -85,12 +85,17 @@ static bool search_band(Live *live, const Prospect *prospect, GError **error)
         families[point] = candidate->family;
         builds[point] = candidate->build;
     }
-    const Space space = {points, loops, values, estimates, families, builds};
+    Parameter parameters[MAX_DEPTH];
+    for (unsigned loop = 0; loop < loops; loop++)
+        parameters[loop] = (Parameter){.name = "size"};
+    const Space space = {points, loops, parameters, values, estimates, families, builds, NULL};
     const size_t starts[] = {prospect->favourite, 0};
-    size_t best = 0;
+    const SearchRequest request = {&space, &live->evaluator, SEARCH_DEFAULTS, starts, .start_count = 2};
     live_start(live);
-    if (!search_descend(&space, &live->evaluator, starts, prospect->favourite > 0 ? 2 : 1, &best, error))
+    g_autoptr(GArray) history = search_run(search_find("auto", NULL), &request, error);
+    if (!history)
         return false;
+    const size_t best = search_pick(history) == NO_POINT ? 0 : search_pick(history);
     live->rewrite->transforms[live->band] = candidate_at(prospect, best)->transform;
     return true;
 }

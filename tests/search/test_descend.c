@@ -29,14 +29,16 @@ static void prepare(Evaluator *self, const size_t *points, size_t count)
         assert_in_range(points[p], 0, POINTS - 1);
 }
 
-static bool execute(Evaluator *self, size_t point, double cutoff_seconds, double *seconds, GError **error)
+static bool execute(Evaluator *self, Execution *execution, double cutoff_seconds, GError **error)
 {
     (void)error;
     Table *table = (Table *)self;
     table->executions++;
-    *seconds = true_seconds(point) * (1 + table->noise * g_rand_double_range(table->random, -1, 1));
-    if (*seconds > cutoff_seconds || (table->first_family_fails && point < (size_t)BUILDS * TILES))
-        *seconds = INFINITY;
+    const size_t point = execution->point;
+    execution->seconds = true_seconds(point) * (1 + table->noise * g_rand_double_range(table->random, -1, 1));
+    execution->outcome = execution->seconds > cutoff_seconds ? OUTCOME_CUT : OUTCOME_RAN;
+    if (table->first_family_fails && point < (size_t)BUILDS * TILES)
+        execution->outcome = OUTCOME_FAILED;
     return true;
 }
 
@@ -57,12 +59,12 @@ static size_t search(Table *table, guint32 seed)
             1 + 0.1 * families[point] + 0.01 * (builds[point] % BUILDS) + 0.01 * fabs(point % TILES - 3.0);
     }
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    table->evaluator = (Evaluator){prepare, execute, spent};
+    table->evaluator = (Evaluator){prepare, execute, spent, true};
     table->random = random;
-    const Space space = {POINTS, 1, values, estimates, families, builds};
-    size_t best = POINTS;
-    assert_true(search_descend(&space, &table->evaluator, &(size_t){3}, 1, &best, NULL));
-    return best;
+    const Space space = {POINTS, 1, &(Parameter){"size", false}, values, estimates, families, builds, NULL};
+    const SearchRequest request = {&space, &table->evaluator, SEARCH_DEFAULTS, &(size_t){3}, .start_count = 1};
+    g_autoptr(GArray) history = search_run(search_find("auto", NULL), &request, NULL);
+    return search_pick(history);
 }
 
 static void it_finds_the_best_point_despite_noise(void **state)
