@@ -18,6 +18,8 @@ static GPtrArray *read_suites(const Options *options, Profile profile, GError **
         if (!suite)
             return NULL;
         g_ptr_array_add(suites, suite);
+        suite->is_reduced |= (options->given & OPTION_REPEATS && options->repeats < suite->repeats) ||
+                             (options->given & OPTION_BUDGET && options->budget < suite->budget);
         if (options->given & OPTION_REPEATS)
             suite->repeats = options->repeats;
         if (options->given & OPTION_BUDGET)

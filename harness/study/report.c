@@ -2,9 +2,8 @@
 
 #include "base/files.h"
 #include "plot/figure.h"
-
-/* The format of a run's folder that this code understands. */
-enum { RESULTS_FORMAT = 1 };
+#include "study/claims.h"
+#include "trial/manifest.h"
 
 /* The way to one existing folder from another. */
 static char *relative_path(const char *from, const char *to)
@@ -91,6 +90,8 @@ static void add_files(Page *page, const Results *results, const char *link)
         {"manifest.csv", "The machine, the tools and the flags"},
         {"suites.csv", "Each suite's strategies, repeats and search budget"},
         {"workloads.csv", "Each kernel's sizes, data and counted operations"},
+        {"rules.csv", "Each claim as its suite states it"},
+        {"claims.csv", "Each claim's figure, interval and verdict"},
         {"proposals.csv", "What each strategy proposed, or why it did not"},
         {"trials.csv", "Every timed run, in the order in which they ran"},
         {"summary.csv", "Each variant's speedup, interval and verdict, with any counters"},
@@ -170,6 +171,7 @@ bool report_write(const char *results_folder, const char *plots, Progress *progr
     g_autoptr(Page) page = open_page(results);
     g_autofree char *link = relative_path(plots, results_folder);
     findings->text = g_string_new(NULL);
+    findings->claims = table_new(CLAIM_COLUMNS);
     StudyReport report = {.results = results, .page = page, .findings = findings, .results_link = link};
     if (figure_can_draw(progress))
         report.plots = plots;

@@ -1,16 +1,13 @@
 #include "study/results.h"
 
 #include "base/files.h"
-#include "study/study.h"
 #include "study/workloads.h"
 #include "table/csv.h"
 
+#include <glib/gstdio.h>
 #include <math.h>
 
-#define SUITE_COLUMNS "suite,study,title,note,repeats,budget,strategies"
-#define WORKLOAD_COLUMNS "suite,workload,file,function,init,settings,bytes,operations,checksum"
 #define PROPOSAL_COLUMNS "suite,workload,strategy,kind,detail,search_seconds,file,checksum"
-#define WAY_OUT "undo the change, or start another run with --name"
 
 enum { SOURCE_LIMIT_BYTES = 64 << 20 };
 
@@ -37,6 +34,8 @@ static bool read_tables(Results *results, GError **error)
     if (results->suites)
         results->workloads = read_table(results, "workloads.csv", WORKLOAD_COLUMNS, "bytes,operations", error);
     if (results->workloads)
+        results->rules = read_table(results, "rules.csv", RULE_COLUMNS, "", error);
+    if (results->rules)
         results->proposals = read_table(results, "proposals.csv", PROPOSAL_COLUMNS, "search_seconds", error);
     if (!results->proposals)
         return false;
@@ -87,15 +86,32 @@ void results_free(Results *results)
     table_free(results->manifest);
     table_free(results->suites);
     table_free(results->workloads);
+    table_free(results->rules);
     table_free(results->proposals);
     trial_log_free(results->log);
     g_free(results->folder);
     g_free(results);
 }
 
+char *results_raw_path(const Results *results, const char *suite, const char *workload)
+{
+    return g_strdup_printf("%s/raw/%s/%s.csv", results->folder, suite, workload);
+}
+
+static size_t raw_bytes(const Results *results, size_t workload_row)
+{
+    g_autofree char *path = results_raw_path(results, table_text(results->workloads, workload_row, "suite"),
+                                             table_text(results->workloads, workload_row, "workload"));
+    GStatBuf status;
+    return g_stat(path, &status) == 0 ? (size_t)status.st_size : 0;
+}
+
 size_t results_size(const Results *results)
 {
-    return table_row_count(results->proposals) + trial_log_records(results->log)->len;
+    size_t size = table_row_count(results->proposals) + trial_log_records(results->log)->len;
+    for (size_t row = 0; row < table_row_count(results->workloads); row++)
+        size += raw_bytes(results, row);
+    return size;
 }
 
 bool results_write(const Results *results, const char *name, const Table *table, GError **error)
@@ -129,107 +145,54 @@ gssize results_find_proposal(const Results *results, const char *suite, const ch
     return find_row(results->proposals, suite, workload, strategy);
 }
 
-static void add_suite(Table *table, const Suite *suite)
+size_t results_suite_row(const Results *results, const char *suite)
 {
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = 0; i < suite->strategies->len; i++)
-        g_string_append_printf(names, "%s%s", i ? " " : "",
-                               g_array_index(suite->strategies, const Strategy *, i)->name);
-    table_add_row(table);
-    table_set_text(table, "suite", suite->name);
-    table_set_text(table, "study", suite->study->name);
-    table_set_text(table, "title", suite->title);
-    table_set_text(table, "note", suite->note);
-    table_set_integer(table, "repeats", suite->repeats);
-    table_set_number(table, "budget", suite->budget ? (double)suite->budget : NAN);
-    table_set_text(table, "strategies", names->str);
+    const gssize row = find_row(results->suites, suite, NULL, NULL);
+    g_assert(row >= 0);
+    return (size_t)row;
 }
 
-static void add_workload(Table *table, const Suite *suite, const Workload *workload)
+gssize results_find_workload(const Results *results, const char *suite, const char *workload)
 {
-    const Kernel *kernel = workload->kernel;
-    table_add_row(table);
-    table_set_text(table, "suite", suite->name);
-    table_set_text(table, "workload", workload->name);
-    table_set_text(table, "file", workload->file);
-    table_set_text(table, "function", kernel->function->name);
-    table_set_text(table, "init", kernel->init);
-    table_set_text(table, "settings", kernel->settings);
-    table_set_integer(table, "bytes", (gint64)kernel->bytes);
-    table_set_number(table, "operations", kernel->operations > 0 ? kernel->operations : NAN);
-    table_set_text(table, "checksum", workload->checksum);
+    return find_row(results->workloads, suite, workload, NULL);
 }
 
-/* Fails unless a stored row, if anything was measured under it, is among the `wanted` with the same `binding` cells. */
-static bool check_row(const Results *results, const Table *stored, size_t row, const Table *wanted,
-                      const char *const *binding, GError **error)
+bool results_has_measured(const Results *results, const char *suite, const char *workload)
 {
-    const char *suite = table_text(stored, row, "suite");
-    const char *workload = table_has_column(stored, "workload") ? table_text(stored, row, "workload") : NULL;
-    if (results_find_proposal(results, suite, workload, NULL) < 0)
-        return true;
-    g_autofree char *name = workload ? results_key(suite, workload) : g_strdup(suite);
-    gssize match = find_row(wanted, suite, workload, NULL);
-    if (match < 0)
-        return fail_input(error, "%s: this run has results of %s, which the suite no longer lists; " WAY_OUT,
-                          results->folder, name);
-    for (; *binding; binding++) {
-        const char *before = table_text(stored, row, *binding);
-        const char *now = table_text(wanted, (size_t)match, *binding);
-        if (g_str_equal(before, now))
+    for (size_t row = 0; row < table_row_count(results->workloads); row++)
+        if (holds(results->workloads, row, "suite", suite) && holds(results->workloads, row, "workload", workload) &&
+            raw_bytes(results, row) > 0)
+            return true;
+    g_autofree char *key = results_key(suite, workload);
+    const GArray *records = trial_log_records(results->log);
+    for (guint i = 0; i < records->len; i++) {
+        const char *name = g_array_index(records, TrialRecord, i).workload;
+        if (g_str_has_prefix(name, key) && strchr("/", name[strlen(key)]))
+            return true;
+    }
+    return results_find_proposal(results, suite, workload, NULL) >= 0;
+}
+
+Speedup results_speedup(const Results *results, const char *key, const char *baseline, const char *variant,
+                        double repeats, double confidence)
+{
+    const GArray *records = trial_log_records(results->log);
+    const size_t rounds = repeats >= 1 && repeats <= records->len ? (size_t)repeats : 0;
+    g_autofree double *before = g_new0(double, rounds);
+    g_autofree double *after = g_new0(double, rounds);
+    for (guint i = 0; i < records->len; i++) {
+        const TrialRecord *trial = &g_array_index(records, TrialRecord, i);
+        if (trial->round < 1 || trial->round > rounds || !g_str_equal(trial->workload, key))
             continue;
-        if (g_str_equal(*binding, "checksum"))
-            return fail_input(error, "%s: %s or a header of it has changed since this run measured %s; " WAY_OUT,
-                              results->folder, table_text(wanted, (size_t)match, "file"), name);
-        return fail_input(error, "%s: this run measured %s with %s '%s', which is now '%s'; " WAY_OUT, results->folder,
-                          name, *binding, before, now);
+        if (g_str_equal(trial->variant, baseline))
+            before[trial->round - 1] = trial->seconds;
+        if (g_str_equal(trial->variant, variant))
+            after[trial->round - 1] = trial->seconds;
     }
-    return true;
-}
-
-/* The stored table with the `wanted` rows in place of the suite's own; NULL if that would mix results. */
-static Table *with_rows(const Results *results, const Table *stored, const Table *wanted, const char *columns,
-                        const char *const *binding, GError **error)
-{
-    const char *suite = table_text(wanted, 0, "suite");
-    gssize first = find_row(stored, suite, NULL, NULL);
-    size_t place = first < 0 ? table_row_count(stored) : (size_t)first;
-    g_autoptr(Table) merged = table_new(columns);
-    for (size_t row = 0; row <= table_row_count(stored); row++) {
-        for (size_t i = 0; row == place && i < table_row_count(wanted); i++)
-            table_copy_row(merged, wanted, i);
-        if (row == table_row_count(stored))
-            break;
-        if (!holds(stored, row, "suite", suite))
-            table_copy_row(merged, stored, row);
-        else if (!check_row(results, stored, row, wanted, binding, error))
-            return NULL;
-    }
-    return g_steal_pointer(&merged);
-}
-
-bool results_register(Results *results, const Suite *suite, GError **error)
-{
-    static const char *const suite_binding[] = {"study", "repeats", "budget", "strategies", NULL};
-    static const char *const workload_binding[] = {"function", "init", "settings", "checksum", NULL};
-    g_autoptr(Table) own_suite = table_new(SUITE_COLUMNS);
-    g_autoptr(Table) own_workloads = table_new(WORKLOAD_COLUMNS);
-    add_suite(own_suite, suite);
-    for (guint i = 0; i < suite->workloads->len; i++)
-        add_workload(own_workloads, suite, &g_array_index(suite->workloads, Workload, i));
-
-    g_autoptr(Table) suites = with_rows(results, results->suites, own_suite, SUITE_COLUMNS, suite_binding, error);
-    g_autoptr(Table) workloads =
-        suites ? with_rows(results, results->workloads, own_workloads, WORKLOAD_COLUMNS, workload_binding, error)
-               : NULL;
-    if (!workloads || !results_write(results, "workloads.csv", workloads, error) ||
-        !results_write(results, "suites.csv", suites, error))
-        return false;
-    table_free(results->suites);
-    table_free(results->workloads);
-    results->suites = g_steal_pointer(&suites);
-    results->workloads = g_steal_pointer(&workloads);
-    return true;
+    bool is_complete = rounds > 0;
+    for (size_t round = 0; round < rounds; round++)
+        is_complete &= before[round] > 0 && after[round] > 0;
+    return is_complete ? speedup_estimate(before, after, rounds, confidence) : (Speedup){NAN, NAN, NAN};
 }
 
 ProposalKind results_proposal_kind(const Results *results, size_t row)

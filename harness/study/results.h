@@ -2,13 +2,23 @@
  */
 #pragma once
 
+#include "stats/speedup.h"
 #include "study/suite.h"
+
+/* A study's own keys and flags are further columns. */
+#define SUITE_COLUMNS "suite,study,title,note,repeats,budget,strategies"
+#define WORKLOAD_COLUMNS "suite,workload,file,function,init,settings,bytes,operations,checksum"
+#define RULE_COLUMNS "suite,claim,says,paper,rule,scale"
+
+/* How to end a message that refuses to mix results. */
+#define WAY_OUT "undo the change, or start another run with --name"
 
 typedef struct {
     char *folder;
     Table *manifest;  /* only from results_read */
     Table *suites;    /* a row for each suite */
     Table *workloads; /* for each workload of each suite */
+    Table *rules;     /* for each claim of each suite */
     Table *proposals; /* for each strategy that has answered for a workload */
     TrialLog *log;
 } Results;
@@ -22,14 +32,32 @@ Results *results_read(const char *folder, GError **error);
 void results_free(Results *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
 
-/* How many proposals and trials it holds. */
+/* Grows with everything that is measured, from 0. */
 size_t results_size(const Results *results);
+
+/* Whether it holds a measurement of this workload, or with NULL of any in the suite. */
+bool results_has_measured(const Results *results, const char *suite, const char *workload);
 
 /* Records a suite whose kernels are loaded. Whatever has been measured already binds: it is an input error, which
  * changes nothing, if the suite's settings or a workload now differ from those that the folder holds results of. */
 bool results_register(Results *results, const Suite *suite, GError **error);
 
-/* What trials.csv calls a suite's workload. */
+/* The row of Results.suites, which must have one. */
+size_t results_suite_row(const Results *results, const char *suite);
+
+/* The row of Results.workloads, or -1. */
+gssize results_find_workload(const Results *results, const char *suite, const char *workload);
+
+/* Where a study logs measurements of a workload that are not trials of a comparison: raw/SUITE/WORKLOAD.csv, whose
+ * folder may not exist yet. Like a trial or a proposal, the file binds the run to the suite as it stands. */
+char *results_raw_path(const Results *results, const char *suite, const char *workload);
+
+/* Of one variant over another in the comparison that trials.csv calls `key`; all NAN until both have had `repeats`
+ * rounds, so that looking early cannot pick a lucky moment. */
+Speedup results_speedup(const Results *results, const char *key, const char *baseline, const char *variant,
+                        double repeats, double confidence);
+
+/* What trials.csv calls a suite's workload. Further comparisons of it add a slash and a name. */
 char *results_key(const char *suite, const char *workload);
 
 /* The row of Results.proposals, or -1. */

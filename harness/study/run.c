@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "platform/machine.h"
+#include "study/claims.h"
 #include "study/report.h"
 #include "trial/manifest.h"
 
@@ -56,14 +57,18 @@ static bool check_writable(const char *folder, GError **error)
     return folder_create(folder, error) && (access(folder, W_OK) == 0 || fail_file(error, folder, "write", errno));
 }
 
-/* Brings summary.csv and the report up to date. */
+/* Brings summary.csv, the report and claims.csv up to date. */
 static bool publish(const RunRequest *request, const Results *results, Findings *findings, GError **error)
 {
     g_autoptr(GArray) judgements = trials_judge(results->log, NULL);
     g_autoptr(Table) summary = judgements_table(judgements, trial_log_events(results->log));
     findings_clear(findings);
+    /* The report lists the files, so claims.csv is there before the claims are decided. */
+    g_autofree char *claims_path = g_build_filename(results->folder, "claims.csv", NULL);
     return results_write(results, "summary.csv", summary, error) &&
-           report_write(results->folder, request->plots, request->progress, findings, error);
+           (g_file_test(claims_path, G_FILE_TEST_EXISTS) || file_write(claims_path, CLAIM_COLUMNS "\n", -1, error)) &&
+           report_write(results->folder, request->plots, request->progress, findings, error) &&
+           results_write(results, "claims.csv", findings->claims, error);
 }
 
 bool run_suites(const RunRequest *request, Findings *findings, GError **error)
@@ -80,7 +85,11 @@ bool run_suites(const RunRequest *request, Findings *findings, GError **error)
     for (guint i = 0; i < request->suites->len; i++) {
         const Suite *suite = request->suites->pdata[i];
         ProgressPart part = progress_part(request->progress, suite->name, i / count, (i + 1) / count);
-        StudyRun run = {.suite = suite, .results = results, .settings = request->settings, .progress = &part.progress};
+        StudyRun run = {.suite = suite,
+                        .row = results_suite_row(results, suite->name),
+                        .results = results,
+                        .settings = request->settings,
+                        .progress = &part.progress};
         run.settings.repeats = suite->repeats;
         if (!suite->study->run(&run, error) || !publish(request, results, findings, error))
             return false;

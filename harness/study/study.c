@@ -2,17 +2,17 @@
 
 #include "study/matrix/study.h"
 
-static const Study studies[] = {
-    {"matrix", matrix_run, matrix_report},
+static const Study *const studies[] = {
+    &matrix_study,
 };
 
 const Study *study_find(const char *name, GError **error)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(studies); i++) {
-        if (g_ascii_strcasecmp(studies[i].name, name) == 0)
-            return &studies[i];
-        g_string_append_printf(names, " %s", studies[i].name);
+        if (g_ascii_strcasecmp(studies[i]->name, name) == 0)
+            return studies[i];
+        g_string_append_printf(names, " %s", studies[i]->name);
     }
     fail_input(error, "there is no study '%s'; choose from:%s", name, names->str);
     return NULL;
@@ -22,6 +22,7 @@ void findings_clear(Findings *findings)
 {
     if (findings->text)
         g_string_free(findings->text, true);
+    table_free(findings->claims);
     *findings = (Findings){0};
 }
 

@@ -2,10 +2,13 @@
 #pragma once
 
 #include "plot/page.h"
+#include "study/keys.h"
 #include "study/results.h"
+#include "study/rule.h"
 
 typedef struct {
     const Suite *suite; /* with its kernels loaded, and registered in the results */
+    size_t row;         /* in Results.suites, which has the values of the study's own keys */
     Results *results;
     TrialSettings settings; /* with the suite's repeats */
     Progress *progress;
@@ -15,6 +18,7 @@ typedef struct {
 typedef struct {
     GString *text;     /* the findings, a line each */
     unsigned failures; /* variants that were wrong, crashed or hung */
+    Table *claims;     /* as claims.csv */
 } Findings;
 
 void findings_clear(Findings *findings);
@@ -31,9 +35,16 @@ typedef struct {
 
 struct Study {
     const char *name;
+    bool has_strategies;     /* takes the key `strategies` for members of the registry */
+    const StudyKey *keys;    /* of its own, in [suite] and the profiles' sections; may be NULL */
+    const StudyKey *flags;   /* of its own, on a workload's line and without the dashes; may be NULL */
+    const Measure *measures; /* for the rules of claims; may be NULL */
+    /* Whether it can use a workload whose kernel is loaded, before anything is measured; may be NULL. */
+    bool (*accepts)(const Workload *workload, GError **error);
     /* Measures whatever the results still lack, and writes the study's own tables. */
     bool (*run)(const StudyRun *run, GError **error);
-    /* Adds findings and a section to the page, from the CSVs alone, however little of the run is done. */
+    /* Adds findings and a section to the page, from the CSVs alone, however little of the run is done. It
+     * calls claims_decide. */
     bool (*report)(const StudyReport *report, GError **error);
 };
 

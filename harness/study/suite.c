@@ -3,12 +3,13 @@
 #include "base/files.h"
 #include "base/resource.h"
 #include "study/study.h"
+#include "study/suite_claims.h"
 #include "study/workloads.h"
 
 #define BUNDLED_FOLDER "suites/"
 #define EXTENSION ".ini"
 
-enum { SUITE_LIMIT_BYTES = 1 << 20, DEFAULT_REPEATS = 20, MOST_COUNT = 100000 };
+enum { SUITE_LIMIT_BYTES = 1 << 20, DEFAULT_REPEATS = 20 };
 
 static const char *const profile_names[PROFILE_COUNT + 1] = {"smoke", "standard", "paper", NULL};
 
@@ -39,7 +40,7 @@ char *name_for_file(const char *name)
     return g_string_free(safe, false);
 }
 
-static Suite *suite_new(const char *path)
+static Suite *suite_new(const char *path, const Study *study)
 {
     Suite *suite = g_new0(Suite, 1);
     g_autofree char *stem = g_path_get_basename(path);
@@ -47,11 +48,16 @@ static Suite *suite_new(const char *path)
         stem[strlen(stem) - strlen(EXTENSION)] = '\0';
     suite->name = name_for_file(stem);
     suite->path = g_strdup(path);
-    suite->study = study_find("matrix", NULL);
+    suite->study = study;
     suite->title = g_strdup(stem);
     suite->repeats = DEFAULT_REPEATS;
     suite->strategies = g_array_new(false, false, sizeof(const Strategy *));
     suite->workloads = g_array_new(false, true, sizeof(Workload));
+    g_array_set_clear_func(suite->workloads, workload_clear);
+    suite->workload_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    suite->keys = keys_fallbacks(study->keys);
+    suite->claims = g_array_new(false, true, sizeof(Claim));
+    g_array_set_clear_func(suite->claims, claim_clear);
     return suite;
 }
 
@@ -59,8 +65,9 @@ void suite_free(Suite *suite)
 {
     if (!suite)
         return;
-    for (guint i = 0; i < suite->workloads->len; i++)
-        workload_clear(&g_array_index(suite->workloads, Workload, i));
+    g_array_unref(suite->claims);
+    g_hash_table_unref(suite->keys);
+    g_hash_table_unref(suite->workload_names);
     g_array_unref(suite->workloads);
     g_array_unref(suite->strategies);
     g_free(suite->name);
@@ -76,9 +83,9 @@ static bool set_count(const char *path, const IniEntry *entry, unsigned *count, 
     guint64 value = 0;
     if (!words)
         return false;
-    if (words[1] || !g_ascii_string_to_unsigned(words[0], 10, 1, MOST_COUNT, &value, NULL))
+    if (words[1] || !g_ascii_string_to_unsigned(words[0], 10, 1, KEY_MOST_COUNT, &value, NULL))
         return fail_at(error, path, entry->line, "%s is '%s'; give a whole number from 1 to %d", entry->key,
-                       entry->value, MOST_COUNT);
+                       entry->value, KEY_MOST_COUNT);
     *count = (unsigned)value;
     return true;
 }
@@ -107,15 +114,32 @@ static bool set_strategies(Suite *suite, const IniEntry *entry, GError **error)
     return true;
 }
 
-static bool set_study(Suite *suite, const IniEntry *entry, GError **error)
+/* Found first, because it says what the other entries may be. */
+static const Study *find_study(const char *path, const GArray *entries, GError **error)
+{
+    for (guint i = 0; i < entries->len; i++) {
+        const IniEntry *entry = &g_array_index(entries, IniEntry, i);
+        if (!g_str_equal(entry->section, "suite") || g_ascii_strcasecmp(entry->key, "study") != 0)
+            continue;
+        g_auto(GStrv) words = entry_words(path, entry, error);
+        const Study *study = words ? study_find(words[1] ? entry->value : words[0], error) : NULL;
+        if (words && !study)
+            g_prefix_error(error, "%s:%u: ", path, entry->line);
+        return study;
+    }
+    return study_find("matrix", NULL);
+}
+
+static bool set_own(Suite *suite, const StudyKey *key, const IniEntry *entry, GError **error)
 {
     g_auto(GStrv) words = entry_words(suite->path, entry, error);
     if (!words)
         return false;
-    suite->study = study_find(words[1] ? entry->value : words[0], error);
-    if (!suite->study)
+    g_autofree char *text = g_strjoinv(" ", words);
+    const bool is_sound = key_set(suite->keys, key, text, error);
+    if (!is_sound)
         g_prefix_error(error, "%s:%u: ", suite->path, entry->line);
-    return suite->study != NULL;
+    return is_sound;
 }
 
 static bool set_text(char **text, const IniEntry *entry)
@@ -131,7 +155,7 @@ static bool apply_setting(Suite *suite, const IniEntry *entry, GError **error)
     g_autofree char *key = g_ascii_strdown(entry->key, -1);
     bool is_general = g_str_equal(entry->section, "suite");
     if (is_general && g_str_equal(key, "study"))
-        return set_study(suite, entry, error);
+        return true;
     if (is_general && g_str_equal(key, "title"))
         return !*entry->value || set_text(&suite->title, entry);
     if (g_str_equal(key, "note"))
@@ -140,33 +164,38 @@ static bool apply_setting(Suite *suite, const IniEntry *entry, GError **error)
         return set_count(suite->path, entry, &suite->repeats, error);
     if (g_str_equal(key, "budget"))
         return set_count(suite->path, entry, &suite->budget, error);
-    if (g_str_equal(key, "strategies"))
+    if (suite->study->has_strategies && g_str_equal(key, "strategies"))
         return set_strategies(suite, entry, error);
-    return fail_at(
-        error, suite->path, entry->line,
-        "[%s] has no key '%s'; use %snote, repeats, budget or strategies, and list kernels under [workloads]",
-        entry->section, entry->key, is_general ? "study, title, " : "");
+    const StudyKey *own = key_find(suite->study->keys, key);
+    if (own)
+        return set_own(suite, own, entry, error);
+    g_autoptr(GString) others = g_string_new(suite->study->has_strategies ? "strategies, " : "");
+    for (own = suite->study->keys; own && own->name; own++)
+        g_string_append_printf(others, "%s, ", own->name);
+    return fail_at(error, suite->path, entry->line,
+                   "[%s] has no key '%s'; use %s%snote, repeats or budget, and list kernels under [workloads]",
+                   entry->section, entry->key, is_general ? "study, title, " : "", others->str);
 }
 
 static bool apply_entry(Suite *suite, const IniEntry *entry, Profile profile, GError **error)
 {
-    if (g_str_equal(entry->section, "workloads")) {
-        g_array_set_size(suite->workloads, suite->workloads->len + 1);
-        Workload *workload = &g_array_index(suite->workloads, Workload, suite->workloads->len - 1);
-        return workload_parse(suite->path, entry, profile, workload, error);
-    }
+    if (g_str_equal(entry->section, "workloads"))
+        return workloads_add(suite, entry, profile, error);
+    if (section_is_claim(entry->section))
+        return true;
     if (g_str_equal(entry->section, "suite"))
         return apply_setting(suite, entry, error);
     if (g_strv_contains(profile_names, entry->section)) {
         /* Only checked here: the chosen profile's entries are applied last, wherever they stand. */
-        g_autoptr(Suite) scratch = suite_new(suite->path);
+        g_autoptr(Suite) scratch = suite_new(suite->path, suite->study);
+        suite->is_reduced |= profile != PROFILE_PAPER;
         return apply_setting(scratch, entry, error);
     }
     if (entry->section_line == 0)
         return fail_at(error, suite->path, entry->line, "'%s' is in no section; put [suite] or [workloads] above it",
                        entry->key);
     return fail_at(error, suite->path, entry->section_line,
-                   "there is no section [%s]; use [suite], [workloads], [smoke], [standard] or [paper]",
+                   "there is no section [%s]; use [suite], [workloads], [claim NAME], [smoke], [standard] or [paper]",
                    entry->section);
 }
 
@@ -175,7 +204,10 @@ static Suite *suite_parse(const char *path, const char *text, Profile profile, G
     g_autoptr(GArray) entries = ini_entries(path, text, error);
     if (!entries)
         return NULL;
-    g_autoptr(Suite) suite = suite_new(path);
+    const Study *study = find_study(path, entries, error);
+    if (!study)
+        return NULL;
+    g_autoptr(Suite) suite = suite_new(path, study);
     for (guint i = 0; i < entries->len; i++)
         if (!apply_entry(suite, &g_array_index(entries, IniEntry, i), profile, error))
             return NULL;
@@ -186,13 +218,15 @@ static Suite *suite_parse(const char *path, const char *text, Profile profile, G
     }
     if (suite->workloads->len == 0) {
         fail_at(error, path, 1,
-                "the suite has no workloads; add [workloads] and a line such as mine = mine.c --set n=300");
+                "the suite has no workloads under the %s profile; add [workloads] and a line such as mine = mine.c "
+                "--set n=300",
+                profile_name(profile));
         return NULL;
     }
-    if (suite->strategies->len == 0)
+    if (study->has_strategies && suite->strategies->len == 0)
         for (const Strategy *const *strategy = strategy_registry(); *strategy; strategy++)
             g_array_append_vals(suite->strategies, (const void *)strategy, 1);
-    return g_steal_pointer(&suite);
+    return suite_read_claims(suite, entries, error) ? g_steal_pointer(&suite) : NULL;
 }
 
 static void fail_unknown(const char *source, GError **error)
@@ -223,7 +257,8 @@ bool suite_load_kernels(Suite *suite, const Toolchain *toolchain, GError **error
 {
     for (guint i = 0; i < suite->workloads->len; i++) {
         Workload *workload = &g_array_index(suite->workloads, Workload, i);
-        if (!workload_load(workload, toolchain, error)) {
+        if (!workload_load(workload, toolchain, error) ||
+            (suite->study->accepts && !suite->study->accepts(workload, error))) {
             g_prefix_error(error, "%s:%u: ", suite->path, workload->line);
             return false;
         }

@@ -15,23 +15,37 @@ typedef struct {
     char *path;            /* absolute; NULL for a bundled kernel until it is loaded */
     char *function, *init; /* or NULL */
     char *set;             /* under the chosen profile; or NULL */
+    char *order;           /* of its loops, as kernel_reordered_text takes it; or NULL */
+    GHashTable *flags;     /* the study's own: name -> value or NULL */
     Kernel *kernel;        /* these two come with suite_load_kernels */
     char *checksum;        /* of the source and its headers */
 } Workload;
 
+typedef struct {
+    char *name;
+    unsigned line;
+    char *says;
+    char *paper; /* the paper's figure, in words; or NULL */
+    char *rule;  /* as rule_parse reads it */
+} Claim;
+
 typedef struct Study Study;
 
 /* A suite as it stands under one profile. */
-typedef struct {
+typedef struct Suite {
     char *name; /* the file's, without .ini, as name_for_file spells it */
     char *path;
     const Study *study;
     char *title;
     char *note; /* said on each figure; or NULL */
     unsigned repeats;
-    unsigned budget;    /* 0 for each strategy's default */
-    GArray *strategies; /* const Strategy * */
-    GArray *workloads;  /* Workload */
+    unsigned budget;            /* 0 for each strategy's default */
+    GArray *strategies;         /* const Strategy *; empty unless the study has strategies */
+    GArray *workloads;          /* Workload */
+    GHashTable *workload_names; /* a set: those of every profile */
+    GHashTable *keys;           /* the study's own: name -> value or NULL */
+    GArray *claims;             /* Claim */
+    bool is_reduced;            /* the suite scales by profile, and this is not the paper's */
 } Suite;
 
 /* `source` is a file, or the name of a bundled suite. What is said of other profiles is checked too. */

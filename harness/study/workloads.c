@@ -1,13 +1,9 @@
 #include "study/workloads.h"
 
-#include "base/files.h"
-#include "base/process.h"
 #include "base/resource.h"
+#include "study/study.h"
 
-#define BUNDLED "bundled:"
-#define BUNDLED_FOLDER "kernels/"
-
-enum { MOST_NAME_BYTES = 64, PREPROCESS_SECONDS = 60 };
+enum { MOST_NAME_BYTES = 64 };
 
 GStrv entry_words(const char *path, const IniEntry *entry, GError **error)
 {
@@ -24,14 +20,14 @@ GStrv entry_words(const char *path, const IniEntry *entry, GError **error)
 static bool find_file(const char *suite_path, Workload *workload, GError **error)
 {
     if (g_str_has_prefix(workload->file, BUNDLED)) {
-        g_autofree char *resource = g_strconcat(BUNDLED_FOLDER, workload->file + strlen(BUNDLED), NULL);
+        g_autofree char *resource = g_strconcat(BUNDLED_KERNELS, workload->file + strlen(BUNDLED), NULL);
         if (resource_text(resource))
             return true;
-        g_auto(GStrv) all = resource_list(BUNDLED_FOLDER);
+        g_auto(GStrv) all = resource_list(BUNDLED_KERNELS);
         g_autoptr(GString) names = g_string_new(NULL);
         for (size_t i = 0; all[i]; i++)
             if (g_str_has_suffix(all[i], ".c"))
-                g_string_append_printf(names, " %s", all[i] + strlen(BUNDLED_FOLDER));
+                g_string_append_printf(names, " %s", all[i] + strlen(BUNDLED_KERNELS));
         return fail_at(error, suite_path, workload->line, "there is no %s; choose from%s", workload->file, names->str);
     }
     g_autofree char *folder = g_path_get_dirname(suite_path);
@@ -63,122 +59,195 @@ static char *merge_settings(const char *common, const char *own)
     return g_string_free(g_string_append(merged, own), false);
 }
 
-enum { FLAG_FUNCTION, FLAG_INIT, FLAG_SET, FLAG_SET_PROFILE /* one for each profile */ };
-enum { FLAG_COUNT = FLAG_SET_PROFILE + PROFILE_COUNT };
+static bool are_profiles(const char *value, GError **error)
+{
+    g_auto(GStrv) names = g_strsplit(value, " ", -1);
+    Profile profile;
+    for (GStrv name = names; *name; name++)
+        if (!profile_parse(*name, &profile, NULL))
+            return fail_input(error, "choose from smoke, standard and paper");
+    return true;
+}
 
-static const char *const flag_names[FLAG_COUNT] = {"--function",  "--init",         "--set",
-                                                   "--set-smoke", "--set-standard", "--set-paper"};
+/* Those that every study has. */
+static const StudyKey common_flags[] = {
+    {.name = "function"}, {.name = "init"}, {.name = "set"}, {.name = "orders"}, {"only", NULL, are_profiles}, {0},
+};
 
-/* Points `values` into the words. */
-static bool parse_flags(const char *path, unsigned line, GStrv words, const char *values[FLAG_COUNT], GError **error)
+/* Whether it is a flag's name, bare or with a profile's after it. */
+static bool is_flag(const Study *study, const char *name)
+{
+    g_autofree char *bare = g_strdup(name);
+    char *dash = strrchr(bare, '-');
+    Profile profile;
+    if (dash && profile_parse(dash + 1, &profile, NULL))
+        *dash = '\0';
+    return key_find(common_flags, bare) || key_find(study->flags, bare);
+}
+
+static bool fail_flag(const Study *study, const char *word, GError **error)
+{
+    g_autoptr(GString) own = g_string_new(NULL);
+    for (const StudyKey *flag = study->flags; flag && flag->name; flag++)
+        g_string_append_printf(own, "--%s, ", flag->name);
+    return fail_input(error,
+                      "'%s' is not a workload's flag; after the file use %s--function, --init, --orders, --only or "
+                      "--set, or one for a profile such as --set-smoke, each with one word such as n=300,alpha=1.5",
+                      word, own->str);
+}
+
+/* Fills `given` with each flag's name, without the dashes, and its value within the words. */
+static bool parse_flags(const Study *study, GStrv words, GHashTable *given, GError **error)
 {
     for (; *words; words++) {
-        size_t length = strcspn(*words, "=");
-        size_t flag = 0;
-        while (flag < FLAG_COUNT &&
-               (strlen(flag_names[flag]) != length || strncmp(flag_names[flag], *words, length) != 0))
-            flag++;
-        if (flag == FLAG_COUNT)
-            return fail_at(error, path, line,
-                           "'%s' is not a workload's flag; after the file use --function, --init, --set, --set-smoke, "
-                           "--set-standard or --set-paper, each with one word such as n=300,alpha=1.5",
-                           *words);
-        if (values[flag])
-            return fail_at(error, path, line, "%s is given twice; keep one, with commas between settings",
-                           flag_names[flag]);
-        values[flag] = (*words)[length] ? *words + length + 1 : *++words;
-        if (!values[flag] || !*values[flag] || g_str_has_prefix(values[flag], "--"))
-            return fail_at(error, path, line, "%s has no value; give one, or remove the flag", flag_names[flag]);
+        const size_t length = strcspn(*words, "=");
+        g_autofree char *flag = g_ascii_strdown(*words, (gssize)length);
+        if (!g_str_has_prefix(flag, "--") || !is_flag(study, flag + 2))
+            return fail_flag(study, *words, error);
+        char *value = (*words)[length] ? *words + length + 1 : *++words;
+        if (!value || !*value || g_str_has_prefix(value, "--"))
+            return fail_input(error, "%s has no value; give one, or remove the flag", flag);
+        if (!g_hash_table_insert(given, g_strdup(flag + 2), value))
+            return fail_input(error, "%s is given twice; keep one, with commas between settings", flag);
     }
     return true;
 }
 
-bool workload_parse(const char *path, const IniEntry *entry, Profile profile, Workload *workload, GError **error)
+static const char *profile_value(GHashTable *given, const char *flag, Profile profile)
 {
-    workload->name = name_for_file(entry->key);
-    workload->line = entry->line;
-    if (!g_str_equal(workload->name, entry->key) || strlen(entry->key) > MOST_NAME_BYTES)
-        return fail_at(error, path, entry->line,
+    g_autofree char *name = g_strjoin("-", flag, profile_name(profile), NULL);
+    return g_hash_table_lookup(given, name);
+}
+
+static const char *flag_value(GHashTable *given, const char *flag, Profile profile)
+{
+    const char *own = profile_value(given, flag, profile);
+    return own ? own : g_hash_table_lookup(given, flag);
+}
+
+/* The checked values of `flags` under a profile. */
+static GHashTable *flag_values(GHashTable *given, const StudyKey *flags, Profile profile, GError **error)
+{
+    g_autoptr(GHashTable) values = keys_fallbacks(flags);
+    for (; flags && flags->name; flags++) {
+        const char *value = flag_value(given, flags->name, profile);
+        if (value && !key_set(values, flags, value, error))
+            return NULL;
+    }
+    return g_steal_pointer(&values);
+}
+
+typedef struct {
+    Suite *suite;
+    const IniEntry *entry;
+    const Workload *source; /* has the file */
+    GHashTable *given;
+} Line;
+
+static bool add_workload(const Line *line, Profile profile, const char *order, GHashTable *flags, GArray *workloads,
+                         GError **error)
+{
+    g_autofree char *spelling = g_strjoin("-", line->entry->key, order, NULL);
+    const Workload workload = {
+        .name = name_for_file(spelling),
+        .line = line->entry->line,
+        .file = g_strdup(line->source->file),
+        .path = g_strdup(line->source->path),
+        .function = g_strdup(flag_value(line->given, "function", profile)),
+        .init = g_strdup(flag_value(line->given, "init", profile)),
+        .set = merge_settings(g_hash_table_lookup(line->given, "set"), profile_value(line->given, "set", profile)),
+        .order = g_strdup(order),
+        .flags = g_hash_table_ref(flags),
+    };
+    g_array_append_val(workloads, workload);
+    g_hash_table_add(line->suite->workload_names, g_strdup(workload.name));
+    for (guint i = 0; i + 1 < workloads->len; i++)
+        if (g_ascii_strcasecmp(g_array_index(workloads, Workload, i).name, workload.name) == 0)
+            return fail_input(error, "line %u also has a workload %s; rename one",
+                              g_array_index(workloads, Workload, i).line, workload.name);
+    return true;
+}
+
+static bool add_under(const Line *line, Profile profile, GArray *workloads, GError **error)
+{
+    g_autoptr(GHashTable) common = flag_values(line->given, common_flags, profile, error);
+    g_autoptr(GHashTable) own = common ? flag_values(line->given, line->suite->study->flags, profile, error) : NULL;
+    if (!own)
+        return false;
+    const char *only = g_hash_table_lookup(common, "only");
+    if (only && !strcasestr(only, profile_name(profile)))
+        return true;
+    const char *listed = g_hash_table_lookup(common, "orders");
+    if (!listed)
+        return add_workload(line, profile, NULL, own, workloads, error);
+    g_auto(GStrv) orders = g_strsplit(listed, " ", -1);
+    for (GStrv order = orders; *order; order++)
+        if (!add_workload(line, profile, *order, own, workloads, error))
+            return false;
+    return true;
+}
+
+static bool depends_on_profile(GHashTable *given)
+{
+    GHashTableIter flags;
+    void *name;
+    g_hash_table_iter_init(&flags, given);
+    Profile profile;
+    while (g_hash_table_iter_next(&flags, &name, NULL))
+        if (g_str_equal(name, "only") || (strrchr(name, '-') && profile_parse(strrchr(name, '-') + 1, &profile, NULL)))
+            return true;
+    return false;
+}
+
+/* What the line says of the other profiles is checked too. */
+static bool add_line(const Line *line, GStrv words, Profile chosen, GError **error)
+{
+    if (!parse_flags(line->suite->study, words, line->given, error))
+        return false;
+    line->suite->is_reduced |= chosen != PROFILE_PAPER && depends_on_profile(line->given);
+    for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
+        g_autoptr(GArray) others = g_array_new(false, false, sizeof(Workload));
+        g_array_set_clear_func(others, workload_clear);
+        if (!add_under(line, profile, profile == chosen ? line->suite->workloads : others, error))
+            return false;
+    }
+    return true;
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Workload, workload_clear)
+
+bool workloads_add(Suite *suite, const IniEntry *entry, Profile profile, GError **error)
+{
+    g_auto(Workload) source = {.name = name_for_file(entry->key), .line = entry->line};
+    if (!g_str_equal(source.name, entry->key) || strlen(entry->key) > MOST_NAME_BYTES)
+        return fail_at(error, suite->path, entry->line,
                        "'%s' cannot name a workload; start with a letter or digit, and use at most %d of those and "
                        "_ . + -",
                        entry->key, MOST_NAME_BYTES);
-    g_auto(GStrv) words = entry_words(path, entry, error);
-    const char *values[FLAG_COUNT] = {0};
+    g_auto(GStrv) words = entry_words(suite->path, entry, error);
     if (!words)
         return false;
-    workload->file = g_strdup(words[0]);
-    if (!find_file(path, workload, error) || !parse_flags(path, entry->line, words + 1, values, error))
+    source.file = g_strdup(words[0]);
+    if (!find_file(suite->path, &source, error))
         return false;
-    workload->function = g_strdup(values[FLAG_FUNCTION]);
-    workload->init = g_strdup(values[FLAG_INIT]);
-    workload->set = merge_settings(values[FLAG_SET], values[FLAG_SET_PROFILE + (size_t)profile]);
-    return true;
+    g_autoptr(GHashTable) given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const bool is_sound = add_line(&(Line){suite, entry, &source, given}, words + 1, profile, error);
+    if (!is_sound)
+        g_prefix_error(error, "%s:%u: ", suite->path, entry->line);
+    return is_sound;
 }
 
-void workload_clear(Workload *workload)
+void workload_clear(void *workload)
 {
-    g_free(workload->name);
-    g_free(workload->file);
-    g_free(workload->path);
-    g_free(workload->function);
-    g_free(workload->init);
-    g_free(workload->set);
-    g_free(workload->checksum);
-    kernel_free(workload->kernel);
-}
-
-/* Compilers need the bundled kernels and their headers as files. The folder is named after its contents, so it is the
- * same when a run resumes, and programs of different versions can share it. */
-static char *unpack_bundled(const char *name, GError **error)
-{
-    g_auto(GStrv) resources = resource_list(BUNDLED_FOLDER);
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    for (size_t i = 0; resources[i]; i++)
-        g_checksum_update(checksum, (const guchar *)resource_text(resources[i]), -1);
-    g_autofree char *root =
-        g_strdup_printf("%s/cachetrial/bundled/%.16s", g_get_user_cache_dir(), g_checksum_get_string(checksum));
-    for (size_t i = 0; resources[i]; i++) {
-        g_autofree char *path = g_build_filename(root, resources[i], NULL);
-        g_autofree char *folder = g_path_get_dirname(path);
-        g_autofree char *present = file_read(path, strlen(resource_text(resources[i])), NULL, NULL);
-        if (g_strcmp0(present, resource_text(resources[i])) != 0 &&
-            !(folder_create(folder, error) && file_write(path, resource_text(resources[i]), -1, error)))
-            return NULL;
-    }
-    return g_build_filename(root, BUNDLED_FOLDER, name, NULL);
-}
-
-char *text_checksum(const char *text)
-{
-    g_autofree char *digits = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-    return g_strconcat("sha256:", digits, NULL);
-}
-
-/* Of the text, which proposals copy, and of what the preprocessor makes of it, which takes in the headers. */
-static char *source_checksum(const Workload *workload, const Toolchain *toolchain, GError **error)
-{
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_addv(words, (const char **)(void *)toolchain->cc);
-    g_strv_builder_addv(words, (const char **)(void *)toolchain->cflags);
-    g_strv_builder_add_many(words, "-E", "-P", "-x", "c", workload->path, NULL);
-    g_auto(GStrv) argv = g_strv_builder_end(words);
-    const ProcessRequest request = {.argv = (const char *const *)argv, .timeout_seconds = PREPROCESS_SECONDS};
-    g_autofree char *expanded = process_output(&request, error);
-    if (!expanded)
-        return NULL;
-    g_autofree char *both = g_strconcat(workload->kernel->function->text, expanded, NULL);
-    return text_checksum(both);
-}
-
-bool workload_load(Workload *workload, const Toolchain *toolchain, GError **error)
-{
-    if (!workload->path)
-        workload->path = unpack_bundled(workload->file + strlen(BUNDLED), error);
-    if (!workload->path)
-        return false;
-    const KernelRequest request = {
-        .path = workload->path, .function = workload->function, .set = workload->set, .init = workload->init};
-    workload->kernel = kernel_load(&request, toolchain, error);
-    workload->checksum = workload->kernel ? source_checksum(workload, toolchain, error) : NULL;
-    return workload->checksum != NULL;
+    Workload *self = workload;
+    g_free(self->name);
+    g_free(self->file);
+    g_free(self->path);
+    g_free(self->function);
+    g_free(self->init);
+    g_free(self->set);
+    g_free(self->order);
+    g_clear_pointer(&self->flags, g_hash_table_unref);
+    g_free(self->checksum);
+    kernel_free(self->kernel);
 }

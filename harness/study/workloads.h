@@ -4,12 +4,15 @@
 #include "study/entries.h"
 #include "study/suite.h"
 
+#define BUNDLED "bundled:"
+#define BUNDLED_KERNELS "kernels/"
+
 /* The words of an entry's value, split as a shell would. Fails if there are none. */
 GStrv entry_words(const char *path, const IniEntry *entry, GError **error);
 
-/* Fills a zeroed workload from a line of the suite at `path`. The caller clears it, even after a failure. */
-bool workload_parse(const char *path, const IniEntry *entry, Profile profile, Workload *workload, GError **error);
-void workload_clear(Workload *workload);
+/* Adds the workloads that a line stands for under the profile: one, or one for each of its --orders, or none. */
+bool workloads_add(Suite *suite, const IniEntry *entry, Profile profile, GError **error);
+void workload_clear(void *workload);
 
 /* Sets the kernel and the checksum. */
 bool workload_load(Workload *workload, const Toolchain *toolchain, GError **error);

@@ -6,9 +6,6 @@
 
 #include <string.h>
 
-/* Of the files in a run's folder. */
-#define FORMAT_VERSION "1"
-
 struct Manifest {
     Table *facts;
     GHashTable *binding; /* keys */
@@ -57,7 +54,7 @@ Manifest *manifest_new(const Toolchain *toolchain, const TrialSettings *settings
     manifest->binding = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    manifest_add(manifest, "format", FORMAT_VERSION, true);
+    manifest_add(manifest, "format", G_STRINGIFY(RESULTS_FORMAT), true);
     manifest_add(manifest, "version", CACHETRIAL_VERSION, false);
     manifest_add(manifest, "commit", version_commit(), false);
     add_owned(manifest, "started", g_date_time_format(now, "%FT%TZ"), false);

@@ -3,6 +3,9 @@
 
 #include "trial/trial.h"
 
+/* The version of the files in a run's folder. New files and columns leave it alone. */
+#define RESULTS_FORMAT 1
+
 typedef struct Manifest Manifest;
 
 /* Describes this program and machine, the toolchain (NULL if nothing is compiled) and the settings. */

@@ -66,6 +66,35 @@ static void it_reads_as_people_type_it(G_GNUC_UNUSED void **state)
     assert_string_equal(suite->title, "Try #3");
 }
 
+static void a_line_stands_for_each_of_its_orders_under_its_profiles(G_GNUC_UNUSED void **state)
+{
+    const char *text = "[workloads]\nm = bundled:mvm.c --set n=9 --orders ij,ji --orders-smoke ji\n"
+                       "k = k.c --only standard,paper\n";
+    g_autoptr(Suite) smoke = read_suite(text, PROFILE_SMOKE, NULL);
+    g_autoptr(Suite) paper = read_suite(text, PROFILE_PAPER, NULL);
+    assert_int_equal(paper->workloads->len, 3);
+    assert_string_equal(workload_at(paper, 0)->name, "m-ij");
+    assert_false(paper->is_reduced);
+    assert_int_equal(smoke->workloads->len, 1);
+    assert_true(smoke->is_reduced);
+
+    g_autoptr(Toolchain) toolchain = toolchain_new(NULL, NULL, NULL, NULL);
+    assert_true(suite_load_kernels(smoke, toolchain, NULL));
+    const char *source = workload_at(smoke, 0)->kernel->function->text;
+    assert_true(strstr(source, " j = 0") < strstr(source, " i = 0"));
+}
+
+static void lists_of_counts_have_ranges_and_steps(G_GNUC_UNUSED void **state)
+{
+    static const unsigned expected[] = {1, 2, 3, 7, 10, 14, 18};
+    g_autoptr(GArray) counts = key_counts("1-3 7 10-20/4");
+    assert_int_equal(counts->len, G_N_ELEMENTS(expected));
+    assert_memory_equal(counts->data, expected, sizeof expected);
+    static const char *const bad[] = {"", "0", "3 2", "1-4 4", "5-1", "1-9/0", "1-", "4/2", "x", "1-999999", "1.5"};
+    for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
+        assert_null(key_counts(bad[i]));
+}
+
 static void each_mistake_is_reported_at_its_line(G_GNUC_UNUSED void **state)
 {
     g_autofree char *filling = g_strnfill(300, 'x');
@@ -93,6 +122,8 @@ static void each_mistake_is_reported_at_its_line(G_GNUC_UNUSED void **state)
         {WORKLOADS "j = k.c n=3\n", ":3: 'n=3' is not a workload's flag"},
         {WORKLOADS "j = k.c --set\n", ":3: --set has no value"},
         {WORKLOADS "j = k.c --set n=1 --set m=2\n", ":3: --set is given twice"},
+        {WORKLOADS "j = k.c --only-smoke quick\n", ":3: only is 'quick'; choose from"},
+        {WORKLOADS "j-ij = k.c\nj = k.c --orders ij\n", ":4: line 3 also has a workload j-ij"},
         {long_line, ":3: the line is over"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -120,6 +151,8 @@ int main(void)
         cmocka_unit_test(one_line_is_a_suite_of_every_strategy),
         cmocka_unit_test(a_profile_overrules_the_suite_wherever_it_stands),
         cmocka_unit_test(it_reads_as_people_type_it),
+        cmocka_unit_test(a_line_stands_for_each_of_its_orders_under_its_profiles),
+        cmocka_unit_test(lists_of_counts_have_ranges_and_steps),
         cmocka_unit_test(each_mistake_is_reported_at_its_line),
         cmocka_unit_test(the_bundled_matrix_loads_away_from_the_sources),
     };

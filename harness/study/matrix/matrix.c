@@ -64,9 +64,7 @@ static void judge_row(const Results *results, const Matrix *matrix, MatrixRow *r
 
 Matrix *matrix_new(const Results *results, const char *suite)
 {
-    size_t own = 0;
-    while (!g_str_equal(table_text(results->suites, own, "suite"), suite))
-        own++;
+    const size_t own = results_suite_row(results, suite);
     Matrix *matrix = g_new0(Matrix, 1);
     matrix->suite = table_text(results->suites, own, "suite");
     matrix->repeats = (unsigned)fmin(fmax(table_number(results->suites, own, "repeats"), 1), G_MAXINT);

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "plot/heat_map.h"
+#include "study/claims.h"
 #include "study/matrix/findings.h"
 #include "study/speedups.h"
 
@@ -12,15 +13,6 @@ typedef struct {
     const StudyReport *report;
     const char *note; /* at the foot of each figure */
 } Section;
-
-/* The stem to draw a figure at, after putting it on the page. */
-static char *place_figure(const Section *section, const char *kind, const char *workload, const char *description)
-{
-    g_autofree char *spelling = g_strjoin("-", section->matrix->suite, kind, workload, NULL);
-    g_autofree char *name = name_for_file(spelling);
-    page_figure(section->report->page, name, description);
-    return g_build_filename(section->report->plots, name, NULL);
-}
 
 static HeatCell heat_cell(const Cell *cell)
 {
@@ -58,7 +50,7 @@ static bool draw_heat_map(const Section *section, GError **error)
         .columns = matrix->columns,
         .cells = cells,
     };
-    g_autofree char *stem = place_figure(section, "heat-map", NULL,
+    g_autofree char *stem = study_figure(section->report, "heat-map", NULL,
                                          "Each kernel under each strategy. Where a strategy does not apply (n/a) or "
                                          "left the kernel unchanged, the kernel's table below gives the reason.");
     return heat_map_draw(&map, stem, error);
@@ -89,8 +81,8 @@ static bool draw_leaders(const Section *section, GError **error)
     }
     if (!section->report->plots || names->len < 2)
         return true;
-    g_autofree char *stem = place_figure(
-        section, "best", NULL, "The best variant of each kernel that has one, over that kernel's noise floor.");
+    g_autofree char *stem = study_figure(
+        section->report, "best", NULL, "The best variant of each kernel that has one, over that kernel's noise floor.");
     return speedups_chart(judgements, (const char *const *)names->pdata, names->len, "The best variant of each kernel",
                           section->note, stem, error);
 }
@@ -168,7 +160,8 @@ static bool add_workload(const Section *section, const MatrixRow *row, GError **
 
     g_autofree char *title = g_strdup_printf("%s%s%s", row->name, *row->settings ? " at " : "", row->settings);
     page_fold_begin(page, "As a chart");
-    g_autofree char *stem = place_figure(section, "kernel", row->name, "Each variant that was timed, and the control.");
+    g_autofree char *stem =
+        study_figure(section->report, "kernel", row->name, "Each variant that was timed, and the control.");
     page_fold_end(page);
     return speedups_chart(&g_array_index(row->judgements, Judgement, 0), NULL, row->judgements->len, title,
                           section->note, stem, error);
@@ -199,7 +192,7 @@ bool matrix_report(const StudyReport *report, GError **error)
     const Section section = {matrix, report, note};
     matrix_findings(matrix, report);
     add_introduction(&section);
-    if (!draw_heat_map(&section, error) || !draw_leaders(&section, error))
+    if (!claims_decide(report, report, error) || !draw_heat_map(&section, error) || !draw_leaders(&section, error))
         return false;
     add_overview(&section);
     for (size_t i = 0; i < matrix->row_count; i++)

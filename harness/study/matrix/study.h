@@ -3,5 +3,7 @@
 
 #include "study/study.h"
 
+extern const Study matrix_study;
+
 bool matrix_run(const StudyRun *run, GError **error);
 bool matrix_report(const StudyReport *report, GError **error);

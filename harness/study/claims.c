@@ -1,0 +1,182 @@
+#include "study/claims.h"
+
+#include "stats/speedup.h"
+
+#include <math.h>
+
+typedef struct {
+    ClaimVerdict verdict;
+    const Condition *telling; /* the first that has the claim's verdict */
+    Estimate estimate;        /* of that one */
+    char *figure;
+    GString *detail; /* every condition, with its figures */
+} Decision;
+
+static const char *own_suite(const StudyReport *report)
+{
+    return table_text(report->results->suites, report->suite, "suite");
+}
+
+static char *figure_name(const StudyReport *report, const char *kind, const char *detail)
+{
+    g_autofree char *spelling = g_strjoin("-", own_suite(report), kind, detail, NULL);
+    return name_for_file(spelling);
+}
+
+static void append_quantity(GString *text, double value, MeasureUnit unit)
+{
+    static const char *const signs[] = {[UNIT_NUMBER] = "", [UNIT_RATIO] = "×", [UNIT_SHARE] = "%"};
+    const double shown = unit == UNIT_SHARE ? 100 * value : value;
+    if (!isfinite(value))
+        g_string_append(text, "unbounded");
+    else if (unit == UNIT_SHARE)
+        g_string_append_printf(text, "%.1f%s", shown, signs[unit]);
+    else
+        g_string_append_printf(text, fabs(shown) < 999.5 ? "%.3g%s" : "%.0f%s", shown, signs[unit]);
+}
+
+/* "48.0% (41.2% to 55.0%)". */
+static void append_estimate(GString *text, const Estimate *estimate, MeasureUnit unit)
+{
+    if (isnan(estimate->value)) {
+        g_string_append(text, "not measured");
+    } else {
+        append_quantity(text, estimate->value, unit);
+        if (estimate->low != estimate->value || estimate->high != estimate->value) {
+            append_quantity(g_string_append(text, " ("), estimate->low, unit);
+            append_quantity(g_string_append(text, " to "), estimate->high, unit);
+            g_string_append_c(text, ')');
+        }
+    }
+    if (estimate->remark)
+        g_string_append_printf(text, ", %s", estimate->remark);
+}
+
+static Decision decide(const StudyReport *report, const GArray *conditions, const void *study)
+{
+    static const char *const outcomes[CLAIM_VERDICTS] = {"fails", "is undecided", "holds"};
+    const double confidence = speedup_corrected_confidence(SPEEDUP_CONFIDENCE, conditions->len);
+    Decision decision = {.verdict = CLAIM_VERDICTS, .detail = g_string_new(NULL)};
+    for (guint i = 0; i < conditions->len; i++) {
+        const Condition *condition = &g_array_index(conditions, Condition, i);
+        const Estimate estimate =
+            condition->measure->estimate(study, (const char *const *)condition->arguments, confidence);
+        const ClaimVerdict verdict = condition_decide(condition, &estimate);
+        g_string_append_printf(decision.detail, "%s%s %s: ", i ? "; " : "", condition->text, outcomes[verdict]);
+        append_estimate(decision.detail, &estimate, condition->measure->unit);
+        if (!decision.figure && estimate.figure)
+            decision.figure = figure_name(report, estimate.figure, estimate.figure_detail);
+        if (verdict < decision.verdict) {
+            decision.verdict = verdict;
+            decision.telling = condition;
+            decision.estimate = estimate;
+        }
+    }
+    return decision;
+}
+
+static bool add_claim(const StudyReport *report, size_t row, const void *study, GError **error)
+{
+    const Table *rules = report->results->rules;
+    const Study *kind = study_find(table_text(report->results->suites, report->suite, "study"), NULL);
+    g_autoptr(GArray) conditions = rule_parse(table_text(rules, row, "rule"), kind->measures, error);
+    if (!conditions) {
+        g_prefix_error(error, "%s/rules.csv:%u: ", report->results->folder, table_line(rules, row));
+        return false;
+    }
+    Decision decision = decide(report, conditions, study);
+    g_autoptr(GString) detail = decision.detail;
+    g_autofree char *figure = decision.figure;
+    Table *claims = report->findings->claims;
+    table_copy_row(claims, rules, row);
+    table_set_text(claims, "measure", decision.telling->call);
+    table_set_number(claims, "value", decision.estimate.value);
+    table_set_number(claims, "low", isfinite(decision.estimate.low) ? decision.estimate.low : NAN);
+    table_set_number(claims, "high", isfinite(decision.estimate.high) ? decision.estimate.high : NAN);
+    table_set_text(claims, "verdict", claim_verdict_name(decision.verdict));
+    table_set_text(claims, "figure", figure);
+    table_set_text(claims, "detail", detail->str);
+    return true;
+}
+
+static bool is_own(const StudyReport *report, const Table *table, size_t row)
+{
+    return g_str_equal(table_text(table, row, "suite"), own_suite(report));
+}
+
+static bool is_reduced(const Table *claims, size_t row)
+{
+    return g_str_equal(table_text(claims, row, "scale"), "reduced");
+}
+
+/* The suite's claims that this figure shows, or with NULL all of them. */
+static void show(const StudyReport *report, const char *figure)
+{
+    const Table *claims = report->findings->claims;
+    g_autoptr(Table) table =
+        table_new("Claim,Paper,Rule and our figure (95% interval),Verdict,Scale,Figure,Figure link");
+    for (size_t row = 0; row < table_row_count(claims); row++) {
+        const char *own_figure = table_text(claims, row, "figure");
+        if (!is_own(report, claims, row) || (figure && !g_str_equal(figure, own_figure)))
+            continue;
+        g_autoptr(GString) lines = g_string_new(table_text(claims, row, "detail"));
+        g_string_replace(lines, "; ", "\n", 0);
+        table_add_row(table);
+        table_set_text(table, "Claim", table_text(claims, row, "says"));
+        table_set_text(table, "Paper", table_text(claims, row, "paper"));
+        table_set_text(table, "Rule and our figure (95% interval)", lines->str);
+        table_set_text(table, "Verdict", table_text(claims, row, "verdict"));
+        table_set_text(table, "Scale", is_reduced(claims, row) ? "reduced" : NULL);
+        if (!figure && *own_figure && report->plots) {
+            table_set_text(table, "Figure", "SVG");
+            table_set_format(table, "Figure link", "%s.svg", own_figure);
+        }
+    }
+    if (table_row_count(table) > 0)
+        page_table(report->page, table);
+}
+
+static void sum_up(const StudyReport *report, size_t first)
+{
+    const Table *claims = report->findings->claims;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int verdict = CLAIM_REPRODUCED; verdict >= CLAIM_NOT_REPRODUCED; verdict--) {
+        const char *name = claim_verdict_name((ClaimVerdict)verdict);
+        g_autoptr(GString) names = g_string_new(NULL);
+        unsigned count = 0;
+        for (size_t row = first; row < table_row_count(claims); row++)
+            if (g_str_equal(table_text(claims, row, "verdict"), name))
+                g_string_append_printf(names, "%s%s", count++ ? ", " : "", table_text(claims, row, "claim"));
+        if (count > 0)
+            g_string_append_printf(text, "%s%u %s (%s)", text->len ? "; " : "", count, name, names->str);
+    }
+    study_finding(
+        report, "Claims", "%s.%s", text->str,
+        is_reduced(claims, first) ? " These verdicts are at reduced scale; the paper profile is at full scale." : "");
+}
+
+bool claims_decide(const StudyReport *report, const void *study, GError **error)
+{
+    const Table *rules = report->results->rules;
+    const size_t first = table_row_count(report->findings->claims);
+    for (size_t row = 0; row < table_row_count(rules); row++)
+        if (is_own(report, rules, row) && !add_claim(report, row, study, error))
+            return false;
+    if (table_row_count(report->findings->claims) == first)
+        return true;
+    sum_up(report, first);
+    page_heading(report->page, "Claims");
+    page_paragraph(report->page, "A condition holds if our whole interval meets it, and fails if none of the interval "
+                                 "does. A claim is reproduced if all its conditions hold, and not reproduced if one "
+                                 "fails.");
+    show(report, NULL);
+    return true;
+}
+
+char *study_figure(const StudyReport *report, const char *kind, const char *detail, const char *description)
+{
+    g_autofree char *name = figure_name(report, kind, detail);
+    page_figure(report->page, name, description);
+    show(report, name);
+    return g_build_filename(report->plots, name, NULL);
+}

@@ -1,0 +1,30 @@
+#include "study/matrix/study.h"
+
+static bool check_speedup(G_GNUC_UNUSED const Suite *suite, const char *const *arguments, GError **error)
+{
+    return strategy_find(NULL, arguments[1], error) != NULL;
+}
+
+static Estimate estimate_speedup(const void *study, const char *const *arguments, double confidence)
+{
+    const StudyReport *report = study;
+    const Table *suites = report->results->suites;
+    const Strategy *strategy = strategy_find(NULL, arguments[1], NULL);
+    g_autofree char *key = results_key(table_text(suites, report->suite, "suite"), arguments[0]);
+    const Speedup speedup = results_speedup(report->results, key, "original", strategy ? strategy->name : "",
+                                            table_number(suites, report->suite, "repeats"), confidence);
+    return (Estimate){speedup.median, speedup.low, speedup.high, .figure = "heat-map"};
+}
+
+static const Measure measures[] = {
+    {"speedup", "workload, strategy", UNIT_RATIO, check_speedup, estimate_speedup},
+    {0},
+};
+
+const Study matrix_study = {
+    .name = "matrix",
+    .has_strategies = true,
+    .measures = measures,
+    .run = matrix_run,
+    .report = matrix_report,
+};

@@ -1,0 +1,70 @@
+#include "study/workloads.h"
+
+#include "base/files.h"
+#include "base/process.h"
+#include "base/resource.h"
+#include "workload/reorder.h"
+
+enum { PREPROCESS_SECONDS = 60 };
+
+/* Compilers need the bundled kernels and their headers as files. The folder is named after its contents, so it is the
+ * same when a run resumes, and programs of different versions can share it. */
+static char *unpack_bundled(const char *name, GError **error)
+{
+    g_auto(GStrv) resources = resource_list(BUNDLED_KERNELS);
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    for (size_t i = 0; resources[i]; i++)
+        g_checksum_update(checksum, (const guchar *)resource_text(resources[i]), -1);
+    g_autofree char *root =
+        g_strdup_printf("%s/cachetrial/bundled/%.16s", g_get_user_cache_dir(), g_checksum_get_string(checksum));
+    for (size_t i = 0; resources[i]; i++) {
+        g_autofree char *path = g_build_filename(root, resources[i], NULL);
+        g_autofree char *folder = g_path_get_dirname(path);
+        g_autofree char *present = file_read(path, strlen(resource_text(resources[i])), NULL, NULL);
+        if (g_strcmp0(present, resource_text(resources[i])) != 0 &&
+            !(folder_create(folder, error) && file_write(path, resource_text(resources[i]), -1, error)))
+            return NULL;
+    }
+    return g_build_filename(root, BUNDLED_KERNELS, name, NULL);
+}
+
+char *text_checksum(const char *text)
+{
+    g_autofree char *digits = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    return g_strconcat("sha256:", digits, NULL);
+}
+
+/* Of the text, which proposals copy, and of what the preprocessor makes of it, which takes in the headers. */
+static char *source_checksum(const Workload *workload, const Toolchain *toolchain, GError **error)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_addv(words, (const char **)(void *)toolchain->cc);
+    g_strv_builder_addv(words, (const char **)(void *)toolchain->cflags);
+    g_strv_builder_add_many(words, "-E", "-P", "-x", "c", workload->path, NULL);
+    g_auto(GStrv) argv = g_strv_builder_end(words);
+    const ProcessRequest request = {.argv = (const char *const *)argv, .timeout_seconds = PREPROCESS_SECONDS};
+    g_autofree char *expanded = process_output(&request, error);
+    if (!expanded)
+        return NULL;
+    g_autofree char *both = g_strconcat(workload->kernel->function->text, expanded, NULL);
+    return text_checksum(both);
+}
+
+bool workload_load(Workload *workload, const Toolchain *toolchain, GError **error)
+{
+    if (!workload->path)
+        workload->path = unpack_bundled(workload->file + strlen(BUNDLED), error);
+    if (!workload->path)
+        return false;
+    KernelRequest request = {
+        .path = workload->path, .function = workload->function, .set = workload->set, .init = workload->init};
+    workload->kernel = kernel_load(&request, toolchain, error);
+    if (workload->kernel && workload->order) {
+        g_autoptr(Kernel) written = g_steal_pointer(&workload->kernel);
+        g_autofree char *text = kernel_reordered_text(written, workload->order, error);
+        request.text = text;
+        workload->kernel = text ? kernel_load(&request, toolchain, error) : NULL;
+    }
+    workload->checksum = workload->kernel ? source_checksum(workload, toolchain, error) : NULL;
+    return workload->checksum != NULL;
+}
