@@ -6,6 +6,7 @@
 #include "support/support.h"
 #include "toolchain/build.h"
 
+#include <clang-c/Index.h>
 #include <string.h>
 
 #define STRICT "-std=c99 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wcast-qual -Werror -ffp-contract=off "
@@ -77,6 +78,40 @@ static void assert_same_output(const char *original, const char *tuned, const ch
     g_autofree char *expected = output_of(original, flags);
     g_autofree char *actual = output_of(tuned, flags);
     assert_string_equal(actual, expected);
+}
+
+/* Whichever compiler runs the tests, libclang is there to give clang's view. */
+static void assert_clang_has_no_warning(const char *text)
+{
+    static const char *const flags[] = {"-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow"};
+    CXIndex index = clang_createIndex(0, 1);
+    CXTranslationUnit unit = clang_parseTranslationUnit(index, "k.c", flags, G_N_ELEMENTS(flags),
+                                                        &(struct CXUnsavedFile){"k.c", text, strlen(text)}, 1, 0);
+    assert_non_null(unit);
+    assert_int_equal(clang_getNumDiagnostics(unit), 0);
+    clang_disposeTranslationUnit(unit);
+    clang_disposeIndex(index);
+}
+
+static void clang_finds_nothing_to_warn_of(void **state)
+{
+    (void)state;
+    g_autofree char *product = program_with("for (k = 0; k < nk; k++) C[i * nj + j] += A[i * nk + k] * B[j * nk + k];");
+    const char *const originals[] = {
+        product,
+        "void kernel(int n, const float *A, const float *B, float *C) { for (int i = 0; i < n; i++)\n"
+        "for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) C[i * n + j] += 2.0 * A[i * n + k] * B[j * n + k]; "
+        "}\n",
+        "void kernel(int n, const char *A, const short *B, int *C) { for (int i = 0; i < n; i++)\n"
+        "for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) C[i * n + j] += A[i * n + k] * B[j * n + k]; }\n",
+    };
+    for (size_t o = 0; o < G_N_ELEMENTS(originals); o++)
+        for (int pack = 0; pack < 2; pack++) {
+            Transform transform = PACKED_TILE;
+            transform.pack = pack;
+            g_autofree char *tuned = transformed(originals[o], "kernel", transform);
+            assert_clang_has_no_warning(tuned);
+        }
 }
 
 static void edges_stay_within_the_arrays(void **state)
@@ -161,6 +196,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(edges_stay_within_the_arrays),
+        cmocka_unit_test(clang_finds_nothing_to_warn_of),
         cmocka_unit_test(types_and_bounds_follow_flags),
         cmocka_unit_test(an_expanded_macro_holds_only_for_its_own_type),
         cmocka_unit_test(without_scratch_memory_the_original_loops_run),

@@ -68,11 +68,12 @@ const char *vector_type(Writer *writer, ValueType type, unsigned lanes)
         writer_format(writer, " __attribute__((vector_size(%u * sizeof(%s)), aligned(1), may_alias))", lanes, element));
 }
 
+/* `unused` is for clang, which needs none to shuffle. */
 const char *mask_type(Writer *writer, ValueType type, unsigned lanes)
 {
     const char *vector = vector_type(writer, type, lanes);
     return declare(writer, vector, "_mask", writer_format(writer, "__typeof__(((%s){0} < (%s){0})[0])", vector, vector),
-                   writer_format(writer, " __attribute__((vector_size(sizeof(%s))))", vector));
+                   writer_format(writer, " __attribute__((vector_size(sizeof(%s)), unused))", vector));
 }
 
 /* gcc has clang's builtin only from version 12. */
