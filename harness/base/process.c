@@ -166,7 +166,10 @@ static void read_stream(Child *child, int stream)
     gssize room = PROCESS_OUTPUT_LIMIT - (gssize)text->len;
     if (count > 0)
         g_string_append_len(text, buffer, MIN(count, room));
-    child->result->is_truncated |= count > room;
+    if (count > room && stream == OUT) {
+        child->result->is_truncated = true;
+        kill(-child->pid, SIGKILL);
+    }
 }
 
 static int milliseconds_left(const Child *child)

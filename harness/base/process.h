@@ -7,7 +7,7 @@
 
 #include <sys/resource.h>
 
-/* Of each stream, this much is kept and the rest is dropped. */
+/* Of each stream, this much is kept and the rest is dropped. A child whose stdout passes it is killed. */
 enum { PROCESS_OUTPUT_LIMIT = 256 << 20 };
 
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
     ProcessEnd end;
     int status; /* the exit status, or the signal */
     GString *out, *err;
-    bool is_truncated; /* a stream passed PROCESS_OUTPUT_LIMIT */
+    bool is_truncated; /* stdout passed PROCESS_OUTPUT_LIMIT */
     double seconds;    /* wall time from exec to the end */
     struct rusage usage;
 } ProcessResult;

@@ -24,11 +24,13 @@ static char *ask(const Toolchain *toolchain, const char *const *question, GError
     g_autoptr(GStrvBuilder) command = compiler_command(toolchain);
     compiler_add(command, question);
     g_auto(ProcessResult) result = {0};
-    g_autoptr(GError) cause = NULL;
-    if (!compiler_run(command, NULL, &result, &cause)) {
-        fail_input(error, "%s; install that C compiler, or name another with --cc", cause->message);
+    g_autofree char *program = g_find_program_in_path(toolchain->cc[0]);
+    if (!program) {
+        fail_input(error, "%s: no such program; install that C compiler, or name another with --cc", toolchain->cc[0]);
         return NULL;
     }
+    if (!compiler_run(command, NULL, &result, error))
+        return NULL;
     if (!process_succeeded(&result)) {
         g_autofree char *complaint = compiler_complaint(&result);
         fail_input(error, "%s does not run with these flags: %s; check --cc and --cflags", toolchain->cc[0], complaint);

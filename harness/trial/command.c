@@ -199,11 +199,6 @@ static bool spawn(const Trials *trials, const Command *command, bool as_copy, co
 
 static GPtrArray *collect(const OutputRules *rules, const ProcessResult *result, GError **error)
 {
-    if (result->is_truncated) {
-        fail_input(error, "a command printed over %d MiB; send that to a file, and name it with --output",
-                   PROCESS_OUTPUT_LIMIT >> 20);
-        return NULL;
-    }
     g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func(string_free);
     g_ptr_array_add(outputs, without_ignored(rules, result->out->str, result->out->len));
     for (unsigned i = 0; i < rules->files->len; i++) {
@@ -236,7 +231,11 @@ GPtrArray *command_execute(const Trials *trials, const Command *command, bool as
         [PROCESS_EXITED] = VERDICT_WRONG, [PROCESS_SIGNALLED] = VERDICT_CRASHED, [PROCESS_TIMED_OUT] = VERDICT_TIMEOUT};
     measurement->seconds = result.seconds;
     measurement->calls = 1;
-    if (!process_succeeded(&result))
+    if (result.is_truncated)
+        measurement_fail(measurement, VERDICT_WRONG,
+                         "printed over %d MiB (send that to a file, and name it with --output)",
+                         PROCESS_OUTPUT_LIMIT >> 20);
+    else if (!process_succeeded(&result))
         measurement_fail_process(measurement, outcomes[result.end], &result);
     else if (missing)
         measurement_fail(measurement, VERDICT_WRONG, "did not write %s", missing);

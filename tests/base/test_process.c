@@ -73,6 +73,13 @@ static void what_a_child_leaves_running_is_killed(G_GNUC_UNUSED void **state)
     assert_true(ends_soon(result.out->str));
 }
 
+static void a_child_that_prints_without_end_is_stopped(G_GNUC_UNUSED void **state)
+{
+    g_auto(ProcessResult) result = run((ProcessRequest){.argv = SHELL("cat /dev/zero; true"), .timeout_seconds = 100});
+    assert_int_equal(result.end, PROCESS_SIGNALLED);
+    assert_true(result.is_truncated);
+}
+
 static bool refuse(G_GNUC_UNUSED const void *data)
 {
     return false;
@@ -146,6 +153,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_crash_is_not_a_timeout),
         cmocka_unit_test(a_child_past_its_limit_is_stopped),
         cmocka_unit_test(what_a_child_leaves_running_is_killed),
+        cmocka_unit_test(a_child_that_prints_without_end_is_stopped),
         cmocka_unit_test(failures_to_start_say_why),
         cmocka_unit_test(no_signal_leaves_a_process_or_a_file),
         cmocka_unit_test(parallel_jobs_each_get_their_own_output),
