@@ -27,6 +27,7 @@ typedef struct {
     uint32_t integer_limit; /* random integers are below this */
     uint32_t page_offset;   /* of the data, a multiple of the line size */
     uint8_t fill;           /* Fill */
+    uint8_t has_signs;      /* random values are of both */
     uint8_t is_floating;
     uint8_t is_global; /* the program holds its data */
     uint8_t is_array;
@@ -46,7 +47,6 @@ typedef enum {
 typedef struct {
     uint32_t task; /* Task */
     uint32_t seed;
-    uint32_t is_positive; /* random floating-point values have no sign */
     uint32_t has_init;
     uint32_t is_summed_only; /* the output is never copied out */
     /* The arrays are so large that getting new pages would take far longer than the call, and the luck of their
@@ -77,10 +77,11 @@ typedef struct {
 } EventReading;
 
 typedef struct {
-    uint32_t stage;       /* Stage: how far the worker came */
-    uint32_t calls;       /* behind `seconds` and `events` */
-    uint32_t has_output;  /* it was copied out */
-    uint32_t has_strayed; /* the kernel touched what it must not, at this place */
+    uint32_t stage;          /* Stage: how far the worker came */
+    uint32_t calls;          /* behind `seconds` and `events` */
+    uint32_t has_output;     /* it was copied out */
+    uint32_t has_overflowed; /* a call overflowed or divided by zero, so an infinity may be an accident */
+    uint32_t has_strayed;    /* the kernel touched what it must not, at this place */
     uint32_t stray_slot;
     int64_t stray_byte; /* from the start of the slot's data */
     uint64_t checksum;

@@ -66,15 +66,16 @@ static inline uint64_t scramble(uint64_t bits)
     return bits ^ bits >> 32;
 }
 
-/* Magnitudes are from 0.5 to 1.5, so that no term of a sum is small enough to be dropped unseen. Integers start at 1,
+/* Magnitudes are from 0.5 to 1.5, so that no term of a sum is small enough to be dropped unseen. Integers are never 0,
  * so that they can divide. */
-static inline void fill_random(unsigned char *data, const Slot *slot, uint64_t stream, int is_positive)
+static inline void fill_random(unsigned char *data, const Slot *slot, uint64_t stream)
 {
     for (uint64_t at = 0; at < slot->bytes; at += slot->element_bytes) {
         uint64_t bits = scramble(stream + at);
-        double wide = (0.5 + (double)(int64_t)(bits >> 11) * 0x1p-53) * (is_positive ? 1 : 1 - 2 * (int)(bits & 1));
+        int sign = 1 - 2 * (int)(bits & slot->has_signs);
+        double wide = (0.5 + (double)(int64_t)(bits >> 11) * 0x1p-53) * sign;
         if (!slot->is_floating) {
-            uint64_t integer = 1 + ((bits >> 32) * (slot->integer_limit - 1) >> 32);
+            int64_t integer = (int64_t)(1 + ((bits >> 32) * (slot->integer_limit - 1) >> 32)) * sign;
             memcpy(data + at, &integer, slot->element_bytes); /* little-endian */
         } else if (slot->element_bytes == sizeof wide) {
             memcpy(data + at, &wide, sizeof wide);

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <fenv.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <time.h>
@@ -36,6 +35,8 @@ static void give_up(void)
 
 static unsigned char *map_file(int file, int protection, int flags)
 {
+    if (file < 0)
+        return NULL;
     void *data = mmap(NULL, (size_t)lseek(file, 0, SEEK_END), protection, MAP_SHARED | flags, file, 0);
     return data == MAP_FAILED ? NULL : data;
 }
@@ -112,7 +113,7 @@ static void fill_slots(void)
             memcpy(data, slot->value, slot->bytes);
         else if (slot->fill == FILL_RANDOM ||
                  (slot->fill == FILL_IF_ZERO && !first_other_than(0, data, data + slot->bytes)))
-            fill_random(data, slot, scramble(((uint64_t)plan->seed << 32) + i + 1), (int)plan->is_positive);
+            fill_random(data, slot, scramble(((uint64_t)plan->seed << 32) + i + 1));
     }
 }
 
@@ -230,6 +231,7 @@ static double time_first_call(void)
     set_alarm(plan->cutoff_seconds);
     double seconds = time_calls(1);
     set_alarm(0);
+    report->has_overflowed = fetestexcept(FE_OVERFLOW | FE_DIVBYZERO) != 0;
     fesetround(FE_TONEAREST);
     return seconds;
 }
@@ -269,17 +271,23 @@ static unsigned long choose_batch(double first_seconds)
     return batch;
 }
 
-static int by_value(const void *left, const void *right)
+/* The user's file is linked in, and may have a qsort of its own. */
+static void sort_samples(double *samples, size_t count)
 {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
+    for (size_t next = 1; next < count; next++) {
+        const double sample = samples[next];
+        size_t at = next;
+        for (; at > 0 && samples[at - 1] > sample; at--)
+            samples[at] = samples[at - 1];
+        samples[at] = sample;
+    }
 }
 
 /* Every sample does the same work, and what else the core does can only add to its time. So a trial is the mean of the
  * fastest eighth, which unlike the very fastest is not bound to the clock's ticks. */
 static double undisturbed_seconds(double *samples, size_t count)
 {
-    qsort(samples, count, sizeof *samples, by_value);
+    sort_samples(samples, count);
     const size_t fastest = (count + 7) / 8;
     double sum = 0;
     for (size_t i = 0; i < fastest; i++)

@@ -71,7 +71,8 @@ static bool fail_original_run(const KernelTrials *self, const char *function, co
     return fail_original(self, function, measurement->detail,
                          measurement->outcome == VERDICT_TIMEOUT
                              ? "choose smaller sizes with --set, or raise --timeout"
-                             : "check its bounds and the sizes in --set, and give it valid inputs with --init",
+                             : "check its bounds, the sizes in --set and that its local arrays fit `ulimit -s`, and "
+                               "give it valid inputs with --init",
                          error);
 }
 
@@ -293,7 +294,8 @@ static bool run_original(KernelTrials *self, bool *may_retry, GError **error)
         return fail_original_run(self, name, &measurement, error);
 
     self->reference = reference_new(kernel, self->plan, self->inputs, self->expected);
-    g_autofree char *nan = reference_find_nan(self->reference, !kernel->init);
+    g_autofree char *nan =
+        reference_find_nan(self->reference, !kernel->init && self->expected->exchange->report.has_overflowed);
     g_autofree char *what = g_strconcat("gives ", nan, ", against which nothing can be verified", NULL);
     if (nan)
         return fail_original(self, name, what, "give it valid inputs with --init, or other values with --set", error);
@@ -313,11 +315,18 @@ static bool choose_inputs(KernelTrials *self, GError **error)
     g_autoptr(GError) cause = NULL;
     if (run_original(self, &may_retry, &cause))
         return true;
-    self->plan->is_positive = true;
-    if (may_retry)
-        return run_original(self, &may_retry, error);
-    g_propagate_error(error, g_steal_pointer(&cause));
-    return false;
+    if (!may_retry) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
+    plan_tame_inputs(self->plan, self->kernel);
+    if (!run_original(self, &may_retry, error))
+        return false;
+    progress_note(self->trials.progress,
+                  "%s gives no usable result on inputs of both signs, so it is verified on positive ones only; choose "
+                  "others with --init",
+                  self->kernel->function->name);
+    return true;
 }
 
 Trials *trials_open_kernel(const Kernel *kernel, const TrialSettings *settings, Progress *progress, GError **error)

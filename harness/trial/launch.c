@@ -33,11 +33,11 @@ static void set_value(Slot *slot, const Argument *argument)
     }
 }
 
-/* Random integers may be used as subscripts, so they stay below the length of every array that looks like a table. */
-static uint32_t integer_limit(const Kernel *kernel, ValueType type)
+/* Random integers that may be used as subscripts stay below the length of every array that looks like a table. */
+static uint32_t integer_limit(const Kernel *kernel, ValueType type, bool may_index)
 {
     size_t limit = type == VALUE_I8 ? 128 : type == VALUE_U8 ? 256 : LARGEST_RANDOM_INTEGER + 1;
-    for (unsigned i = 0; i < kernel->arguments->len; i++) {
+    for (unsigned i = 0; may_index && i < kernel->arguments->len; i++) {
         const Argument *argument = &g_array_index(kernel->arguments, Argument, i);
         if (argument->is_array && argument->elements >= SHORTEST_TABLE)
             limit = MIN(limit, argument->elements);
@@ -55,7 +55,9 @@ static Slot slot_of(const Kernel *kernel, const Argument *argument)
         .bytes = (argument->is_array ? argument->elements : 1) * element_bytes,
         .origin_bytes = argument->origin * element_bytes,
         .element_bytes = (uint32_t)element_bytes,
-        .integer_limit = integer_limit(kernel, argument->type),
+        .integer_limit = integer_limit(kernel, argument->type, kernel->may_index_by_data),
+        .has_signs = value_type_is_floating(argument->type) ||
+                     (!value_type_is_unsigned(argument->type) && !kernel->may_index_by_data),
         .is_floating = value_type_is_floating(argument->type),
         .is_global = argument->is_global,
         .is_array = argument->is_array,
@@ -118,6 +120,14 @@ Plan *plan_new(const Kernel *kernel, const Counters *counters, GError **error)
             memcpy(plan->events[i], &attr, sizeof attr);
     }
     return plan;
+}
+
+void plan_tame_inputs(Plan *plan, const Kernel *kernel)
+{
+    for (unsigned i = 0; i < kernel->arguments->len; i++) {
+        plan->slots[i].has_signs = false;
+        plan->slots[i].integer_limit = integer_limit(kernel, g_array_index(kernel->arguments, Argument, i).type, true);
+    }
 }
 
 void plan_scatter(Plan *plan, guint32 luck)

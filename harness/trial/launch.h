@@ -7,6 +7,9 @@
 /* The kernel's slots, and the counters that can count here. The caller sets the rest and frees it with g_free. */
 Plan *plan_new(const Kernel *kernel, const Counters *counters, GError **error);
 
+/* Makes the random inputs positive, and the integers among them small enough to be subscripts. */
+void plan_tame_inputs(Plan *plan, const Kernel *kernel);
+
 /* Starts each array at a different line of its page, so that they do not all fall in the same cache sets. */
 void plan_scatter(Plan *plan, guint32 luck);
 

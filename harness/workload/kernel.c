@@ -36,9 +36,13 @@ static bool add_argument(Kernel *kernel, const Symbol *symbol, GError **error)
 
 static bool add_arguments(Kernel *kernel, const Signature *signature, GError **error)
 {
-    for (unsigned s = 0; s < signature->symbols->len; s++)
-        if (!add_argument(kernel, symbol_at(signature, s), error))
+    kernel->may_index_by_data = kernel->function->refusals->len > 0;
+    for (unsigned s = 0; s < signature->symbols->len; s++) {
+        const Symbol *symbol = symbol_at(signature, s);
+        if (!add_argument(kernel, symbol, error))
             return false;
+        kernel->may_index_by_data |= symbol->type.rank > 0 && !symbol->is_understood;
+    }
     kernel->returns_value = signature->returns_value;
     kernel->return_type = signature->result.element;
     return !signature->returns_value || data_type_is_number(&signature->result) ||

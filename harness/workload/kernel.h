@@ -28,7 +28,8 @@ typedef struct {
 typedef struct {
     const Function *function;
     const Toolchain *toolchain;
-    GArray *arguments; /* Argument: the parameters in order, then the globals */
+    GArray *arguments;      /* Argument: the parameters in order, then the globals */
+    bool may_index_by_data; /* some use of an array was not understood */
     bool returns_value;
     ValueType return_type;
     char *init;             /* or NULL */
@@ -44,7 +45,8 @@ Kernel *kernel_load(const KernelRequest *request, const Toolchain *toolchain, GE
 void kernel_free(Kernel *kernel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Kernel, kernel_free)
 
-/* Fails unless `text`, read as the file `path`, compiles and defines the kernel's function with the same parameters. */
+/* Fails unless `text`, read as the file `path`, defines the kernel's function with the same parameters. Whether the
+ * rest of it compiles is left to the compiler on trial. */
 bool kernel_accepts(const Kernel *kernel, const char *path, const char *text, const Toolchain *toolchain,
                     GError **error);
 

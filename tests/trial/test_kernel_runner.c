@@ -1,5 +1,6 @@
 /* Verifying kernels: what is right must pass, and each planted fault must be found. */
 #include "support/support.h"
+#include "trial/launch.h"
 #include "trial/trial.h"
 
 #include <math.h>
@@ -196,6 +197,79 @@ static void inputs_have_both_signs_unless_the_original_needs_positive_ones(G_GNU
     expect_right(&root, MAP("__builtin_sqrt(x[i])"), 0);
 }
 
+static void an_infinity_that_the_original_means_keeps_both_signs(G_GNUC_UNUSED void **state)
+{
+    g_auto(Subject) mask = open_kernel(MAP("x[i] > 0 ? x[i] : -__builtin_inf()"), "n=50");
+    expect_right(&mask, MAP("x[i] <= 0 ? -__builtin_inf() : x[i]"), 0);
+    expect(&mask, MAP("x[i]"), 0, VERDICT_WRONG, "expected -inf");
+    g_auto(Subject) overflow = open_kernel(MAP("x[i] * 1e300 * 1e300"), "n=50");
+    assert_error(overflow.error, ERROR_FAILED, "infinity in y[");
+}
+
+#define INTEGERS(type, value)                                                                                          \
+    "void f(int n, const " type " x[n], const int t[8], int y[n]) { for (int i = 0; i < n; i++) y[i] = " value "; }"
+
+static void integers_fill_their_range_unless_they_may_be_subscripts(G_GNUC_UNUSED void **state)
+{
+    static const char *const wrong[][2] = {
+        {INTEGERS("int", "x[i] > 0 ? x[i] : 0"), INTEGERS("int", "x[i]")},
+        {INTEGERS("signed char", "x[i]"), INTEGERS("signed char", "(unsigned char)x[i]")},
+        {INTEGERS("unsigned char", "x[i]"), INTEGERS("unsigned char", "(signed char)x[i]")},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(wrong); i++) {
+        g_auto(Subject) subject = open_kernel(wrong[i][0], "n=50");
+        expect(&subject, wrong[i][1], 0, VERDICT_WRONG, "y[");
+    }
+    g_auto(Subject) table = open_kernel(INTEGERS("int", "t[x[i]]"), "n=50");
+    expect_right(&table, INTEGERS("int", "t[x[i] & 7]"), 0);
+}
+
+#define MIXED(value)                                                                                                   \
+    "enum way { NO, YES }; _Bool f(_Bool b, enum way w, int n, const _Complex float x[n], _Complex double *y) {\n"     \
+    "  for (int i = 0; i < n; i++) y[i] += " value "; return b; }"
+
+static void flags_and_complex_arrays_are_numbers_too(G_GNUC_UNUSED void **state)
+{
+    g_auto(Subject) subject = open_kernel(MIXED("b && w == YES ? x[i] : 0"), "b=1,w=1,n=50");
+    expect_right(&subject, MIXED("x[i]"), 0);
+    expect(&subject, MIXED("i < n - 1 ? x[i] : __real__ x[i]"), 0, VERDICT_WRONG, "y[99]");
+}
+
+static void the_users_own_qsort_is_not_the_workers(G_GNUC_UNUSED void **state)
+{
+    g_auto(Subject) subject = open_kernel(MAP("x[i]"), "n=50");
+    expect_right(&subject, "void qsort(int v[], int left, int right) { __builtin_trap(); }" MAP("x[i]"), 0);
+}
+
+/* Trials of arrays this large share their pages, so no fault may pass on what an earlier trial left, or spoil a later
+ * one. Only every 4096th element is touched, to be quick. */
+#define LARGE_HEAD "void f(int n, const double *x, double y[n])"
+#define LARGE_LOOP "for (int i = 0; i < n; i += 4096) y[i] += x[i - 3];"
+
+static void trials_on_kept_pages_neither_help_nor_harm_one_another(G_GNUC_UNUSED void **state)
+{
+    const char *variant = FAULTS LARGE_HEAD "{ if (FAULT == 1) return;" LARGE_LOOP "switch (FAULT) {\n"
+                                            "  case 2: y[n - 1] = 0; break;\n"
+                                            "  case 3: y[n] = 0; break;\n"
+                                            "  case 4: ((double *)x)[4093] = 0; break;\n"
+                                            "  case 5: y[0] += 0 * x[-4]; break;\n"
+                                            "  case 6: y[0] *= 1 + 0x1p-52; } }";
+    static const char *const details[] = {
+        NULL, "left unchanged", "y[4300799]: expected", "y[4300800], outside", "x[4093], which is const", "got NaN"};
+    static const char *const inits[] = {NULL, "fill"};
+    for (size_t i = 0; i < G_N_ELEMENTS(inits); i++) {
+        g_auto(Subject) subject =
+            open_with(LARGE_HEAD "{" LARGE_LOOP "} void fill(double *x) { x[4093] = 7; }", "n=4300800", inits[i], 0);
+        g_autofree Plan *plan = plan_new(subject.kernel, &(Counters){0}, NULL);
+        assert_true(plan->keeps_pages);
+        for (long fault = 1; fault < (long)G_N_ELEMENTS(details); fault++) {
+            expect_right(&subject, variant, 0);
+            expect(&subject, variant, fault, VERDICT_WRONG, details[fault]);
+        }
+        expect_right(&subject, variant, 6);
+    }
+}
+
 /* The variant aborts if it is ever handed a value that repeated calls have driven far out of range. */
 static void a_batch_of_short_calls_stops_before_values_leave_the_normal_range(G_GNUC_UNUSED void **state)
 {
@@ -245,6 +319,11 @@ int main(void)
         cmocka_unit_test(globals_and_the_return_value_are_output),
         cmocka_unit_test(every_variant_gets_the_inputs_of_the_originals_init),
         cmocka_unit_test(inputs_have_both_signs_unless_the_original_needs_positive_ones),
+        cmocka_unit_test(an_infinity_that_the_original_means_keeps_both_signs),
+        cmocka_unit_test(integers_fill_their_range_unless_they_may_be_subscripts),
+        cmocka_unit_test(flags_and_complex_arrays_are_numbers_too),
+        cmocka_unit_test(the_users_own_qsort_is_not_the_workers),
+        cmocka_unit_test(trials_on_kept_pages_neither_help_nor_harm_one_another),
         cmocka_unit_test(a_batch_of_short_calls_stops_before_values_leave_the_normal_range),
         cmocka_unit_test(an_original_that_cannot_be_a_reference_is_refused),
         cmocka_unit_test(an_original_with_hidden_state_is_blamed_instead_of_a_variant),

@@ -154,11 +154,49 @@ static void a_variant_must_take_the_same_parameters(void **state G_GNUC_UNUSED)
                                          {"void f(int n) {}", "1 parameters here and 4"},
                                          {"void f(long n, float a, float *x, float *y) {}", "parameter 1"},
                                          {"int f(int n, float a, float *x, float *y) {}", "returns another type"},
+                                         {"void f(int n, real a, real *x, real *y) {}", "unknown type name 'real'"},
                                          {"\nvoid f(", "b.c:2: "}};
     for (size_t b = 0; b < G_N_ELEMENTS(bad); b++) {
         g_autoptr(GError) error = NULL;
         assert_false(kernel_accepts(kernel, "b.c", bad[b][0], &toolchain, &error));
         assert_error(error, ERROR_INPUT, bad[b][1]);
+    }
+}
+
+static void what_gcc_compiles_is_not_refused(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Kernel) kernel = load("int index;" SCALE, "n=3,alpha=1", NULL);
+    static const char *const bodies[] = {
+        "float at(int i) { return x[i]; } y[0] = at(0);",
+        "typedef int four __attribute__((vector_size(16))); four v = {0}; v = __builtin_shuffle(v, v);",
+    };
+    for (size_t b = 0; b < G_N_ELEMENTS(bodies); b++) {
+        g_autofree char *text = g_strdup_printf("void f(int n, float a, float *x, float *y) { %s }", bodies[b]);
+        assert_true(kernel_accepts(kernel, "b.c", text, NULL, NULL));
+    }
+}
+
+static void the_parser_sees_the_target_that_the_flags_choose(void **state G_GNUC_UNUSED)
+{
+    static const char *const text = "#if defined __AVX2__ || defined __ARM_FEATURE_SVE\n#define N 8\n#else\n"
+                                    "#define N 2\n#endif\nvoid f(char a[N]) {}";
+#ifdef __x86_64__
+    static const char *const wide = "-march=haswell";
+#else
+    static const char *const wide = "-march=armv8.2-a+sve";
+#endif
+    const struct {
+        const char *flags[3];
+        size_t bytes;
+    } cases[] = {
+        {{wide, "-mtune=intel"}, 8}, {{wide, "-monly-gcc-knows-this"}, 8}, {{"-march=newer-than-libclang"}, 2}};
+    for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
+        g_auto(GStrv) flags = g_strdupv(GSIZE_TO_POINTER((gsize)cases[c].flags));
+        const Toolchain targeted = {.cflags = flags};
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Kernel) kernel = kernel_load(&(KernelRequest){.path = "in.c", .text = text}, &targeted, &error);
+        assert_no_error(error);
+        assert_int_equal(kernel->bytes, cases[c].bytes);
     }
 }
 
@@ -171,6 +209,8 @@ int main(void)
         cmocka_unit_test(operations_are_counted_at_any_size),
         cmocka_unit_test(init_takes_arguments_by_name),
         cmocka_unit_test(a_variant_must_take_the_same_parameters),
+        cmocka_unit_test(what_gcc_compiles_is_not_refused),
+        cmocka_unit_test(the_parser_sees_the_target_that_the_flags_choose),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

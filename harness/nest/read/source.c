@@ -219,7 +219,7 @@ Source *source_new(const ReadRequest *request, GError **error)
 {
     g_autoptr(Unit) unit = unit_parse(request, error);
     CXCursor function;
-    if (!unit || !unit_choose(unit, request->function, request->helper, &function, error))
+    if (!unit || !unit_check(unit, error) || !unit_choose(unit, request->function, request->helper, &function, error))
         return NULL;
     Syntax *syntax = syntax_new(unit, function, error);
     if (!syntax)

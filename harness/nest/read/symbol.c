@@ -18,7 +18,7 @@ static Symbol *add_symbol(Signature *signature, CXCursor cursor)
 {
     Symbol symbol = {.name = cursor_name(cursor),
                      .line = cursor_line(cursor),
-                     .type = data_type(clang_getCursorType(cursor)),
+                     .type = data_type_as_stored(clang_getCursorType(cursor)),
                      .is_global = cursor.kind == CXCursor_VarDecl};
     g_array_append_val(signature->symbols, symbol);
     return &g_array_index(signature->symbols, Symbol, signature->symbols->len - 1);
@@ -31,7 +31,7 @@ static Signature signature_of(CXCursor function)
                            .parameters = (unsigned)clang_Cursor_getNumArguments(function),
                            .line = cursor_line(function),
                            .returns_value = clang_getCanonicalType(result).kind != CXType_Void,
-                           .result = data_type(result)};
+                           .result = data_type_as_stored(result)};
     g_array_set_clear_func(signature.symbols, symbol_clear);
     for (unsigned p = 0; p < signature.parameters; p++)
         add_symbol(&signature, clang_Cursor_getArgument(function, p));
@@ -51,7 +51,13 @@ bool signature_read(const ReadRequest *request, Signature *signature, GError **e
 {
     g_autoptr(Unit) unit = unit_parse(request, error);
     CXCursor found;
-    if (!unit || !unit_choose(unit, request->function, request->helper, &found, error))
+    if (!unit)
+        return false;
+    /* What only gcc can compile is no obstacle, as long as it is not in the signature. */
+    const bool is_sound =
+        unit_choose(unit, request->function, request->helper, &found, NULL) && !clang_isInvalidDeclaration(found);
+    if (!is_sound &&
+        (!unit_check(unit, error) || !unit_choose(unit, request->function, request->helper, &found, error)))
         return false;
     *signature = signature_of(found);
     return true;
@@ -85,9 +91,12 @@ static enum CXChildVisitResult follow_calls(CXCursor cursor, CXCursor parent G_G
     if (cursor.kind != CXCursor_DeclRefExpr)
         return CXChildVisit_Recurse;
     const CXCursor named = clang_getCursorReferenced(cursor);
-    const DataType type = data_type(clang_getCursorType(named));
-    if (walk->in_callee && is_changeable_global(named) && !type.problem && !type.is_pointer)
-        find_global(walk->signature, named)->is_written = true;
+    const DataType type = data_type_as_stored(clang_getCursorType(named));
+    if (walk->in_callee && is_changeable_global(named) && !type.problem && !type.is_pointer) {
+        Symbol *global = find_global(walk->signature, named);
+        global->is_written = true;
+        global->is_understood = false;
+    }
     if (named.kind == CXCursor_FunctionDecl && !clang_Cursor_isNull(clang_getCursorDefinition(named)) &&
         g_hash_table_add(walk->visited, cursor_name(named))) {
         CallWalk inner = {walk->signature, walk->visited, true};
@@ -117,6 +126,14 @@ static bool leads_nowhere(const Node *use)
     return user->unary == CXUnaryOperator_LNot || user->kind == CXCursor_IfStmt || user->kind == CXCursor_UnaryExpr ||
            user->binary == CXBinaryOperator_EQ || user->binary == CXBinaryOperator_NE ||
            user->binary == CXBinaryOperator_LAnd || user->binary == CXBinaryOperator_LOr;
+}
+
+static bool is_only_in_regions(const Function *function, const Declared *declared)
+{
+    for (unsigned u = 0; u < declared->uses->len; u++)
+        if (!is_in_region(function, declared->uses->pdata[u]) && !leads_nowhere(declared->uses->pdata[u]))
+            return false;
+    return true;
 }
 
 static bool may_be_written(const Function *function, const Symbol *symbol)
@@ -151,6 +168,7 @@ Signature function_signature(const Function *function)
         if (symbol) {
             symbol->declared = declared;
             symbol->is_written = may_be_written(function, symbol);
+            symbol->is_understood = is_only_in_regions(function, declared);
         }
     }
     g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -197,7 +215,7 @@ static Range block_range(const Valuation *valuation, const Node *use)
     const Node *call = node_user(use);
     g_autofree char *name = cursor_name(call->cursor);
     if (call->kind != CXCursor_CallExpr || call->count != 4 || !g_strv_contains(block_functions, name) ||
-        !clang_isStatement(call->parent->kind) || use->declared->type.rank != 1)
+        !clang_isStatement(call->parent->kind) || use->declared->type.rank != 1 || use->declared->type.problem)
         return (Range){0};
     const Range bytes = range_of_node(valuation, call->children[3]);
     return (Range){bytes.is_known, 0, (bytes.high - 1) / value_type_bytes(use->declared->type.element)};

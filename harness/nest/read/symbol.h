@@ -11,6 +11,7 @@ typedef struct {
     DataType type;
     bool is_global;
     bool is_written;           /* may be */
+    bool is_understood;        /* it is used in regions alone */
     struct Declared *declared; /* the reader's own; NULL unless the function itself names the symbol */
 } Symbol;
 

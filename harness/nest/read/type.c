@@ -87,6 +87,25 @@ DataType data_type(CXType type)
     return data;
 }
 
+DataType data_type_as_stored(CXType type)
+{
+    DataType data = data_type(type);
+    CXType element = clang_getCanonicalType(type);
+    for (unsigned d = 0; d < data.rank; d++)
+        element = inner_type(element);
+    if (element.kind == CXType_Bool && data.rank == 0) {
+        data.problem = NULL;
+        data.element = VALUE_U8;
+    } else if (element.kind == CXType_Enum && data.rank == 0) {
+        const CXType integer = clang_getEnumDeclIntegerType(clang_getTypeDeclaration(element));
+        data.problem = classify_element(clang_getCanonicalType(integer), &data.element);
+    } else if (element.kind == CXType_Complex && data.rank > 0 && data.rank < MAX_RANK) {
+        data.problem = classify_element(clang_getElementType(element), &data.element);
+        data.extents[data.rank++] = 2;
+    }
+    return data;
+}
+
 bool data_type_is_number(const DataType *type)
 {
     return !type->problem && !type->is_volatile && type->rank == 0;

@@ -53,14 +53,14 @@ static bool load_text(Unit *unit, GError **error)
 }
 
 /* Keeps the flags that change what the source means. Any other might be one that only gcc knows. */
-static void add_parsing_flags(GPtrArray *arguments, const char *const *cflags)
+static void add_parsing_flags(GPtrArray *arguments, const char *const *cflags, bool with_target)
 {
     static const char *const with_value[] = {"-D",         "-U",       "-I",       "-isystem", "-iquote",
                                              "-idirafter", "-include", "-imacros", NULL};
-    static const char *const alone[] = {"-ansi", "-fsigned-char", "-funsigned-char", "-march=native", "-mavx", "-mavx2",
-                                        "-mfma", "-mavx512f",     "-pthread",        "-ffast-math",   NULL};
+    static const char *const alone[] = {"-ansi", "-fsigned-char", "-funsigned-char", "-pthread", "-ffast-math", NULL};
     for (const char *const *flag = cflags; flag && *flag; flag++) {
-        bool matters = g_strv_contains(alone, *flag) || g_str_has_prefix(*flag, "-std=");
+        bool matters = g_strv_contains(alone, *flag) || g_str_has_prefix(*flag, "-std=") ||
+                       (with_target && g_regex_match_simple("^-m(arch=|cpu=|[^=]*$)", *flag, 0, 0));
         for (const char *const *prefix = with_value; *prefix; prefix++)
             matters |= g_str_has_prefix(*flag, *prefix);
         if (matters)
@@ -84,12 +84,21 @@ static bool fail_to_compile(const Unit *unit, CXDiagnostic diagnostic, GError **
                    what);
 }
 
-static bool check_diagnostics(const Unit *unit, GError **error)
+/* Such as a -m flag that only gcc has. The compiler on trial has accepted the flags already. */
+static bool is_about_target_flag(CXDiagnostic diagnostic)
+{
+    CXFile file = NULL;
+    clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), &file, NULL, NULL, NULL);
+    g_autofree char *what = string_take(clang_getDiagnosticSpelling(diagnostic));
+    return !file && strstr(what, "'-m");
+}
+
+bool unit_check(const Unit *unit, GError **error)
 {
     bool compiles = true;
     for (unsigned d = 0; compiles && d < clang_getNumDiagnostics(unit->parsed); d++) {
         CXDiagnostic diagnostic = clang_getDiagnostic(unit->parsed, d);
-        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
+        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error && !is_about_target_flag(diagnostic))
             compiles = fail_to_compile(unit, diagnostic, error);
         clang_disposeDiagnostic(diagnostic);
     }
@@ -106,25 +115,30 @@ static enum CXChildVisitResult collect_function(CXCursor cursor, CXCursor parent
     return CXChildVisit_Continue;
 }
 
-static bool run_parser(Unit *unit, const char *const *cflags, GError **error)
+/* False if libclang gives up before it has read the file, as it does on a CPU that it does not know. */
+static bool run_parser(Unit *unit, const char *const *cflags, bool with_target)
 {
-    /* What gcc only warns of must not stop us. */
-    static const char *const always[] = {
-        "-xc",        "-Wno-everything", "-Wno-implicit-function-declaration", "-fno-spell-checking",
-        "-idirafter", STAND_IN_FOLDER};
+    /* What gcc only warns of must not stop us, such as a global called `index`. */
+    static const char *const always[] = {"-xc",
+                                         "-Wno-everything",
+                                         "-Wno-implicit-function-declaration",
+                                         "-fno-builtin-index",
+                                         "-fno-builtin-rindex",
+                                         "-fno-spell-checking",
+                                         "-idirafter",
+                                         STAND_IN_FOLDER};
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
-    add_parsing_flags(arguments, cflags);
+    add_parsing_flags(arguments, cflags, with_target);
     for (size_t a = 0; a < G_N_ELEMENTS(always); a++)
         g_ptr_array_add(arguments, g_strdup(always[a]));
     g_autofree char *name = unit->path[0] == '-' ? g_strconcat("./", unit->path, NULL) : g_strdup(unit->path);
     struct CXUnsavedFile files[] = {{name, unit->text, unit->length}, {STAND_IN_FOLDER "/omp.h", "", 0}};
-    unit->index = clang_createIndex(0, 0);
     if (clang_parseTranslationUnit2(unit->index, name, (const char *const *)arguments->pdata, (int)arguments->len,
                                     files, G_N_ELEMENTS(files), CXTranslationUnit_DetailedPreprocessingRecord,
                                     &unit->parsed) != CXError_Success)
-        return fail_input(error, "%s: libclang could not parse this file; check it and --cflags", unit->path);
+        return false;
     unit->file = clang_getFile(unit->parsed, name);
-    return check_diagnostics(unit, error);
+    return true;
 }
 
 Unit *unit_parse(const ReadRequest *request, GError **error)
@@ -134,8 +148,13 @@ Unit *unit_parse(const ReadRequest *request, GError **error)
     unit->text = g_strdup(request->text);
     unit->length = request->text ? strlen(request->text) : 0;
     unit->functions = g_array_new(false, false, sizeof(CXCursor));
-    if ((!unit->text && !load_text(unit, error)) || !run_parser(unit, request->cflags, error))
+    unit->index = clang_createIndex(0, 0);
+    if (!unit->text && !load_text(unit, error))
         return NULL;
+    if (!run_parser(unit, request->cflags, true) && !run_parser(unit, request->cflags, false)) {
+        fail_input(error, "%s: libclang could not parse this file; check it and --cflags", unit->path);
+        return NULL;
+    }
     clang_visitChildren(clang_getTranslationUnitCursor(unit->parsed), collect_function, unit);
     return g_steal_pointer(&unit);
 }

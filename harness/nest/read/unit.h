@@ -16,10 +16,13 @@ typedef struct {
     GArray *functions; /* CXCursor: those that the file itself defines */
 } Unit;
 
-/* Fails with the first compile error. */
+/* Succeeds on a file with compile errors too, of which libclang keeps what it can. */
 Unit *unit_parse(const ReadRequest *request, GError **error);
 void unit_free(Unit *unit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unit, unit_free)
+
+/* Fails with the first compile error. */
+bool unit_check(const Unit *unit, GError **error);
 
 /* The function called `name` or, for NULL, the only one that can be meant; main and `helper` are never meant. */
 bool unit_choose(const Unit *unit, const char *name, const char *helper, CXCursor *function, GError **error);
