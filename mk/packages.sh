@@ -44,6 +44,7 @@ need_for() {
         need libgmp-dev module gmp # isl links with it, but its package does not depend on it
         need libgsl-dev module gsl
         need libinih-dev module inih
+        need zlib1g-dev module zlib
         need libcsv-dev header csv.h
         need libpfm4-dev header perfmon/pfmlib.h
         need "libclang-$llvm_version-dev" find_llvm
@@ -54,6 +55,7 @@ need_for() {
     test | sanitize)
         need gnuplot-nox program gnuplot
         need libcmocka-dev module cmocka
+        need valgrind program valgrind
         ;;
     format)
         need clang-format-19 program "${CLANG_FORMAT:-clang-format-19}"
@@ -67,6 +69,7 @@ need_for() {
         need gcc program gcc
         need clang-19 program clang-19
         need libopenblas-dev module openblas
+        need valgrind program valgrind
         ;;
     esac
 }

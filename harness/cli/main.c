@@ -16,6 +16,7 @@ static const Command COMMANDS[] = {
     {"doctor", command_doctor, "Show what this machine can measure, and remedies for what it cannot"},
     {"bench", command_bench, "Verify and time variants of a kernel, or whole commands, against the first"},
     {"tune", command_tune, "Search loop transformations of a kernel, and write a drop-in replacement"},
+    {"simulate", command_simulate, "Count the cache misses of an address trace, by level and kind"},
     {"run", command_run, "Run suites of kernels and strategies, or resume them, and write a report"},
     {"report", command_report, "Redraw a run's figures and report from its CSVs"},
 };
@@ -26,7 +27,7 @@ static char *overview(void)
                                  "Puts cache optimisations on trial, with verified, pinned and paired timings.\n\n"
                                  "Commands:\n");
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
-        g_string_append_printf(text, "  %-9s%s\n", COMMANDS[i].name, COMMANDS[i].summary);
+        g_string_append_printf(text, "  %-10s%s\n", COMMANDS[i].name, COMMANDS[i].summary);
     g_string_append(text, "\n`cachetrial COMMAND --help` lists a command's options; --version shows the version.\n"
                           "Exit status: 0 done, 1 a variant was wrong or a step failed, 2 bad usage or input.");
     return g_string_free(text, false);

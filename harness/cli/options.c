@@ -29,7 +29,7 @@ static const Flag FLAGS[] = {
     {OPTION_CPU, "cpu", "N", "The CPU to pin trials to (default: one of the fastest kind)"},
     {OPTION_TIMEOUT, "timeout", "S", "Seconds that one trial may take (default: from the baseline's time)"},
     {OPTION_EVENTS, "events", "E,...", "Counters to read beside the times, by their libpfm4 names"},
-    {OPTION_CACHE, "cache", "48K:12:64,...", "size:ways:line of each cache level (default: this machine's)"},
+    {OPTION_CACHE, "cache", "48K:12:64,...", "size:ways:line of each cache level, or a preset (default: this machine's)"},
     {OPTION_OUT, "out", "DIR", "The folder for CSVs and figures"},
     {OPTION_CSV, "csv", NULL, "Print the table as CSV"},
 };

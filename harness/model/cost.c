@@ -17,7 +17,7 @@ static const double LEAPING_LOAD = 2.5;      /* one that leaps from row to row a
 static const double STREAM_PENALTY = 0.03;   /* on the time for memory, for each row that is streamed at once */
 static const double STREAM_START_LINES = 12; /* that go by before the hardware prefetches a run from beyond L2 */
 enum { ADDRESS_REGISTERS = 8 };
-static const double MISS_BYTES_PER_CYCLE[MAX_CACHE_LEVELS] = {32, 16, 6, 6, 6};
+static const double MISS_BYTES_PER_CYCLE[] = {32, 16, 6};
 
 static const Operand *operand_at(const Band *band, unsigned o)
 {
@@ -175,7 +175,8 @@ double cost_cycles(const Setting *setting, const Transform *transform, const Lan
         const CacheLevel *cache = &setting->caches.data[level];
         const double restarts =
             level > 0 ? STREAM_START_LINES / footprint_run_lines(setting->band, tile, cache->line_bytes) : 0;
-        memory += traffic_bytes(setting, transform, cache) * (1 + restarts) / MISS_BYTES_PER_CYCLE[level];
+        memory += traffic_bytes(setting, transform, cache) * (1 + restarts) /
+                  MISS_BYTES_PER_CYCLE[MIN(level, G_N_ELEMENTS(MISS_BYTES_PER_CYCLE) - 1)];
     }
     if (transform->vectors > 0 && transform->order[setting->band->loops - 1] == transform->vector_loop)
         memory *= 1 + STREAM_PENALTY * transform->jam;

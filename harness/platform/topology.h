@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 
-enum { MAX_CACHE_LEVELS = 5 };
+enum { MAX_CACHE_LEVELS = 16 };
 
 typedef struct {
     size_t bytes;
@@ -19,6 +19,8 @@ typedef struct {
 
 /* "48K:12:64,1M:16:64", the spelling of --cache; empty if there are no levels. */
 char *caches_format(const Caches *caches);
+
+/* Also takes a preset's name, `full` for the ways, and an instruction cache among the levels, as I=32K:8:64. */
 bool caches_parse(const char *text, Caches *caches, GError **error);
 
 typedef struct Topology Topology;

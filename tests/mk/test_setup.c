@@ -1,7 +1,8 @@
 #include "support/support.h"
 
 /* Runs mk/packages.sh on a made-up machine: its PATH has a few real tools, and stand-ins for those that could install
- * anything. It lacks gnuplot, the linters, clang and the pkg-config module hwloc, until apt-get "installs" them. */
+ * anything. It lacks gnuplot, linters, clang, valgrind and the pkg-config module hwloc, until apt-get "installs" them.
+ */
 static CommandRun set_up(const char *before, const char *goals)
 {
     g_autofree char *packages = project_path("mk/packages.sh");
@@ -43,7 +44,7 @@ static void without_leave_or_apt_it_lists_and_stops(G_GNUC_UNUSED void **state)
     for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
         g_auto(CommandRun) run = set_up(ways[i], "lint bench");
         assert_status(run, 1);
-        assert_contains(run.err, "Missing packages: libhwloc-dev clang-format-19 clang-tidy-19 clang-19\n");
+        assert_contains(run.err, "Missing packages: libhwloc-dev clang-format-19 clang-tidy-19 clang-19 valgrind\n");
         assert_string_equal(run.out, "");
     }
 }

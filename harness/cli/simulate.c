@@ -1,0 +1,154 @@
+#include "base/files.h"
+#include "cache/hierarchy.h"
+#include "cache/trace.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "table/csv.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* Where the caches have no L1I. Fixed, so that the same --cache gives the same counts on every machine. */
+static const CacheLevel USUAL_INSTRUCTION_CACHE = {.bytes = 32 << 10, .ways = 8, .line_bytes = 64};
+
+typedef struct {
+    Options options;
+    char *policies;
+    gboolean is_data_only, omits_kinds, skips_bad_lines;
+    HierarchySettings settings;
+    Hierarchy *hierarchy;
+} Simulate;
+
+static void simulate_clear(Simulate *simulate)
+{
+    options_clear(&simulate->options);
+    g_free(simulate->policies);
+    hierarchy_free(simulate->hierarchy);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Simulate, simulate_clear)
+
+static bool parse(Simulate *simulate, int argc, char **argv, GError **error)
+{
+    const GOptionEntry own[] = {
+        {"write", 0, 0, G_OPTION_ARG_FILENAME, &simulate->policies,
+         "Each level's write policy: as-read (default), back, through, back-no-allocate, through-no-allocate", "P,..."},
+        {"data-only", 0, 0, G_OPTION_ARG_NONE, &simulate->is_data_only,
+         "Ignore instruction fetches, which otherwise share the levels after L1", NULL},
+        {"no-kinds", 0, 0, G_OPTION_ARG_NONE, &simulate->omits_kinds,
+         "Do not tell cold, capacity and conflict misses apart, which is faster", NULL},
+        {"skip-bad-lines", 0, 0, G_OPTION_ARG_NONE, &simulate->skips_bad_lines,
+         "Skip lines that are no record, instead of stopping", NULL},
+        {0},
+    };
+    const Usage usage = {
+        .operands = "TRACE",
+        .summary = "Counts the cache misses of a lackey, din or extended din trace, by level and kind. - reads a pipe.",
+        .examples = "Examples:\n"
+                    "  valgrind --tool=lackey --trace-mem=yes --log-file=trace ./program\n"
+                    "  cachetrial simulate trace --cache I=32K:8:64,48K:12:64,1M:16:64\n"
+                    "  xz -dc trace.din.xz | cachetrial simulate - --cache pentium3 --write back",
+        .shared = OPTION_CACHE | OPTION_OUT | OPTION_CSV,
+        .own = own,
+    };
+    const Options *options = &simulate->options;
+    if (!options_parse(&usage, argc, argv, &simulate->options, error))
+        return false;
+    if (options->operand_count != 1)
+        return fail_input(error, "give one trace, or - for a pipe, as in `cachetrial simulate TRACE`");
+    if (strcmp(options->operands[0], "-") == 0 && isatty(STDIN_FILENO))
+        return fail_input(error,
+                          "- reads a trace from a pipe, but the input is a terminal; pipe one in or name a file");
+    return true;
+}
+
+static bool set_up(Simulate *simulate, GError **error)
+{
+    const Options *options = &simulate->options;
+    HierarchySettings *settings = &simulate->settings;
+    Core core;
+    if (options->cache ? !caches_parse(options->cache, &core.caches, error) : !topology_host_core(-1, &core, error))
+        return false;
+    settings->caches = core.caches;
+    settings->tells_kinds = !simulate->omits_kinds;
+    if (simulate->is_data_only)
+        settings->caches.instruction = (CacheLevel){0};
+    else if (!core.caches.instruction.bytes)
+        settings->caches.instruction = USUAL_INSTRUCTION_CACHE;
+    return (!simulate->policies || hierarchy_parse_policies(simulate->policies, settings, error)) &&
+           (simulate->hierarchy = hierarchy_new(settings, error)) &&
+           (!options->out || folder_create(options->out, error));
+}
+
+static unsigned least_line_bytes(const Caches *caches)
+{
+    unsigned least = caches->instruction.bytes ? caches->instruction.line_bytes : G_MAXUINT;
+    for (unsigned i = 0; i < caches->levels; i++)
+        least = MIN(least, caches->data[i].line_bytes);
+    return least;
+}
+
+static void take_accesses(void *hierarchy, const Access *accesses, size_t count)
+{
+    hierarchy_run(hierarchy, accesses, count);
+}
+
+static void add_row(Table *table, const Simulate *simulate, unsigned level, bool is_fetches)
+{
+    const HierarchySettings *settings = &simulate->settings;
+    const LevelCounts counts =
+        (is_fetches ? hierarchy_fetch_counts : hierarchy_data_counts)(simulate->hierarchy, level);
+    const CacheLevel *shape = is_fetches && level == 0 ? &settings->caches.instruction : &settings->caches.data[level];
+    g_autofree char *spelling = caches_format(&(Caches){.data = {*shape}, .levels = 1});
+    table_add_row(table);
+    table_set_format(table, "level", "L%u%s", level + 1, is_fetches ? "I" : "");
+    table_set_text(table, "variable", "(all)");
+    table_set_text(table, "cache", spelling);
+    table_set_integer(table, "accesses", (gint64)counts.accesses);
+    table_set_integer(table, "misses", (gint64)counts.misses);
+    if (counts.accesses)
+        table_set_number(table, "miss_percent", 100 * (double)counts.misses / (double)counts.accesses);
+    if (settings->tells_kinds) {
+        table_set_integer(table, "cold", (gint64)counts.cold);
+        table_set_integer(table, "capacity", (gint64)counts.capacity);
+        table_set_integer(table, "conflict", (gint64)counts.conflict);
+        table_set_integer(table, "coherence", 0); /* a trace is one core's */
+    }
+    if (is_fetches)
+        return;
+    table_set_integer(table, "writes", (gint64)counts.writes);
+    table_set_integer(table, "write_misses", (gint64)counts.write_misses);
+    if (settings->policies[level] != WRITE_AS_READ)
+        table_set_integer(table, "writes_out", (gint64)counts.writes_out);
+}
+
+static bool run(Simulate *simulate, GError **error)
+{
+    const Options *options = &simulate->options;
+    const Caches *caches = &simulate->settings.caches;
+    const TraceRequest request = {.path = options->operands[0],
+                                  .skips_bad_lines = simulate->skips_bad_lines,
+                                  .lackey_limit_bytes = least_line_bytes(caches),
+                                  .progress = output_progress()};
+    if (!trace_read(&request, take_accesses, simulate->hierarchy, error))
+        return false;
+
+    g_autoptr(Table) table = table_new("level,variable,accesses,misses,cold,capacity,conflict,coherence,miss_percent,"
+                                       "writes,write_misses,writes_out,cache");
+    for (unsigned i = 0; i < caches->levels; i++)
+        add_row(table, simulate, i, false);
+    for (unsigned i = 0; i < caches->levels && hierarchy_fetch_counts(simulate->hierarchy, i).accesses; i++)
+        add_row(table, simulate, i, true);
+    output_table(table, options->csv);
+    g_autofree char *path = options->out ? g_build_filename(options->out, "misses.csv", NULL) : NULL;
+    return !path || table_write(table, path, error);
+}
+
+int command_simulate(int argc, char **argv)
+{
+    g_auto(Simulate) simulate = {0};
+    g_autoptr(GError) error = NULL;
+    if (!parse(&simulate, argc, argv, &error) || !set_up(&simulate, &error) || !run(&simulate, &error))
+        return output_error(error);
+    return STATUS_DONE;
+}
