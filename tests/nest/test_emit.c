@@ -114,6 +114,20 @@ static void clang_finds_nothing_to_warn_of(void **state)
         }
 }
 
+static void the_users_macros_may_have_the_names_of_attributes(void **state)
+{
+    (void)state;
+    const char *original =
+        "#define aligned(x) ]\n#define vector_size ]\n#define may_alias ]\n#define unused ]\n#define min_vector_width "
+        "]\n"
+        "void kernel(int n, const double *A, double *C) { for (int i = 0; i < n; i++)\n"
+        "for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) C[i * n + j] += A[i * n + k] * A[j * n + k]; }\n";
+    Transform transform = PACKED_TILE;
+    transform.lanes = 8;
+    g_autofree char *tuned = transformed(original, "kernel", transform);
+    assert_clang_has_no_warning(tuned);
+}
+
 static void edges_stay_within_the_arrays(void **state)
 {
     (void)state;
@@ -197,6 +211,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(edges_stay_within_the_arrays),
         cmocka_unit_test(clang_finds_nothing_to_warn_of),
+        cmocka_unit_test(the_users_macros_may_have_the_names_of_attributes),
         cmocka_unit_test(types_and_bounds_follow_flags),
         cmocka_unit_test(an_expanded_macro_holds_only_for_its_own_type),
         cmocka_unit_test(without_scratch_memory_the_original_loops_run),

@@ -150,7 +150,7 @@ static void append_width_request(GString *file, const NestPlan *plan, const Emit
                    request->transforms[b].lanes > lanes_per_vector(g_ptr_array_index(plan->bands, b), 32);
     const char *end = strstr(plan->function->text, "\r\n") ? "\r\n" : "\n";
     if (is_wide)
-        g_string_append_printf(file, "%s#ifdef __clang__%s__attribute__((min_vector_width(512)))%s#endif%s",
+        g_string_append_printf(file, "%s#ifdef __clang__%s__attribute__((__min_vector_width__(512)))%s#endif%s",
                                file->len > 0 && file->str[file->len - 1] != '\n' ? end : "", end, end, end);
 }
 

@@ -63,9 +63,10 @@ const char *scalar_type(Writer *writer, ValueType type)
 const char *vector_type(Writer *writer, ValueType type, unsigned lanes)
 {
     const char *element = scalar_type(writer, type);
-    return declare(
-        writer, element, writer_format(writer, "_x%u", lanes), element,
-        writer_format(writer, " __attribute__((vector_size(%u * sizeof(%s)), aligned(1), may_alias))", lanes, element));
+    return declare(writer, element, writer_format(writer, "_x%u", lanes), element,
+                   writer_format(writer,
+                                 " __attribute__((__vector_size__(%u * sizeof(%s)), __aligned__(1), __may_alias__))",
+                                 lanes, element));
 }
 
 /* `unused` is for clang, which needs none to shuffle. */
@@ -73,7 +74,7 @@ const char *mask_type(Writer *writer, ValueType type, unsigned lanes)
 {
     const char *vector = vector_type(writer, type, lanes);
     return declare(writer, vector, "_mask", writer_format(writer, "__typeof__(((%s){0} < (%s){0})[0])", vector, vector),
-                   writer_format(writer, " __attribute__((vector_size(sizeof(%s)), unused))", vector));
+                   writer_format(writer, " __attribute__((__vector_size__(sizeof(%s)), __unused__))", vector));
 }
 
 /* gcc has clang's builtin only from version 12. */
