@@ -54,3 +54,14 @@ double footprint_run_lines(const Band *band, const double lengths[MAX_DEPTH], un
     const double bytes = footprint_bytes(band, lengths, line_bytes);
     return bytes > 0 ? bytes / (total_bytes(band, lengths, line_bytes, 1) - bytes) : 1;
 }
+
+double footprint_working_set(const Band *band, const double lengths[MAX_DEPTH], unsigned innermost, unsigned line_bytes)
+{
+    double bytes = 0;
+    for (unsigned o = 0; o < band->operands->len; o++) {
+        const Operand *operand = g_ptr_array_index(band->operands, o);
+        if (operand->rank > 0 && !repeats_earlier(band, operand))
+            bytes += operand->moves[innermost] ? operand_bytes(band, operand, lengths, operand->bytes, 0) : line_bytes;
+    }
+    return bytes;
+}

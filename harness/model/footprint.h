@@ -9,3 +9,7 @@ double footprint_bytes(const Band *band, const double lengths[MAX_DEPTH], unsign
 
 /* How many lines long its stretches of consecutive memory are, on average. */
 double footprint_run_lines(const Band *band, const double lengths[MAX_DEPTH], unsigned line_bytes);
+
+/* The bytes of the elements that they touch in each operand that moves with `innermost`, and a line for each other. */
+double footprint_working_set(const Band *band, const double lengths[MAX_DEPTH], unsigned innermost,
+                             unsigned line_bytes);

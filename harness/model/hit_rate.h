@@ -5,7 +5,8 @@
 #include "platform/topology.h"
 #include "workload/kernel.h"
 
-/* A band of a kernel, with its arrays laid out in memory at the kernel's sizes. */
+/* A band of a kernel, with its arrays laid out in memory at the kernel's sizes. One thread at a time may use it.
+ * Only hit_model_new touches isl, so once they are made, separate models of one kernel can serve separate threads. */
 typedef struct HitModel HitModel;
 
 /* The kernel and the band must outlive it. An input error, with the line, if the sizes leave the band's loops or
@@ -14,7 +15,9 @@ HitModel *hit_model_new(const Kernel *kernel, const Band *band, const CacheLevel
 void hit_model_free(HitModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HitModel, hit_model_free)
 
-/* The share of the source's array references that hit, under a transformation without vectors. Both repeat exactly. */
+/* The share of the source's array references that hit, under a transformation without vectors. Both repeat exactly.
+ * The band runs alone, from an empty LRU cache in which writes allocate. The fast mode samples, in a few milliseconds
+ * at any size. */
 double hit_rate_exact(HitModel *model, const Transform *transform);
 double hit_rate_fast(HitModel *model, const Transform *transform);
 

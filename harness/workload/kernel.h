@@ -19,10 +19,11 @@ typedef struct {
     bool is_global;
     bool is_array;
     bool is_const;
-    bool is_written; /* may be; true for everything not const where the body was not understood */
-    char *value;     /* scalar parameters: a C literal */
-    size_t elements; /* arrays: in all */
-    size_t origin;   /* arrays: the element that the pointer points at, above 0 if subscripts go negative */
+    bool is_written;        /* may be; true for everything not const where the body was not understood */
+    char *value;            /* scalar parameters: a C literal */
+    size_t elements;        /* arrays: in all */
+    size_t origin;          /* arrays: the element that the pointer points at, above 0 if subscripts go negative */
+    long lengths[MAX_RANK]; /* arrays: of each dimension but the first, as declared */
 } Argument;
 
 typedef struct {

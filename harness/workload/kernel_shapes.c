@@ -207,6 +207,8 @@ bool kernel_find_shapes(Kernel *kernel, const Signature *signature, const long *
         double origin = 0;
         if (!find_shape(&shape, lengths[a], &elements, &origin, error) || !check_subscript_width(&shape, error))
             return false;
+        for (unsigned d = 1; d < shape.symbol->type.rank; d++)
+            argument->lengths[d] = shape.extents[d];
         needed += elements * value_type_bytes(argument->type) * (argument->is_written ? COPIES_OF_WRITTEN : 1);
         if (needed < 0x1p53) {
             argument->elements = (size_t)elements;

@@ -1,0 +1,222 @@
+/* A block of iterations touches the same lines, but for a shift of each group of references, as any other of its shape
+ * whose groups start at the same places within their lines. So its pattern is worked out once, keeping only the first
+ * and the last touch of each line.
+ *
+ * If all those last touches hit, nothing was lost. Take a touch that was left out, and of the lines of its set that are
+ * between their first and last touch at that moment, the one that began first. Whatever the set saw since then has a
+ * touch in the pattern before that line's last, which hit; so it all fitted, and no touch that was left out missed or
+ * changed a victim. If one of the last touches misses, the cache is put back and the block is run in smaller parts. */
+#include "model/exact.h"
+
+#include <string.h>
+
+enum {
+    BLOCK_REFERENCES = 8192, /* larger blocks shrink more, but their patterns take longer to make and fail more often */
+    SMALLEST_BLOCK = 64,
+    KEPT_STEPS = 1 << 20, /* in all patterns */
+    LONGEST_PAUSE = 64,
+};
+
+typedef struct {
+    long line; /* from the line of its group's first address in the block */
+    unsigned group;
+    bool is_last; /* of several touches */
+} Step;
+
+typedef struct {
+    unsigned count;
+    Step steps[];
+} Pattern;
+
+/* After a pattern has failed, a level's next blocks go without. */
+typedef struct {
+    unsigned left, length;
+} Pause;
+
+typedef struct {
+    const Walk *walk;
+    Probe probe;
+    void *snapshot;
+    GHashTable *patterns; /* by key: its own length, a level, the box's lengths, and each group's place in its line */
+    size_t kept_steps;
+    long *key, *lines; /* of the block at hand; the lines by group */
+    GArray *touches;   /* Step */
+    Pause pauses[MAX_LEVELS];
+} Replay;
+
+static guint key_hash(gconstpointer data)
+{
+    const long *key = data;
+    uint64_t hash = 0;
+    for (long k = 1; k < key[0]; k++)
+        hash = hash * 33 + (uint64_t)key[k];
+    return (guint)(hash * CACHE_GOLDEN >> 32);
+}
+
+static gboolean key_equal(gconstpointer left, gconstpointer right)
+{
+    return memcmp(left, right, (size_t)*(const long *)left * sizeof(long)) == 0;
+}
+
+static void record_row(Cursor *cursors, unsigned count, long trips, void *data)
+{
+    const Replay *replay = data;
+    const unsigned recorded = replay->touches->len;
+    g_array_set_size(replay->touches, recorded + count * (unsigned)trips);
+    Step *touch = &g_array_index(replay->touches, Step, recorded);
+    for (long trip = 0; trip < trips; trip++)
+        for (const Cursor *cursor = cursors; cursor < cursors + count; cursor++) {
+            const unsigned group = cursor->reference->group;
+            const long line = (cursor->address + trip * cursor->stride) >> replay->probe.line_shift;
+            *touch++ = (Step){line - replay->lines[group], group, false};
+        }
+}
+
+static bool is_same_line(const Step *left, const Step *right)
+{
+    return left->line == right->line && left->group == right->group;
+}
+
+static Pattern *pattern_new(Replay *replay, const Span *block)
+{
+    g_array_set_size(replay->touches, 0);
+    span_visit(replay->walk, block, record_row, replay);
+    Step *touches = (Step *)(void *)replay->touches->data;
+    const unsigned count = replay->touches->len, bits = g_bit_storage(count) + 1;
+    g_autofree unsigned *latest = g_new0(unsigned, (size_t)1 << bits); /* a hash table of touches, plus one */
+    g_autofree bool *is_dropped = g_new0(bool, count);
+    unsigned kept = count;
+    for (unsigned t = 0; t < count; t++) {
+        size_t slot = ((uint64_t)touches[t].line + ((uint64_t)touches[t].group << 40)) * CACHE_GOLDEN >> (64 - bits);
+        while (latest[slot] && !is_same_line(&touches[latest[slot] - 1], &touches[t]))
+            slot = (slot + 1) & (((size_t)1 << bits) - 1);
+        touches[t].is_last = latest[slot];
+        if (latest[slot] && touches[latest[slot] - 1].is_last) {
+            is_dropped[latest[slot] - 1] = true;
+            kept--;
+        }
+        latest[slot] = t + 1;
+    }
+    Pattern *pattern = g_malloc(sizeof *pattern + kept * sizeof(Step));
+    pattern->count = 0;
+    for (unsigned t = 0; t < count; t++)
+        if (!is_dropped[t])
+            pattern->steps[pattern->count++] = touches[t];
+    return pattern;
+}
+
+/* NULL for a block that comes for the first time, and may never come again. */
+static const Pattern *pattern_of(Replay *replay, const Span *block)
+{
+    const Stream *stream = replay->walk->stream;
+    long *key = replay->key + 1;
+    *key++ = block->level;
+    for (unsigned c = 0; c < stream->counters; c++)
+        *key++ = block->box.high[c] - block->box.low[c];
+    for (unsigned r = 0; r < stream->count; r++)
+        if (stream->references[r].group == r) {
+            const long address = reference_address(&stream->references[r], block->box.low, stream->counters);
+            replay->lines[r] = address >> stream->line_shift;
+            *key++ = address & ((1L << stream->line_shift) - 1);
+        }
+    replay->key[0] = key - replay->key;
+    Pattern *pattern = g_hash_table_lookup(replay->patterns, replay->key);
+    if (pattern || replay->kept_steps >= KEPT_STEPS)
+        return pattern;
+    if (g_hash_table_contains(replay->patterns, replay->key))
+        pattern = pattern_new(replay, block);
+    replay->kept_steps += pattern ? pattern->count : (size_t)replay->key[0];
+    g_hash_table_insert(replay->patterns, g_memdup2(replay->key, (size_t)replay->key[0] * sizeof(long)), pattern);
+    return pattern;
+}
+
+static bool play(Replay *replay, const Pattern *pattern)
+{
+    const Cache cache = replay->probe.cache;
+    const long *lines = replay->lines;
+    memcpy(replay->snapshot, cache.sets, replay->probe.bytes);
+    uint64_t misses = 0;
+    for (const Step *step = pattern->steps, *end = step + pattern->count; step < end; step++) {
+        if (cache_touch(&cache, (uint64_t)(lines[step->group] + step->line)))
+            continue;
+        if (step->is_last) {
+            memcpy(cache.sets, replay->snapshot, replay->probe.bytes);
+            return false;
+        }
+        misses++;
+    }
+    replay->probe.counts.misses += misses;
+    return true;
+}
+
+static bool try_block(Replay *replay, const Span *block, double references)
+{
+    Pause *pause = &replay->pauses[block->level];
+    /* A snapshot copies about this many bytes in the time of one reference. */
+    if (references < SMALLEST_BLOCK || references * 128 < (double)replay->probe.bytes)
+        return false;
+    if (pause->left > 0) {
+        pause->left--;
+        return false;
+    }
+    const Pattern *pattern = pattern_of(replay, block);
+    if (!pattern)
+        return false;
+    if (!play(replay, pattern)) {
+        pause->left = pause->length / 4;
+        pause->length = MIN(pause->length + 1, 4 * LONGEST_PAUSE);
+        return false;
+    }
+    pause->length /= 2;
+    replay->probe.counts.references += (uint64_t)references;
+    return true;
+}
+
+static void run_span(Replay *replay, const Span *span);
+
+static void run_iterations(Replay *replay, const Span *span)
+{
+    if (span->level + 1 == replay->walk->count) {
+        probe_run(&replay->probe, replay->walk, span);
+        return;
+    }
+    Span inner;
+    for (long iteration = 0, trips = span_trips(replay->walk, span); iteration < trips; iteration++)
+        if (span_enter(replay->walk, span, iteration, &inner))
+            run_span(replay, &inner);
+}
+
+static void run_span(Replay *replay, const Span *span)
+{
+    const Walk *walk = replay->walk;
+    const long trips = span_trips(walk, span);
+    const double references = span_volume(walk, span) * walk->stream->count;
+    const double fitting = BLOCK_REFERENCES / references * (double)trips;
+    if (!span->is_solid || MIN(fitting, (double)trips) < 2) {
+        run_iterations(replay, span);
+        return;
+    }
+    /* Blocks of a power of two iterations start at few places within a line. */
+    const long length = fitting >= (double)trips ? trips : 1L << (g_bit_storage((gulong)fitting) - 1);
+    for (long begin = 0; begin < trips; begin += length) {
+        const Span block = span_part(walk, span, begin, MIN(begin + length, trips));
+        if (!try_block(replay, &block, span_volume(walk, &block) * walk->stream->count))
+            run_iterations(replay, &block);
+    }
+}
+
+ProbeCounts exact_counts(const Walk *walk, unsigned sets, unsigned ways)
+{
+    const Stream *stream = walk->stream;
+    g_auto(Probe) probe = probe_new(stream, sets, ways);
+    g_autofree void *snapshot = g_malloc(probe.bytes);
+    g_autoptr(GHashTable) patterns = g_hash_table_new_full(key_hash, key_equal, g_free, g_free);
+    g_autofree long *key = g_new(long, 2 + stream->counters + stream->count);
+    g_autofree long *lines = g_new(long, stream->count);
+    g_autoptr(GArray) touches = g_array_new(false, false, sizeof(Step));
+    Replay replay = {walk, probe, snapshot, patterns, .key = key, .lines = lines, .touches = touches};
+    Span root;
+    if (span_root(walk, &root))
+        run_span(&replay, &root);
+    return replay.probe.counts;
+}

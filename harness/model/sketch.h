@@ -1,0 +1,21 @@
+/* A span's effect on the cache at the cost of its lines, not of its references.
+ *
+ * Under LRU, whether a line's first touch in a span hits depends only on the first touches before it, and what the span
+ * leaves in the cache only on its last touches. A sketch makes just those, in roughly their order: it cuts the span
+ * into slices, and within a slice takes one reference after another. Where the span is not solid, it touches a box
+ * round each slice. */
+#pragma once
+
+#include "model/probe.h"
+
+/* Counts a reference for each line. The probe must have stamps. */
+void sketch_first_touches(Probe *probe, const Walk *walk, const Span *span);
+
+/* Counts nothing. */
+void sketch_last_touches(Probe *probe, const Walk *walk, const Span *span);
+
+/* About how many references the span makes; exact if it is solid. */
+double sketch_references(const Walk *walk, const Span *span);
+
+/* About how many lines a sketch of the box touches. */
+double sketch_lines(const Stream *stream, const Box *box);

@@ -1,0 +1,53 @@
+/* A stream's iterations in the order in which a transformation's generated code runs them, remainders included. */
+#pragma once
+
+#include "model/stream.h"
+#include "nest/transform.h"
+
+/* A reference in one run of the innermost loop. */
+typedef struct {
+    long address, stride;
+    const Reference *reference;
+} Cursor;
+
+typedef struct {
+    const Stream *stream;
+    Level levels[MAX_LEVELS]; /* from the outermost loop round the band, so `loop` is a depth; none is unrolled */
+    unsigned count;
+    unsigned jam_depth;
+    Cursor *cursors;
+} Walk;
+
+/* The transformation has no vectors, and the band has a loop. */
+Walk walk_new(const Stream *stream, const Transform *transform);
+void walk_clear(Walk *walk);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Walk, walk_clear)
+
+/* Consecutive iterations of one level's loop, with all that is nested in them. */
+typedef struct {
+    Box box;
+    unsigned level;
+    bool is_solid; /* every reference is made at every point of the box */
+} Span;
+
+/* All of the outermost loop. False if no iteration runs. */
+bool span_root(const Walk *walk, Span *root);
+
+/* The iterations that take a whole step come first; after them comes a short tile, or a strip's remainder singly. */
+long span_whole_trips(const Walk *walk, const Span *span);
+long span_trips(const Walk *walk, const Span *span);
+
+/* The iterations from `begin` up to `end`, counting from 0. */
+Span span_part(const Walk *walk, const Span *span, long begin, long end);
+
+/* All of the next level's loop within one iteration. False if it is empty. */
+bool span_enter(const Walk *walk, const Span *span, long iteration, Span *inner);
+
+/* The points of its box. */
+double span_volume(const Walk *walk, const Span *span);
+
+/* Each of `trips` iterations touches every cursor's address in turn, and moves it on by its stride. The visitor may
+ * change the cursors. */
+typedef void RowVisitor(Cursor *cursors, unsigned count, long trips, void *data);
+
+void span_visit(const Walk *walk, const Span *span, RowVisitor *visitor, void *data);
