@@ -6,7 +6,7 @@
 
 #include <sys/mman.h>
 
-enum { LEAST_LINE_BYTES = 4 };
+enum { LEAST_LINE_BYTES = 4, HUGE_PAGES_LIMIT_BYTES = 32 << 20 };
 
 struct Hierarchy {
     Level instruction; /* no ways if there is none */
@@ -45,7 +45,7 @@ bool hierarchy_parse_policies(const char *text, HierarchySettings *settings, GEr
     return true;
 }
 
-/* A mapping, so that the sets that are never used cost nothing. */
+/* A mapping, so that the sets that are never used cost nothing. Huge pages are faster, but give that up. */
 static bool map_cache(Cache *cache, guint32 sets, guint32 ways, const char *name, size_t *room_bytes, GError **error)
 {
     const size_t bytes = cache_memory_bytes(sets, ways);
@@ -56,6 +56,8 @@ static bool map_cache(Cache *cache, guint32 sets, guint32 ways, const char *name
         return fail_input(error, "simulating %s takes another %s of memory, and %s is free; give a smaller --cache",
                           name, needed, room);
     }
+    if (bytes <= HUGE_PAGES_LIMIT_BYTES)
+        madvise(memory, bytes, MADV_HUGEPAGE);
     *room_bytes -= bytes;
     *cache = cache_make(sets, ways, memory);
     return true;
@@ -132,8 +134,7 @@ void hierarchy_free(Hierarchy *hierarchy)
 
 void hierarchy_run(Hierarchy *hierarchy, const Access *accesses, size_t count)
 {
-    level_run_first(&hierarchy->levels[0], hierarchy->instruction.cache.ways ? &hierarchy->instruction : NULL, accesses,
-                    count);
+    level_run_first(&hierarchy->levels[0], &hierarchy->instruction, accesses, count);
 }
 
 static void add_counts(LevelCounts *counts, const Level *level, AccessType type)

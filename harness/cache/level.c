@@ -2,7 +2,7 @@
  * level's state in the host's caches at a time, and tells it what to prefetch. */
 #include "cache/level.h"
 
-enum { PREFETCH_DISTANCE = 12 };
+enum { PREFETCH_DISTANCE = 12, HELD_LINES = 64, LARGE_MAP_ENTRIES = 1 << 16 };
 
 static void drain(Level *level);
 
@@ -24,8 +24,8 @@ static void write_out(Level *level, guint64 address, guint32 bytes)
 
 CACHE_INLINE bool was_never_held(Level *level, guint64 line, unsigned flags)
 {
-    guint64 *bits = line_map_at(&level->held, line / 64);
-    const guint64 bit = G_GUINT64_CONSTANT(1) << line % 64;
+    guint64 *bits = line_map_at(&level->held, line / HELD_LINES);
+    const guint64 bit = G_GUINT64_CONSTANT(1) << line % HELD_LINES;
     const bool is_new = !(*bits & bit);
     if (!(flags & CACHE_NO_ALLOCATE))
         *bits |= bit;
@@ -37,12 +37,14 @@ typedef struct {
     bool has_missed, has_shadow_missed, is_cold;
 } Fate;
 
-CACHE_INLINE CacheOutcome use_line(Level *level, guint64 line, unsigned flags, Fate *fate)
+CACHE_INLINE CacheOutcome use_line(Level *level, const Cache *cache, guint64 line, unsigned flags, bool tells_kinds,
+                                   Fate *fate)
 {
-    const CacheOutcome outcome = cache_access(&level->cache, line, flags);
+    const CacheOutcome outcome = cache_access(cache, line, flags);
     fate->has_missed |= !outcome.is_hit;
-    if (!level->tells_kinds)
+    if (!tells_kinds)
         return outcome;
+    level->last_line = line;
     const bool is_shadow_hit =
         level->shadow.ways ? cache_access(&level->shadow, line, flags & CACHE_NO_ALLOCATE).is_hit : outcome.is_hit;
     fate->has_shadow_missed |= !is_shadow_hit;
@@ -56,38 +58,19 @@ CACHE_INLINE void count_miss(Level *level, AccessType type, Fate fate)
     level->misses[type][fate.is_cold ? MISS_COLD : fate.has_shadow_missed ? MISS_CAPACITY : MISS_CONFLICT]++;
 }
 
-CACHE_INLINE guint64 last_line_of(const Level *level, const Access *access)
+/* Any access, under any policy. */
+static void serve_in_full(Level *level, const Access *access)
 {
-    return (access->address + access->bytes - 1) >> level->line_bits;
-}
-
-CACHE_INLINE void serve_as_read(Level *level, const Access *access)
-{
-    const guint64 first = access->address >> level->line_bits, last = last_line_of(level, access);
-    if (((first ^ level->last_line) | (first ^ last)) == 0)
-        return;
-    level->last_line = last;
-    Fate fate = {0};
-    guint64 line = first;
-    do
-        use_line(level, line, CACHE_READ, &fate);
-    while (G_UNLIKELY(line++ != last));
-    if (fate.has_missed) {
-        count_miss(level, access->type, fate);
-        pass_on(level, access->address, access->bytes, access->type == ACCESS_MODIFY ? ACCESS_READ : access->type);
-    }
-}
-
-static void serve_by_policy(Level *level, const Access *access)
-{
-    const bool is_write = access->type == ACCESS_WRITE, stores = is_write || access->type == ACCESS_MODIFY;
+    const bool is_write = access->type == ACCESS_WRITE && level->policy != WRITE_AS_READ;
+    const bool stores = is_write || (access->type == ACCESS_MODIFY && level->policy != WRITE_AS_READ);
     const bool is_through = level->policy == WRITE_THROUGH || level->policy == WRITE_THROUGH_NO_ALLOCATE;
     const bool allocates = !is_write || level->policy == WRITE_BACK || level->policy == WRITE_THROUGH;
     const unsigned flags = (stores && !is_through ? CACHE_DIRTY : 0U) | (allocates ? 0U : CACHE_NO_ALLOCATE);
     const guint32 line_bytes = 1U << level->line_bits;
+    const guint64 last = (access->address + access->bytes - 1) >> level->line_bits;
     Fate fate = {0};
-    for (guint64 line = access->address >> level->line_bits; line <= last_line_of(level, access); line++) {
-        const CacheOutcome outcome = use_line(level, line, flags, &fate);
+    for (guint64 line = access->address >> level->line_bits; line <= last; line++) {
+        const CacheOutcome outcome = use_line(level, &level->cache, line, flags, level->tells_kinds, &fate);
         if (outcome.evicted_dirty)
             write_out(level, outcome.evicted << level->line_bits, line_bytes);
     }
@@ -95,19 +78,44 @@ static void serve_by_policy(Level *level, const Access *access)
         count_miss(level, access->type, fate);
         const bool overwrites_lines = is_write && ((access->address | access->bytes) & (line_bytes - 1)) == 0;
         if (allocates && !overwrites_lines)
-            pass_on(level, access->address, access->bytes, stores ? ACCESS_READ : access->type);
+            pass_on(level, access->address, access->bytes,
+                    stores || access->type == ACCESS_MODIFY ? ACCESS_READ : access->type);
     }
     if (stores && (is_through || (fate.has_missed && !allocates)))
         write_out(level, access->address, access->bytes);
 }
 
-CACHE_INLINE void serve(Level *level, const Access *access)
+/* What serve needs of a level, copied so that the compiler knows that no store changes it. */
+typedef struct {
+    Level *level;
+    Cache cache;
+    unsigned line_bits;
+    bool is_as_read;
+} View;
+
+CACHE_INLINE View view_of(Level *level)
 {
+    return (View){level, level->cache, level->line_bits, level->policy == WRITE_AS_READ};
+}
+
+/* Has a quick path for the usual access: to one line, with nothing to write out. */
+CACHE_INLINE void serve(const View *view, const Access *access, bool tells_kinds)
+{
+    Level *level = view->level;
+    const guint64 line = access->address >> view->line_bits;
     level->accesses[access->type]++;
-    if (level->policy == WRITE_AS_READ)
-        serve_as_read(level, access);
-    else
-        serve_by_policy(level, access);
+    if (G_UNLIKELY(line != (access->address + access->bytes - 1) >> view->line_bits || !view->is_as_read)) {
+        serve_in_full(level, access);
+        return;
+    }
+    if (tells_kinds && line == level->last_line)
+        return;
+    Fate fate = {0};
+    use_line(level, &view->cache, line, CACHE_READ, tells_kinds, &fate);
+    if (fate.has_missed) {
+        count_miss(level, access->type, fate);
+        pass_on(level, access->address, access->bytes, access->type == ACCESS_MODIFY ? ACCESS_READ : access->type);
+    }
 }
 
 CACHE_INLINE void prefetch(const Cache *cache, guint64 line)
@@ -122,29 +130,45 @@ CACHE_INLINE void prefetch(const Cache *cache, guint64 line)
     }
 }
 
+static void prefetch_held(const Level *level, const Access *accesses, size_t count)
+{
+    for (size_t i = 0; level->held.count > LARGE_MAP_ENTRIES && i < count; i++)
+        line_map_prefetch(&level->held, (accesses[i].address >> level->line_bits) / HELD_LINES);
+}
+
 static void drain(Level *level)
 {
+    const View view = view_of(level);
+    prefetch_held(level, level->queue, level->queued);
     for (size_t i = 0; i < level->queued; i++) {
         if (i + PREFETCH_DISTANCE < level->queued) {
             const guint64 line = level->queue[i + PREFETCH_DISTANCE].address >> level->line_bits;
             prefetch(&level->cache, line);
             prefetch(&level->shadow, line);
         }
-        serve(level, &level->queue[i]);
+        serve(&view, &level->queue[i], level->tells_kinds);
     }
     level->queued = 0;
 }
 
+CACHE_INLINE void serve_first(Level *data, Level *instruction, const Access *accesses, size_t count, bool tells_kinds)
+{
+    const View data_view = view_of(data), instruction_view = view_of(instruction);
+    for (const Access *access = accesses; access < accesses + count; access++) {
+        if (access->type != ACCESS_FETCH)
+            serve(&data_view, access, tells_kinds);
+        else if (instruction_view.cache.ways)
+            serve(&instruction_view, access, tells_kinds);
+    }
+}
+
 void level_run_first(Level *data, Level *instruction, const Access *accesses, size_t count)
 {
-    for (const Access *access = accesses; access < accesses + count; access++) {
-        if (access->type != ACCESS_FETCH) {
-            serve(data, access);
-        } else if (instruction) {
-            instruction->accesses[ACCESS_FETCH]++;
-            serve_as_read(instruction, access);
-        }
-    }
+    prefetch_held(data, accesses, count);
+    if (data->tells_kinds)
+        serve_first(data, instruction, accesses, count, true);
+    else
+        serve_first(data, instruction, accesses, count, false);
     for (Level *level = data->next; level; level = level->next)
         drain(level);
 }

@@ -24,5 +24,6 @@ struct Level {
     Access queue[LEVEL_QUEUE_LENGTH];
 };
 
-/* Takes accesses through the first levels and all those behind them. Without `instruction`, fetches are ignored. */
+/* Takes accesses through the first levels and all those behind them. If `instruction` has no ways, fetches are ignored.
+ */
 void level_run_first(Level *data, Level *instruction, const Access *accesses, size_t count);

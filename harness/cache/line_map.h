@@ -20,3 +20,6 @@ void line_map_clear(LineMap *map);
 
 /* The line's value, which starts at 0. The pointer lasts until the next call. Any line but G_MAXUINT64. */
 guint64 *line_map_at(LineMap *map, guint64 line);
+
+/* Starts loading the line's entry, in a map that is not empty. */
+void line_map_prefetch(const LineMap *map, guint64 line);

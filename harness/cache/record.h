@@ -41,18 +41,24 @@ CACHE_INLINE const char *record_skip_blanks(const char *text)
     return text;
 }
 
-/* Up to 16 hexadecimal digits, all at once. Returns how many there are. */
-CACHE_INLINE unsigned record_digits(const char *text, uint64_t *value)
+/* Takes 16 bytes for hexadecimal digits, all at once. Returns the cache_match of those that are none. */
+CACHE_INLINE uint64_t record_pack_digits(const char *text, uint64_t *value)
 {
     typedef uint16_t Pairs __attribute__((vector_size(16)));
     typedef uint8_t Packed __attribute__((vector_size(8)));
     const CacheBytes bytes = record_load(text);
     const CacheBytes letters = (CacheBytes)((bytes | 0x20) - 'a' < 6), digits = (CacheBytes)(bytes - '0' < 10);
-    const uint64_t others = cache_match(letters | digits, (CacheBytes){0});
-    const unsigned count = __builtin_expect(others != 0, 1) ? (unsigned)__builtin_ctzll(others) / CACHE_MATCH_STEP : 16;
     const Pairs pairs = (Pairs)((bytes & 15) + (letters & 9));
-    const uint64_t packed = (uint64_t)__builtin_convertvector(pairs << 4 | pairs >> 8, Packed);
-    *value = __builtin_bswap64(packed) >> ((64 - 4 * count) & 63);
+    *value = __builtin_bswap64((uint64_t)__builtin_convertvector(pairs << 4 | pairs >> 8, Packed));
+    return cache_match(letters | digits, (CacheBytes){0});
+}
+
+/* Up to 16 hexadecimal digits. Returns how many there are. */
+CACHE_INLINE unsigned record_digits(const char *text, uint64_t *value)
+{
+    const uint64_t others = record_pack_digits(text, value);
+    const unsigned count = __builtin_expect(others != 0, 1) ? (unsigned)__builtin_ctzll(others) / CACHE_MATCH_STEP : 16;
+    *value >>= (64 - 4 * count) & 63;
     return count;
 }
 
@@ -123,4 +129,23 @@ CACHE_INLINE RecordStatus record_parse(TraceFormat format, const char *text, con
         return RECORD_WRAPS;
     *access = (Access){address, (uint32_t)bytes, type};
     return RECORD_GOOD;
+}
+
+/* The record exactly as lackey writes it, with this many digits of address and one of size. Returns its length with the
+ * LF, or 0. Every place is a constant, so the processor can start on the next line before it has looked at this one. */
+CACHE_INLINE unsigned record_parse_usual_lackey(const char *text, unsigned digits, Access *access)
+{
+    static const char starts[ACCESS_TYPES + 1][4] = {
+        [ACCESS_READ] = " L ", [ACCESS_WRITE] = " S ", [ACCESS_MODIFY] = " M ", [ACCESS_FETCH] = "I  "};
+    if (text[digits + 3] != ',' || text[digits + 5] != '\n')
+        return 0;
+    const AccessType type = record_label(FORMAT_LACKEY, (char)(text[0] | text[1]));
+    const uint32_t bytes = (uint8_t)(text[digits + 4] - '0');
+    uint64_t packed;
+    const uint64_t others = record_pack_digits(text + 3, &packed);
+    if (type == ACCESS_TYPES || __builtin_memcmp(text, starts[type], 2) != 0 || text[2] != ' ' || bytes - 1 >= 9 ||
+        others << (64 - digits * CACHE_MATCH_STEP))
+        return 0;
+    *access = (Access){packed >> (64 - 4 * digits), bytes, type};
+    return digits + 6;
 }

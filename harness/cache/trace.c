@@ -14,9 +14,10 @@
 enum {
     BUFFER_BYTES = 1 << 17,
     BATCH_LENGTH = 1024,
-    REGISTER_BYTES = 32,     /* the widest that Valgrind knows */
-    LONGEST_RECORD = 32,     /* as lackey writes them */
-    LACKEY_LEAST_DIGITS = 8, /* likewise */
+    REGISTER_BYTES = 32,      /* the widest that Valgrind knows */
+    LONGEST_RECORD = 32,      /* as lackey writes them */
+    LACKEY_LEAST_DIGITS = 8,  /* likewise */
+    LACKEY_STACK_DIGITS = 10, /* where Valgrind puts a 64-bit stack */
     QUOTED_BYTES = 40,
 };
 
@@ -82,6 +83,13 @@ CACHE_INLINE void take_records_as(Reader *reader, TraceFormat format)
     const char *text = reader->next, *const last = reader->limit - 1;
     Access *const first = &reader->batch[reader->batched], *access = first;
     for (; access < reader->batch + BATCH_LENGTH; access++) {
+        unsigned length;
+        if (format == FORMAT_LACKEY && text + LONGEST_RECORD < last &&
+            ((length = record_parse_usual_lackey(text, LACKEY_LEAST_DIGITS, access)) ||
+             (length = record_parse_usual_lackey(text, LACKEY_STACK_DIGITS, access)))) {
+            text += length;
+            continue;
+        }
         const char *end = record_end(text);
         if (end >= last || record_parse(format, text, end, access) != RECORD_GOOD)
             break;
@@ -93,7 +101,8 @@ CACHE_INLINE void take_records_as(Reader *reader, TraceFormat format)
     reader->batched += (size_t)(access - first);
 }
 
-static void take_records(Reader *reader)
+/* Apart from its caller, whose variables would crowd the loop out of the registers. */
+G_GNUC_NO_INLINE static void take_records(Reader *reader)
 {
     if (reader->format == FORMAT_LACKEY)
         take_records_as(reader, FORMAT_LACKEY);
