@@ -154,12 +154,24 @@ static void drain(Level *level)
 CACHE_INLINE void serve_first(Level *data, Level *instruction, const Access *accesses, size_t count, bool tells_kinds)
 {
     const View data_view = view_of(data), instruction_view = view_of(instruction);
+    /* Most fetches lie within the line of the one before, and then change nothing but a count. */
+    guint64 code_line = CACHE_NO_LINE, repeats = 0;
     for (const Access *access = accesses; access < accesses + count; access++) {
-        if (access->type != ACCESS_FETCH)
+        if (access->type != ACCESS_FETCH) {
             serve(&data_view, access, tells_kinds);
-        else if (instruction_view.cache.ways)
+            continue;
+        }
+        const guint64 first = access->address >> instruction_view.line_bits;
+        const guint64 last = (access->address + access->bytes - 1) >> instruction_view.line_bits;
+        if (G_LIKELY(first == code_line && last == code_line)) {
+            repeats++;
+        } else if (instruction_view.cache.ways) {
             serve(&instruction_view, access, tells_kinds);
+            code_line = last;
+        }
     }
+    if (instruction_view.cache.ways)
+        instruction->accesses[ACCESS_FETCH] += repeats;
 }
 
 void level_run_first(Level *data, Level *instruction, const Access *accesses, size_t count)
