@@ -1,5 +1,8 @@
 #include "search/replay.h"
 
+#include "base/process.h"
+
+#include <gsl/gsl_sort_double.h>
 #include <math.h>
 
 typedef struct {
@@ -52,4 +55,55 @@ double replay_executions_to(const GArray *history, double seconds)
             g_array_index(history, SearchStep, step).incumbent_seconds <= seconds)
             return step + 1;
     return INFINITY;
+}
+
+typedef struct {
+    const Replay *replay;
+    const Search *search;
+    SearchSettings settings;
+    double target_seconds;
+    ReplayResult *results;
+} Seeds;
+
+static void replay_seed(size_t index, void *data)
+{
+    const Seeds *seeds = data;
+    SearchSettings settings = seeds->settings;
+    settings.seed += (guint32)index;
+    g_autoptr(GArray) history = replay_run(seeds->replay, seeds->search, &settings, NULL);
+    const SearchStep last = history->len > 0 ? g_array_index(history, SearchStep, history->len - 1)
+                                             : (SearchStep){.incumbent_seconds = INFINITY};
+    seeds->results[index] = (ReplayResult){replay_executions_to(history, seeds->target_seconds), last.incumbent_seconds,
+                                           history->len, last.thinking_seconds};
+}
+
+ReplayResult *replay_seeds(const Replay *replay, const Search *search, const SearchSettings *settings, unsigned seeds,
+                           Progress *progress, GError **error)
+{
+    if (!search_check(search, replay->space, error))
+        return NULL;
+    Seeds job = {replay, search, *settings, REPLAY_TARGET * replay_best_seconds(replay), g_new(ReplayResult, seeds)};
+    process_parallel(seeds, replay_seed, &job, progress, "replaying");
+    return job.results;
+}
+
+double replay_median(const ReplayResult *results, unsigned seeds)
+{
+    g_autofree double *executions = g_new(double, seeds);
+    for (unsigned s = 0; s < seeds; s++)
+        executions[s] = results[s].executions_to_target;
+    gsl_sort(executions, 1, seeds);
+    return (executions[(seeds - 1) / 2] + executions[seeds / 2]) / 2;
+}
+
+size_t replay_random_median(const Replay *replay)
+{
+    const double target_seconds = REPLAY_TARGET * replay_best_seconds(replay);
+    size_t on_target = 0;
+    for (size_t point = 0; point < replay->space->points; point++)
+        on_target += replay->seconds[point] <= target_seconds;
+    size_t executions = 0;
+    for (double all_missed = 1; all_missed > 0.5 && on_target > 0; executions++)
+        all_missed *= 1 - (double)on_target / (double)(replay->space->points - executions);
+    return executions;
 }

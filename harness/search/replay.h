@@ -1,6 +1,7 @@
 /* The table evaluator: a search over a space whose every point has been measured. */
 #pragma once
 
+#include "base/progress.h"
 #include "search/search.h"
 
 /* A point is on target if it takes at most this many times the best one's time. */
@@ -21,3 +22,20 @@ double replay_best_seconds(const Replay *replay);
 
 /* How many executions a history took to find a point of at most these seconds; infinite if it found none. */
 double replay_executions_to(const GArray *history, double seconds);
+
+typedef struct {
+    double executions_to_target; /* infinite if it missed */
+    double best_seconds;         /* infinite if nothing ran */
+    unsigned executions;
+    double thinking_seconds;
+} ReplayResult;
+
+/* A result for each of `seeds` seeds from the settings' own up, replayed on all cores. Fails as search_check does. */
+ReplayResult *replay_seeds(const Replay *replay, const Search *search, const SearchSettings *settings, unsigned seeds,
+                           Progress *progress, GError **error);
+
+/* Of the executions to the target; infinite unless over half of the seeds reached it. */
+double replay_median(const ReplayResult *results, unsigned seeds);
+
+/* Likewise for random search, exactly, without a budget. */
+size_t replay_random_median(const Replay *replay);

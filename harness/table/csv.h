@@ -11,12 +11,17 @@ void table_append_csv_row(const Table *table, size_t row, GString *csv);
 /* All or nothing. */
 bool table_write(const Table *table, const char *path, GError **error);
 
-/* Reads a file whose first row names its columns. `required` lists those it must have, with commas, or is NULL.
- * Takes a byte-order mark, CRLF, blank lines and spaces round cells; refuses ragged rows and broken quotes. */
+/* Reads a file whose first row names its columns. `required` lists those it must have, with commas, or is NULL; the
+ * file may spell them in any letter case. Takes what spreadsheets save: a byte-order mark, CRLF, semicolons or tabs,
+ * decimal commas, a title above the table, blank rows, empty columns and spaces round cells. A column without a name is
+ * called "column 3". Refuses ragged rows and broken quotes. */
 Table *table_read(const char *path, const char *required, GError **error);
 
 /* Likewise from memory; `path` is for messages. */
 Table *table_parse(const char *path, const char *text, size_t bytes, const char *required, GError **error);
+
+/* Only what table_write would write, for a file that rows will be appended to. */
+Table *table_parse_plain(const char *path, const char *text, size_t bytes, GError **error);
 
 /* Fails, with the line, unless each cell of `columns` (with commas) is a number or empty. */
 bool table_check_numbers(const Table *table, const char *path, const char *columns, GError **error);

@@ -94,7 +94,7 @@ static bool load(TableLog *log, GError **error)
     size_t length = whole_rows_length(text);
     if (length > 0 || !g_str_has_prefix(header->str, text)) {
         size_t parsed = length > 0 && is_torn_row(log, text + length) ? length : strlen(text);
-        g_autoptr(Table) found = table_parse(log->path, text, parsed, NULL, error);
+        g_autoptr(Table) found = table_parse_plain(log->path, text, parsed, error);
         if (!found)
             return false;
         g_autoptr(GString) found_header = g_string_new(NULL);

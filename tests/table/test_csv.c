@@ -62,12 +62,12 @@ static void a_spreadsheets_file_reads_by_column_name(G_GNUC_UNUSED void **state)
 static void broken_files_name_the_line(G_GNUC_UNUSED void **state)
 {
     static const char *const cases[][2] = {{"", "t.csv:1: the file is empty"},
-                                           {"a;b\n", "t.csv:1: no column 'a'"},
+                                           {"c;b\n", "t.csv:1: no column 'a'"},
                                            {"a,b,a\n", "t.csv:1: two columns"},
                                            {"a,b\n1,2\n3\n", "t.csv:3: 1 cells where the first row has 2"},
                                            {"a,b\n1,\"2\n3,4\n", "t.csv:2: a stray or unclosed quote"},
                                            {"a,b\n\n1,2\"\n", "t.csv:3: a stray or unclosed quote"},
-                                           {"a,b\n1,2\n1,\"2,5\"\n", "t.csv:3: b is '2,5'"}};
+                                           {"a,b\n1,2.5\n1,\"2,5\"\n", "t.csv:3: b is '2,5'"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(Table) table = parse(cases[i][0], &error);
