@@ -2,7 +2,11 @@
  * level's state in the host's caches at a time, and tells it what to prefetch. */
 #include "cache/level.h"
 
-enum { PREFETCH_DISTANCE = 12, HELD_LINES = 64, LARGE_MAP_ENTRIES = 1 << 16 };
+enum {
+    HELD_LINES = 64,         /* to an entry of `held` */
+    LARGE_ENTRIES = 1 << 16, /* smaller tables stay in the host's caches, where prefetching only costs */
+    PREFETCH_DISTANCE = 12,
+};
 
 static void drain(Level *level);
 
@@ -45,8 +49,12 @@ CACHE_INLINE CacheOutcome use_line(Level *level, const Cache *cache, guint64 lin
     if (!tells_kinds)
         return outcome;
     level->last_line = line;
-    const bool is_shadow_hit =
-        level->shadow.ways ? cache_access(&level->shadow, line, flags & CACHE_NO_ALLOCATE).is_hit : outcome.is_hit;
+    const Cache *shadow = &level->shadow;
+    bool is_shadow_hit = outcome.is_hit;
+    if (G_LIKELY(shadow->links && shadow->sets->last_tag != cache_tag(line)))
+        is_shadow_hit = cache_search_list(shadow, 0, line, flags & CACHE_NO_ALLOCATE).is_hit;
+    else if (shadow->ways)
+        is_shadow_hit = cache_access(shadow, line, flags & CACHE_NO_ALLOCATE).is_hit;
     fate->has_shadow_missed |= !is_shadow_hit;
     if (!outcome.is_hit && !is_shadow_hit)
         fate->is_cold |= was_never_held(level, line, flags);
@@ -132,16 +140,17 @@ CACHE_INLINE void prefetch(const Cache *cache, guint64 line)
 
 static void prefetch_held(const Level *level, const Access *accesses, size_t count)
 {
-    for (size_t i = 0; level->held.count > LARGE_MAP_ENTRIES && i < count; i++)
+    for (size_t i = 0; level->held.count >= LARGE_ENTRIES && i < count; i++)
         line_map_prefetch(&level->held, (accesses[i].address >> level->line_bits) / HELD_LINES);
 }
 
 static void drain(Level *level)
 {
     const View view = view_of(level);
+    const bool is_large = view.cache.set_count * view.cache.ways >= LARGE_ENTRIES;
     prefetch_held(level, level->queue, level->queued);
     for (size_t i = 0; i < level->queued; i++) {
-        if (i + PREFETCH_DISTANCE < level->queued) {
+        if (is_large && i + PREFETCH_DISTANCE < level->queued) {
             const guint64 line = level->queue[i + PREFETCH_DISTANCE].address >> level->line_bits;
             prefetch(&level->cache, line);
             prefetch(&level->shadow, line);

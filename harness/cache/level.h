@@ -13,7 +13,7 @@ typedef struct Level Level;
 struct Level {
     Cache cache;
     Cache shadow;       /* fully associative; no ways if kinds are not told, or the cache is its own shadow */
-    guint64 last_line;  /* under WRITE_AS_READ, the newest in both */
+    guint64 last_line;  /* used, if kinds are told; under WRITE_AS_READ it is the newest in both */
     unsigned line_bits; /* log2 of the bytes in a line */
     WritePolicy policy;
     bool tells_kinds;

@@ -220,8 +220,7 @@ CACHE_INLINE uint32_t cache_vacate(const Cache *cache, uint32_t index)
 }
 
 /* The line is not the newest of its set. */
-static __attribute__((noinline, unused)) CacheOutcome cache_search_list(const Cache *cache, uint32_t index,
-                                                                        uint64_t line, unsigned flags)
+CACHE_INLINE CacheOutcome cache_search_list(const Cache *cache, uint32_t index, uint64_t line, unsigned flags)
 {
     CacheSet *set = &cache->sets[index];
     CacheLink *links = cache->links;
@@ -247,6 +246,13 @@ static __attribute__((noinline, unused)) CacheOutcome cache_search_list(const Ca
     return cache_replace(cache, slot, line, flags);
 }
 
+/* Out of line, to leave the registers to the vector search in callers' loops. */
+static __attribute__((noinline, unused)) CacheOutcome cache_call_search_list(const Cache *cache, uint32_t index,
+                                                                             uint64_t line, unsigned flags)
+{
+    return cache_search_list(cache, index, line, flags);
+}
+
 /* Uses a line, with CacheFlags. Whatever part of the outcome the caller ignores costs nothing. */
 CACHE_INLINE CacheOutcome cache_access(const Cache *cache, uint64_t line, unsigned flags)
 {
@@ -255,7 +261,8 @@ CACHE_INLINE CacheOutcome cache_access(const Cache *cache, uint64_t line, unsign
     const bool is_listed = __builtin_expect(cache->ways > CACHE_VECTOR_WAYS, 0);
     if (set->last_tag == cache_tag(line))
         return cache_hit(cache, is_listed ? set->newest : index * cache->ways + (uint32_t)(set->order & 15), flags);
-    return is_listed ? cache_search_list(cache, index, line, flags) : cache_search_vector(cache, index, line, flags);
+    return is_listed ? cache_call_search_list(cache, index, line, flags)
+                     : cache_search_vector(cache, index, line, flags);
 }
 
 /* Reads a line, and tells whether it hit. */

@@ -83,6 +83,25 @@ static void any_spelling_reads_back_and_keeps_count_of_lines(G_GNUC_UNUSED void 
     }
 }
 
+/* Lackey's own spelling has a quick path, which a blank at the end of the line avoids. */
+static void a_record_with_any_byte_changed_reads_the_same_on_both_paths(G_GNUC_UNUSED void **state)
+{
+    static const char *const records[] = {"I  0401ab70,3", " S 1fff000d78,8"};
+    static const char bytes[] = " \t,/01:9@AFG`fgILlMSi\x10\xB1";
+    for (size_t i = 0; i < G_N_ELEMENTS(records); i++) {
+        for (size_t at = 0; records[i][at]; at++) {
+            for (const char *byte = bytes; *byte; byte++) {
+                g_autofree char *record = g_strdup(records[i]);
+                record[at] = *byte;
+                g_autofree char *quick = g_strdup_printf(" L 0,1\n%s\n%64s\n", record, "");
+                g_autofree char *slow = g_strdup_printf(" L 0,1\n%s \n", record);
+                g_autoptr(GArray) expected = read_trace(slow, true, NULL);
+                assert_reads_as(quick, true, (const void *)expected->data, expected->len);
+            }
+        }
+    }
+}
+
 static void a_programs_output_in_valgrinds_log_is_passed_over(G_GNUC_UNUSED void **state)
 {
     static const Access expected[] = {{0x401ab70, 3, ACCESS_FETCH},
@@ -134,6 +153,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_spelling_reads_back_and_keeps_count_of_lines),
+        cmocka_unit_test(a_record_with_any_byte_changed_reads_the_same_on_both_paths),
         cmocka_unit_test(a_programs_output_in_valgrinds_log_is_passed_over),
         cmocka_unit_test(din_takes_comments_and_skips_bad_lines_on_request),
         cmocka_unit_test(a_bad_line_is_named_with_its_cause),
