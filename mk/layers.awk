@@ -1,6 +1,6 @@
 # Fails if a file under harness/ includes from a folder that is neither its own nor in an earlier layer.
 BEGIN {
-    count = split("runtime|base|platform table stats|toolchain cache search plot|nest assembly|workload model|trial|" \
+    count = split("runtime|base|platform table stats|toolchain cache search plot|nest assembly|workload|model|trial|" \
                   "trace layout vliw|strategy advice|study|cli", layers, "|")
     for (i = 1; i <= count; i++) {
         split(layers[i], folders, " ")
