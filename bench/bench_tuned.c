@@ -217,7 +217,7 @@ static void sample_peak(Progress *self, const char *label, double fraction)
     (void)label;
     PeakSampler *sampler = (PeakSampler *)self;
     double rate = 0;
-    if (fraction * 2 * REPEATS > sampler->rates->len && roof_measure(sampler->roof, 1, &rate, NULL))
+    if (fraction * 2 * (double)REPEATS > sampler->rates->len && roof_measure(sampler->roof, 1, &rate, NULL))
         g_array_append_val(sampler->rates, rate);
 }
 

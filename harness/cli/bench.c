@@ -166,7 +166,7 @@ static int exit_status(const Bench *bench, const GArray *judgements)
 static bool compare(const Bench *bench, int *status, GError **error)
 {
     const Options *options = &bench->options;
-    g_autoptr(TrialLog) log = verdicts_open_log(options, bench->toolchain, error);
+    g_autoptr(TrialLog) log = verdicts_open_log(options, bench->toolchain, NULL, error);
     if (!log)
         return false;
     const unsigned earlier = trial_log_records(log)->len;

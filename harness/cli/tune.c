@@ -5,16 +5,18 @@
 #include "cli/verdicts.h"
 #include "stats/speedup.h"
 #include "stats/summary.h"
-#include "strategy/strategy.h"
+#include "strategy/journal.h"
 #include "study/speedups.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CANDIDATE_LIMIT_BYTES = 64 << 20, LEAST_ROUNDS = 8, TRIALS_IN_ROUND = 3 };
+#define WORKLOAD "tune"
 
-static const double CONFIRMING_SECONDS = 6;
+enum { CANDIDATE_LIMIT_BYTES = 64 << 20, LEAST_ROUNDS = 8 };
+
+static const double CONFIRMING_SECONDS = 6, TRIALS_IN_ROUND = 3;
 
 /* The share of the progress that the search takes; confirming takes the rest. */
 static const double SEARCH_SHARE = 0.75;
@@ -24,10 +26,12 @@ typedef struct {
     char *output;
     const Strategy *strategy;
     Caches caches;
+    SearchSettings filters;
     Toolchain *toolchain;
     Kernel *kernel;
     Trials *trials;
     TrialLog *log;
+    TableLog *journal;
     Proposal proposal;
 } Tune;
 
@@ -35,6 +39,7 @@ static void tune_clear(Tune *tune)
 {
     proposal_clear(&tune->proposal);
     g_clear_pointer(&tune->log, trial_log_free);
+    g_clear_pointer(&tune->journal, table_log_close);
     trials_free(tune->trials);
     g_clear_pointer(&tune->kernel, kernel_free);
     toolchain_free(tune->toolchain);
@@ -71,7 +76,7 @@ static bool parse(Tune *tune, int argc, char **argv, GError **error)
                    "drop-in replacement. If nothing wins, it writes the original.",
         .examples = "Example:\n  cachetrial tune mxm.c --set n=300 -o mxm_tuned.c",
         .shared = OPTIONS_KERNEL | OPTIONS_TOOLCHAIN | OPTIONS_TRIALS | OPTION_OUT | OPTION_CSV | OPTION_CACHE |
-                  OPTION_STRATEGY | OPTION_BUDGET,
+                  OPTION_STRATEGY | OPTION_BUDGET | OPTIONS_FILTERS,
         .own = own,
     };
     const Options *options = &tune->options;
@@ -84,7 +89,8 @@ static bool parse(Tune *tune, int argc, char **argv, GError **error)
         return fail_input(error, "%u rounds can confirm no winner; give --repeats %zu or more", options->repeats,
                           least);
     tune->strategy = strategy_find("tune", options->strategy ? options->strategy : "auto", error);
-    return tune->strategy && (!options->cache || caches_parse(options->cache, &tune->caches, error)) &&
+    tune->filters = SEARCH_DEFAULTS;
+    return tune->strategy && search_settings_read(&tune->filters, options->alpha, options->beta, options->gamma, error) && (!options->cache || caches_parse(options->cache, &tune->caches, error)) &&
            check_output(options->operands[0], tune->output, error);
 }
 
@@ -105,6 +111,22 @@ static bool load(Tune *tune, GError **error)
     return true;
 }
 
+/* A folder resumes only the search that it began. */
+static bool open_logs(Tune *tune, GError **error)
+{
+    const Options *options = &tune->options;
+    const SearchSettings *filters = &tune->filters;
+    g_autofree char *source = trials_fingerprint(tune->trials, error);
+    g_autofree char *budget = options->budget > 0 ? g_strdup_printf("%u", options->budget) : g_strdup("default");
+    g_autofree char *shares = g_strdup_printf("%g %g %g", filters->alpha, filters->beta, filters->gamma);
+    g_autofree char *caches = caches_format(&tune->caches);
+    const char *const facts[][2] = {
+        {"function", tune->kernel->function->name}, {"set", tune->kernel->settings}, {"source", source}, {"strategy", tune->strategy->name},
+        {"budget", budget}, {"alpha_beta_gamma", shares}, {"assumed_caches", caches}, {NULL, NULL}};
+    return source && (tune->log = verdicts_open_log(options, tune->toolchain, facts, error)) &&
+           (!options->out || (tune->journal = journal_open(options->out, error)));
+}
+
 /* Under --out the winner is kept before its trials begin, so that the same command resumes them. */
 static bool find_winner(Tune *tune, GError **error)
 {
@@ -119,8 +141,8 @@ static bool find_winner(Tune *tune, GError **error)
     }
     ProgressPart part = progress_part(output_progress(), NULL, 0, SEARCH_SHARE);
     const StrategyRequest request = {
-        tune->kernel,  tune->trials, options->budget, options->seed, options->cache ? &tune->caches : NULL,
-        &part.progress};
+        .kernel = tune->kernel, .trials = tune->trials, .budget = options->budget, .seed = options->seed, .caches = options->cache ? &tune->caches : NULL,
+        .progress = &part.progress, .filters = &tune->filters, .journal = tune->journal, .workload = WORKLOAD};
     return tune->strategy->propose(tune->strategy, &request, proposal, error) &&
            (!options->out || proposal->kind != PROPOSAL_VARIANT ||
             (file_write(source, proposal->text, -1, error) && file_write(summary, proposal->detail, -1, error)));
@@ -180,8 +202,7 @@ static bool search_and_confirm(Tune *tune, int *status, GError **error)
 {
     const Options *options = &tune->options;
     const TrialSettings settings = verdicts_settings(options);
-    if (!(tune->log = verdicts_open_log(options, tune->toolchain, error)) ||
-        !(tune->trials = trials_open_kernel(tune->kernel, &settings, output_progress(), error)) ||
+    if (!(tune->trials = trials_open_kernel(tune->kernel, &settings, output_progress(), error)) || !open_logs(tune, error) ||
         !find_winner(tune, error))
         return false;
     const Variant variants[] = {
@@ -192,7 +213,7 @@ static bool search_and_confirm(Tune *tune, int *status, GError **error)
     if (!choose_rounds(tune, has_winner, error))
         return false;
     ProgressPart part = progress_part(output_progress(), NULL, SEARCH_SHARE, 1);
-    const Comparison comparison = {"tune", variants, has_winner ? 2 : 1, has_winner ? tune->log : NULL, &part.progress};
+    const Comparison comparison = {WORKLOAD, variants, has_winner ? 2 : 1, has_winner ? tune->log : NULL, &part.progress};
     g_autoptr(GArray) judgements = trials_compare(tune->trials, &comparison, error);
     if (!judgements)
         return false;

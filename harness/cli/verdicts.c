@@ -15,12 +15,14 @@ TrialSettings verdicts_settings(const Options *options)
     return (TrialSettings){options->repeats, options->seed, options->cpu, options->timeout_seconds, options->events};
 }
 
-TrialLog *verdicts_open_log(const Options *options, const Toolchain *toolchain, GError **error)
+TrialLog *verdicts_open_log(const Options *options, const Toolchain *toolchain, const char *const (*facts)[2], GError **error)
 {
     if (!options->out)
         return trial_log_open(NULL, options->events, error);
     const TrialSettings settings = verdicts_settings(options);
     g_autoptr(Manifest) manifest = manifest_new(toolchain, &settings, error);
+    for (; manifest && facts && (*facts)[0]; facts++)
+        manifest_add(manifest, (*facts)[0], (*facts)[1], true);
     if (!manifest || !folder_create(options->out, error) || !manifest_save(manifest, options->out, error))
         return NULL;
     g_autofree char *path = g_build_filename(options->out, "trials.csv", NULL);

@@ -1,25 +1,25 @@
 #include "strategy/live.h"
 
-#include <math.h>
+#include "platform/clock.h"
+#include "strategy/journal.h"
 
-/* Tile sizes are knobs, so that one build serves them all. */
-static Variant variant_of(Live *live, size_t point)
+#include <math.h>
+#include <string.h>
+
+/* A usual budget lasts at least as long as this many calls of the original. */
+static const double LEAST_CALLS = 20;
+
+bool live_budget(const StrategyRequest *request, Budget usual, Budget *budget, GError **error)
 {
-    const Candidate *candidate = &g_array_index(live->candidates, Candidate, point);
-    const Rewrite *rewrite = live->rewrite;
-    rewrite->transforms[live->band] = candidate->transform;
-    unsigned tiles = 0;
-    for (unsigned b = 0; b < rewrite->plan->bands->len; b++)
-        for (unsigned loop = 0; loop < MAX_DEPTH; loop++)
-            tiles += rewrite->transforms[b].tiles[loop] > 0;
-    const EmitRequest request = {rewrite->transforms, KNOBS_SYMBOL, .knob_count = MAX_KNOBS};
-    void *key = GSIZE_TO_POINTER(tiles <= MAX_KNOBS ? candidate->build : live->candidates->len + point);
-    if (!g_hash_table_contains(live->texts, key))
-        g_hash_table_insert(live->texts, key, nest_plan_emit(rewrite->plan, &request));
-    Variant variant = {
-        .name = "candidate", .path = rewrite->plan->function->path, .text = g_hash_table_lookup(live->texts, key)};
-    nest_plan_knobs(rewrite->plan, &request, variant.knobs);
-    return variant;
+    *budget = (Budget){request->budget, INFINITY};
+    if (request->budget > 0)
+        return true;
+    Probe original = {0};
+    if (!trials_probe(request->trials, NULL, 0, &original, error))
+        return false;
+    const double call_seconds = isfinite(original.seconds) ? original.seconds : 0;
+    *budget = (Budget){usual.executions, fmax(usual.seconds, LEAST_CALLS * call_seconds)};
+    return true;
 }
 
 static void prepare(Evaluator *self, const size_t *points, size_t count)
@@ -27,22 +27,30 @@ static void prepare(Evaluator *self, const size_t *points, size_t count)
     Live *live = (Live *)self;
     g_autofree Variant *variants = g_new(Variant, count);
     for (size_t p = 0; p < count; p++)
-        variants[p] = variant_of(live, points[p]);
+        variants[p] = live->variant_at(live, points[p]);
     trials_prepare(live->request->trials, variants, count);
+}
+
+static double elapsed_seconds(const Live *live)
+{
+    return clock_seconds() - live->started_seconds;
 }
 
 static double spent(Evaluator *self)
 {
     const Live *live = (Live *)self;
-    const double seconds = (double)(g_get_monotonic_time() - live->started) / G_USEC_PER_SEC;
-    return fmax(live->executions / live->budget.executions, seconds / live->budget.seconds);
+    return fmax((double)live->executions / live->budget.executions, elapsed_seconds(live) / live->budget.seconds);
+}
+
+static JournalKey key_of(const Live *live)
+{
+    return (JournalKey){live->request->workload, live->strategy->name, live->band};
 }
 
 static bool execute(Evaluator *self, Execution *execution, double cutoff_seconds, GError **error)
 {
     Live *live = (Live *)self;
-    const size_t point = execution->point;
-    const Variant variant = variant_of(live, point);
+    const Variant variant = live->variant_at(live, execution->point);
     Probe probe = {0};
     g_autoptr(GError) failure = NULL;
     if (!trials_probe(live->request->trials, &variant, isfinite(cutoff_seconds) ? cutoff_seconds : 0, &probe,
@@ -55,30 +63,61 @@ static bool execute(Evaluator *self, Execution *execution, double cutoff_seconds
         probe = (Probe){VERDICT_CRASHED, INFINITY, failure->message};
     }
     live->executions++;
-    execution->seconds = probe.seconds;
-    execution->outcome = probe.verdict == VERDICT_TIMEOUT ? OUTCOME_CUT : OUTCOME_FAILED;
+    const bool is_cut = probe.verdict == VERDICT_TIMEOUT && isfinite(cutoff_seconds);
+    execution->seconds = is_cut ? cutoff_seconds : probe.seconds;
+    execution->outcome = is_cut ? OUTCOME_CUT : OUTCOME_FAILED;
     if (probe.verdict == VERDICT_INCONCLUSIVE)
         execution->outcome = OUTCOME_RAN;
 
-    g_autofree char *description =
-        transform_describe(&live->rewrite->transforms[live->band], live->rewrite->settings[live->band].band);
-    g_debug("%.0f%%: %.4g s for %.4g cycles: %s", 100 * spent(self), probe.seconds,
-            g_array_index(live->candidates, Candidate, point).cycles, description);
-    if (probe.verdict == VERDICT_WRONG || probe.verdict == VERDICT_CRASHED)
-        progress_note(live->progress, "left out a candidate (%s): %s: %s", description,
+    g_autofree char *candidate = live->describe(live, execution->point);
+    g_debug("%.0f%%: %.4g s: %s", 100 * spent(self), probe.seconds, candidate);
+    if (execution->outcome == OUTCOME_FAILED)
+        progress_note(live->progress, "left out a candidate (%s): %s: %s", candidate,
                       failure ? "its code did not compile" : verdict_name(probe.verdict), probe.detail);
     progress_update(live->progress, "searching", fmin(1, spent(self)));
-    return true;
+    const JournalEntry entry = {*execution, candidate, elapsed_seconds(live)};
+    return !live->request->journal || journal_add(live->request->journal, key_of(live), &entry, error);
 }
 
-void live_start(Live *live)
+/* Points go by number, so the candidates must still be what they were. */
+static GArray *past_executions(Live *live, const Space *space, GError **error)
+{
+    g_autoptr(GArray) past = g_array_new(false, false, sizeof(Execution));
+    g_autoptr(GArray) entries = journal_entries(live->request->journal, key_of(live));
+    for (unsigned e = 0; e < entries->len; e++) {
+        const JournalEntry *entry = &g_array_index(entries, JournalEntry, e);
+        const size_t point = entry->execution.point;
+        g_autofree char *candidate = point < space->points ? live->describe(live, point) : NULL;
+        if (g_strcmp0(candidate, entry->candidate) != 0) {
+            fail_input(error,
+                       JOURNAL_FILE " has a row for %s that does not fit this search (%s): it was edited, or another "
+                                    "version wrote it; write to another folder, or delete that file to search afresh",
+                       live->strategy->name, entry->candidate);
+            return NULL;
+        }
+        g_array_append_val(past, entry->execution);
+        live->started_seconds = clock_seconds() - entry->elapsed_seconds;
+    }
+    if (past->len > 0)
+        progress_note(live->progress, "resuming %s after %u executions", live->strategy->name, past->len);
+    return g_steal_pointer(&past);
+}
+
+bool live_search(Live *live, SearchRequest search, size_t *pick, GError **error)
 {
     live->evaluator = (Evaluator){prepare, execute, spent, .is_noisy = true};
-    live->started = g_get_monotonic_time();
-    live->texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-}
-
-void live_clear(Live *live)
-{
-    g_clear_pointer(&live->texts, g_hash_table_unref);
+    live->started_seconds = clock_seconds();
+    g_autoptr(GArray) past = past_executions(live, search.space, error);
+    if (!past)
+        return false;
+    live->executions = past->len;
+    search.evaluator = &live->evaluator;
+    search.settings = live->request->filters ? *live->request->filters : SEARCH_DEFAULTS;
+    search.settings.seed = live->request->seed;
+    search.past = (const Execution *)(void *)past->data;
+    search.past_count = past->len;
+    g_autoptr(GArray) history = search_run(search_find(strchr(live->strategy->name, '/') + 1, NULL), &search, error);
+    if (history)
+        *pick = search_pick(history);
+    return history != NULL;
 }

@@ -1,10 +1,7 @@
-/* The evaluator of live tuning: it emits, builds, verifies and times the candidates for one band of a rewrite, while
- * the other bands keep their transformations. */
+/* A search with the clock as its evaluator: each point is built, verified, timed and entered in the journal. */
 #pragma once
 
-#include "model/candidates.h"
-#include "search/search.h"
-#include "strategy/rewrite.h"
+#include "strategy/strategy.h"
 
 /* Spent when either is reached. */
 typedef struct {
@@ -12,21 +9,26 @@ typedef struct {
     double seconds;
 } Budget;
 
-typedef struct {
-    Evaluator evaluator;
+/* The request's executions if it has any. Otherwise `usual`, with longer for a kernel whose calls are slow. */
+bool live_budget(const StrategyRequest *request, Budget usual, Budget *budget, GError **error);
+
+/* The first member of a strategy's own struct. */
+typedef struct Live Live;
+struct Live {
+    Evaluator evaluator; /* live_search's own, like the last two fields */
+
+    Variant (*variant_at)(Live *self, size_t point);
+    char *(*describe)(Live *self, size_t point);
+    const Strategy *strategy; /* whose short name is the search's */
     const StrategyRequest *request;
-    Rewrite *rewrite;
-    unsigned band;
-    const GArray *candidates; /* the points */
+    unsigned band; /* tells apart a strategy's searches of one kernel */
     Budget budget;
     Progress *progress;
 
-    unsigned executions;
-    gint64 started;
-    GHashTable *texts; /* by build */
-} Live;
+    size_t executions;
+    double started_seconds;
+};
 
-/* Starts the clock. The fields above `executions` are the caller's to set first. */
-void live_start(Live *live);
-void live_clear(Live *live);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Live, live_clear)
+/* Takes the space and the starts from `search`, and goes on from what the request's journal holds. The pick is NO_POINT
+ * if no point ran. */
+bool live_search(Live *live, SearchRequest search, size_t *pick, GError **error);

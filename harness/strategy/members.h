@@ -6,6 +6,7 @@
 enum { ORDER_STRATEGIES = 6 };
 
 extern const Strategy order_strategies[ORDER_STRATEGIES];
+extern const Strategy tune_paper_strategies[PAPER_SEARCH_COUNT];
 extern const Strategy tune_auto_strategy;
 
 /* Fills in a proposal, taking both strings, and returns true. */

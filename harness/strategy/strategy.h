@@ -2,6 +2,8 @@
 #pragma once
 
 #include "platform/topology.h"
+#include "search/search.h"
+#include "table/log.h"
 #include "trial/trial.h"
 
 typedef struct {
@@ -11,6 +13,9 @@ typedef struct {
     guint32 seed;
     const Caches *caches; /* that models assume; NULL for this machine's */
     Progress *progress;
+    const SearchSettings *filters; /* alpha, beta and gamma; NULL for the paper's */
+    TableLog *journal;             /* see journal.h; NULL to keep nothing */
+    const char *workload;          /* keys the journal's rows */
 } StrategyRequest;
 
 typedef enum { PROPOSAL_VARIANT, PROPOSAL_UNCHANGED, PROPOSAL_NOT_APPLICABLE } ProposalKind;

@@ -54,6 +54,12 @@ Variant tiled_variant(Tiled *tiled, unsigned tile, unsigned unroll)
     return rewrite_variant(rewrite_at(tiled, tile, unroll));
 }
 
+char *tiled_describe(const Tiled *tiled, unsigned tile, unsigned unroll)
+{
+    const Transform point = tile_space_point(&tiled->common, tile, unroll);
+    return transform_describe(&point, tiled->setting->band);
+}
+
 void tiled_propose(Tiled *tiled, unsigned tile, unsigned unroll, Proposal *proposal)
 {
     rewrite_propose(rewrite_at(tiled, tile, unroll), "", proposal);

@@ -16,6 +16,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tiled, tiled_free)
 /* For a search to time. Those of one unroll factor share a build, and the text lasts as long as `tiled`. */
 Variant tiled_variant(Tiled *tiled, unsigned tile, unsigned unroll);
 
+char *tiled_describe(const Tiled *tiled, unsigned tile, unsigned unroll);
+
 /* The drop-in file, and a line on what was done. */
 void tiled_propose(Tiled *tiled, unsigned tile, unsigned unroll, Proposal *proposal);
 

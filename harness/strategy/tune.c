@@ -1,14 +1,12 @@
 /* tune/auto: for each band that matters, a search over register tiles, cache tiles, packing and plain loop orders. */
+#include "model/candidates.h"
 #include "strategy/live.h"
 #include "strategy/members.h"
+#include "strategy/rewrite.h"
 
 #include <math.h>
 
-/* Without --budget, a search ends after this many executions, or these seconds or as long as some calls of the
- * original take, whichever is longer. */
-static const double DEFAULT_EXECUTIONS = 120;
-static const double DEFAULT_SECONDS = 4;
-static const double DEFAULT_CALLS = 20;
+static const Budget DEFAULT_BUDGET = {.executions = 120, .seconds = 4};
 
 /* A band with less of the estimated time is left as it is. */
 static const double LEAST_SHARE = 0.015;
@@ -68,60 +66,71 @@ static GArray *survey(const Rewrite *rewrite)
     return prospects;
 }
 
-/* Leaves the best candidate in the rewrite. */
-static bool search_band(Live *live, const Prospect *prospect, GError **error)
+/* The search of one band, while the others keep their transformations. */
+typedef struct {
+    Live live;
+    Rewrite *rewrite;
+    const Prospect *prospect;
+} BandSearch;
+
+static Variant variant_at(Live *live, size_t point)
 {
+    const BandSearch *search = (BandSearch *)live;
+    search->rewrite->transforms[live->band] = candidate_at(search->prospect, point)->transform;
+    return rewrite_variant(search->rewrite);
+}
+
+static char *describe(Live *live, size_t point)
+{
+    const BandSearch *search = (BandSearch *)live;
+    return transform_describe(&candidate_at(search->prospect, point)->transform,
+                              search->rewrite->settings[live->band].band);
+}
+
+/* Leaves the best candidate in the rewrite. */
+static bool search_band(BandSearch *search, GError **error)
+{
+    const Prospect *prospect = search->prospect;
     const size_t points = prospect->candidates->len;
-    const unsigned loops = live->rewrite->settings[live->band].band->loops;
-    g_autofree double *values = g_new(double, points *loops);
+    const Band *band = search->rewrite->settings[search->live.band].band;
+    Parameter parameters[MAX_DEPTH + 2] = {{.name = "rows"}, {.name = "vectors"}};
+    const unsigned count = 2 + band->loops;
+    for (unsigned loop = 0; loop < band->loops; loop++)
+        parameters[2 + loop].name = band_loop(band, loop)->counter->name;
+    g_autofree double *values = g_new(double, points *count);
     g_autofree double *estimates = g_new(double, points);
     g_autofree unsigned *families = g_new(unsigned, points);
     g_autofree unsigned *builds = g_new(unsigned, points);
     for (size_t point = 0; point < points; point++) {
         const Candidate *candidate = candidate_at(prospect, point);
-        for (unsigned loop = 0; loop < loops; loop++)
-            values[point * loops + loop] = candidate->transform.tiles[loop];
+        double *row = &values[point * count];
+        row[0] = candidate->transform.jam;
+        row[1] = candidate->transform.vectors;
+        for (unsigned loop = 0; loop < band->loops; loop++)
+            row[2 + loop] = candidate->transform.tiles[loop];
         estimates[point] = candidate->cycles;
         families[point] = candidate->family;
         builds[point] = candidate->build;
     }
-    Parameter parameters[MAX_DEPTH];
-    for (unsigned loop = 0; loop < loops; loop++)
-        parameters[loop] = (Parameter){.name = "size"};
-    const Space space = {points, loops, parameters, values, estimates, families, builds, NULL};
+    const Space space = {points, count, parameters, values, estimates, families, builds, NULL};
     const size_t starts[] = {prospect->favourite, 0};
-    const SearchRequest request = {&space, &live->evaluator, SEARCH_DEFAULTS, starts, .start_count = 2};
-    live_start(live);
-    g_autoptr(GArray) history = search_run(search_find("auto", NULL), &request, error);
-    if (!history)
+    size_t pick = NO_POINT;
+    if (!live_search(&search->live, (SearchRequest){&space, .starts = starts, .start_count = G_N_ELEMENTS(starts)}, &pick, error))
         return false;
-    const size_t best = search_pick(history) == NO_POINT ? 0 : search_pick(history);
-    live->rewrite->transforms[live->band] = candidate_at(prospect, best)->transform;
-    return true;
-}
-
-static bool whole_budget(const StrategyRequest *request, Budget *budget, GError **error)
-{
-    Probe original = {0};
-    if (request->budget == 0 && !trials_probe(request->trials, NULL, 0, &original, error))
-        return false;
-    const double call_seconds = isfinite(original.seconds) ? original.seconds : 0;
-    *budget = request->budget > 0 ? (Budget){request->budget, INFINITY}
-                                  : (Budget){DEFAULT_EXECUTIONS, fmax(DEFAULT_SECONDS, DEFAULT_CALLS * call_seconds)};
+    search->rewrite->transforms[band->number] = candidate_at(prospect, pick == NO_POINT ? 0 : pick)->transform;
     return true;
 }
 
 /* Every band starts as the model's favourite, so that a slow one does not drown the differences in another. */
 static bool propose_tuned(const Strategy *self, const StrategyRequest *request, Proposal *proposal, GError **error)
 {
-    (void)self;
     g_auto(Rewrite) rewrite = {0};
     if (!rewrite_init(&rewrite, request, error))
         return false;
     if (!rewrite_main_band(&rewrite))
         return rewrite_decline(&rewrite, proposal);
     Budget budget = {0};
-    if (!whole_budget(request, &budget, error))
+    if (!live_budget(request, DEFAULT_BUDGET, &budget, error))
         return false;
     g_autoptr(GArray) prospects = survey(&rewrite);
     for (unsigned b = 0; b < prospects->len; b++) {
@@ -135,13 +144,10 @@ static bool propose_tuned(const Strategy *self, const StrategyRequest *request, 
         if (prospect->weight == 0)
             continue;
         ProgressPart part = progress_part(request->progress, NULL, done, done + prospect->weight);
-        g_auto(Live) live = {.request = request,
-                             .rewrite = &rewrite,
-                             .band = b,
-                             .candidates = prospect->candidates,
-                             .budget = {budget.executions * prospect->weight, budget.seconds * prospect->weight},
-                             .progress = &part.progress};
-        if (!search_band(&live, prospect, error))
+        const Budget share = {budget.executions * prospect->weight, budget.seconds * prospect->weight};
+        BandSearch search = {.live = {.variant_at = variant_at, .describe = describe, .strategy = self, .request = request, .band = b,
+                             .budget = share, .progress = &part.progress}, .rewrite = &rewrite, .prospect = prospect};
+        if (!search_band(&search, error))
             return false;
         done += prospect->weight;
     }

@@ -1,3 +1,4 @@
+#include "toolchain/digest.h"
 #include "trial/runner.h"
 
 #include "platform/machine.h"
@@ -94,6 +95,12 @@ void trials_set_repeats(Trials *trials, unsigned repeats)
 Variant trials_original(const Trials *trials)
 {
     return trials->original;
+}
+
+char *trials_fingerprint(Trials *trials, GError **error)
+{
+    g_autoptr(GChecksum) digest = digest_new();
+    return trials->runner->identify(trials, &trials->original, digest, error) ? digest_finish(digest) : NULL;
 }
 
 void trials_prepare(Trials *trials, const Variant *variants, size_t count)

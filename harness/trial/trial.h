@@ -40,6 +40,9 @@ void trials_set_repeats(Trials *trials, unsigned repeats);
 /* The original as a variant named "original", to put first in a comparison. */
 Variant trials_original(const Trials *trials);
 
+/* A digest of all that the original's trials depend on: source, headers, sizes, flags and compiler. */
+char *trials_fingerprint(Trials *trials, GError **error);
+
 /* Builds variants on all cores, ahead of their trials. One that does not compile fails when it is tried. */
 void trials_prepare(Trials *trials, const Variant *variants, size_t count);
 

@@ -38,7 +38,7 @@ static void add_subscript(Generator *generator, bool is_last, bool is_target)
     char first = iterator(generator);
     while (is_last && generator->depth > 1 && first == generator->previous && !wild(generator))
         first = iterator(generator);
-    generator->previous = is_last ? '\0' : first;
+    generator->previous = (char)(is_last ? '\0' : first);
     const char second = iterator(generator);
     switch (wild(generator) || (!is_target && chance(generator, 0.25)) ? pick(generator->random, 6) : 6) {
     case 0:
@@ -139,8 +139,8 @@ static void add_temporary(Generator *generator)
 static void add_heading(Generator *generator)
 {
     const char name = "ijkl"[generator->depth];
-    const char size = generator->depth == DEEPEST - 1 ? '3' : "nm"[pick(generator->random, 2)];
-    const char outer = generator->depth > 0 ? iterator(generator) : '1';
+    const char size = (char)(generator->depth == DEEPEST - 1 ? '3' : "nm"[pick(generator->random, 2)]);
+    const char outer = (char)(generator->depth > 0 ? iterator(generator) : '1');
     GString *text = generator->text;
     start_line(generator);
     g_string_append_printf(text, "for (int %c = ", name);
