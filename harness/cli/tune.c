@@ -90,7 +90,9 @@ static bool parse(Tune *tune, int argc, char **argv, GError **error)
                           least);
     tune->strategy = strategy_find("tune", options->strategy ? options->strategy : "auto", error);
     tune->filters = SEARCH_DEFAULTS;
-    return tune->strategy && search_settings_read(&tune->filters, options->alpha, options->beta, options->gamma, error) && (!options->cache || caches_parse(options->cache, &tune->caches, error)) &&
+    return tune->strategy &&
+           search_settings_read(&tune->filters, options->alpha, options->beta, options->gamma, error) &&
+           (!options->cache || caches_parse(options->cache, &tune->caches, error)) &&
            check_output(options->operands[0], tune->output, error);
 }
 
@@ -120,9 +122,14 @@ static bool open_logs(Tune *tune, GError **error)
     g_autofree char *budget = options->budget > 0 ? g_strdup_printf("%u", options->budget) : g_strdup("default");
     g_autofree char *shares = g_strdup_printf("%g %g %g", filters->alpha, filters->beta, filters->gamma);
     g_autofree char *caches = caches_format(&tune->caches);
-    const char *const facts[][2] = {
-        {"function", tune->kernel->function->name}, {"set", tune->kernel->settings}, {"source", source}, {"strategy", tune->strategy->name},
-        {"budget", budget}, {"alpha_beta_gamma", shares}, {"assumed_caches", caches}, {NULL, NULL}};
+    const char *const facts[][2] = {{"function", tune->kernel->function->name},
+                                    {"set", tune->kernel->settings},
+                                    {"source", source},
+                                    {"strategy", tune->strategy->name},
+                                    {"budget", budget},
+                                    {"alpha_beta_gamma", shares},
+                                    {"assumed_caches", caches},
+                                    {NULL, NULL}};
     return source && (tune->log = verdicts_open_log(options, tune->toolchain, facts, error)) &&
            (!options->out || (tune->journal = journal_open(options->out, error)));
 }
@@ -140,9 +147,15 @@ static bool find_winner(Tune *tune, GError **error)
                (proposal->detail = file_read(summary, CANDIDATE_LIMIT_BYTES, NULL, error));
     }
     ProgressPart part = progress_part(output_progress(), NULL, 0, SEARCH_SHARE);
-    const StrategyRequest request = {
-        .kernel = tune->kernel, .trials = tune->trials, .budget = options->budget, .seed = options->seed, .caches = options->cache ? &tune->caches : NULL,
-        .progress = &part.progress, .filters = &tune->filters, .journal = tune->journal, .workload = WORKLOAD};
+    const StrategyRequest request = {.kernel = tune->kernel,
+                                     .trials = tune->trials,
+                                     .budget = options->budget,
+                                     .seed = options->seed,
+                                     .caches = options->cache ? &tune->caches : NULL,
+                                     .progress = &part.progress,
+                                     .filters = &tune->filters,
+                                     .journal = tune->journal,
+                                     .workload = WORKLOAD};
     return tune->strategy->propose(tune->strategy, &request, proposal, error) &&
            (!options->out || proposal->kind != PROPOSAL_VARIANT ||
             (file_write(source, proposal->text, -1, error) && file_write(summary, proposal->detail, -1, error)));
@@ -202,8 +215,8 @@ static bool search_and_confirm(Tune *tune, int *status, GError **error)
 {
     const Options *options = &tune->options;
     const TrialSettings settings = verdicts_settings(options);
-    if (!(tune->trials = trials_open_kernel(tune->kernel, &settings, output_progress(), error)) || !open_logs(tune, error) ||
-        !find_winner(tune, error))
+    if (!(tune->trials = trials_open_kernel(tune->kernel, &settings, output_progress(), error)) ||
+        !open_logs(tune, error) || !find_winner(tune, error))
         return false;
     const Variant variants[] = {
         trials_original(tune->trials),
@@ -213,7 +226,8 @@ static bool search_and_confirm(Tune *tune, int *status, GError **error)
     if (!choose_rounds(tune, has_winner, error))
         return false;
     ProgressPart part = progress_part(output_progress(), NULL, SEARCH_SHARE, 1);
-    const Comparison comparison = {WORKLOAD, variants, has_winner ? 2 : 1, has_winner ? tune->log : NULL, &part.progress};
+    const Comparison comparison = {WORKLOAD, variants, has_winner ? 2 : 1, has_winner ? tune->log : NULL,
+                                   &part.progress};
     g_autoptr(GArray) judgements = trials_compare(tune->trials, &comparison, error);
     if (!judgements)
         return false;

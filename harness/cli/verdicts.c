@@ -15,7 +15,8 @@ TrialSettings verdicts_settings(const Options *options)
     return (TrialSettings){options->repeats, options->seed, options->cpu, options->timeout_seconds, options->events};
 }
 
-TrialLog *verdicts_open_log(const Options *options, const Toolchain *toolchain, const char *const (*facts)[2], GError **error)
+TrialLog *verdicts_open_log(const Options *options, const Toolchain *toolchain, const char *const (*facts)[2],
+                            GError **error)
 {
     if (!options->out)
         return trial_log_open(NULL, options->events, error);

@@ -4,8 +4,7 @@
 
 #define COLUMNS "workload,strategy,band,point,candidate,outcome,seconds,elapsed_seconds"
 
-static const char *const OUTCOMES[] = {
-    [OUTCOME_RAN] = "ran", [OUTCOME_CUT] = "cut", [OUTCOME_FAILED] = "failed"};
+static const char *const OUTCOMES[] = {[OUTCOME_RAN] = "ran", [OUTCOME_CUT] = "cut", [OUTCOME_FAILED] = "failed"};
 
 TableLog *journal_open(const char *folder, GError **error)
 {

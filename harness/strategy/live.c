@@ -62,12 +62,14 @@ static bool execute(Evaluator *self, Execution *execution, double cutoff_seconds
         /* The original compiles, so this is no fault of the user's. */
         probe = (Probe){VERDICT_CRASHED, INFINITY, failure->message};
     }
-    live->executions++;
     const bool is_cut = probe.verdict == VERDICT_TIMEOUT && isfinite(cutoff_seconds);
     execution->seconds = is_cut ? cutoff_seconds : probe.seconds;
     execution->outcome = is_cut ? OUTCOME_CUT : OUTCOME_FAILED;
     if (probe.verdict == VERDICT_INCONCLUSIVE)
         execution->outcome = OUTCOME_RAN;
+
+    live->executions++;
+    live->failures += execution->outcome == OUTCOME_FAILED;
 
     g_autofree char *candidate = live->describe(live, execution->point);
     g_debug("%.0f%%: %.4g s: %s", 100 * spent(self), probe.seconds, candidate);

@@ -15,7 +15,7 @@ bool live_budget(const StrategyRequest *request, Budget usual, Budget *budget, G
 /* The first member of a strategy's own struct. */
 typedef struct Live Live;
 struct Live {
-    Evaluator evaluator; /* live_search's own, like the last two fields */
+    Evaluator evaluator; /* live_search's own, like the last three fields */
 
     Variant (*variant_at)(Live *self, size_t point);
     char *(*describe)(Live *self, size_t point);
@@ -25,7 +25,7 @@ struct Live {
     Budget budget;
     Progress *progress;
 
-    size_t executions;
+    size_t executions, failures;
     double started_seconds;
 };
 

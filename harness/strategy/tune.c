@@ -115,7 +115,8 @@ static bool search_band(BandSearch *search, GError **error)
     const Space space = {points, count, parameters, values, estimates, families, builds, NULL};
     const size_t starts[] = {prospect->favourite, 0};
     size_t pick = NO_POINT;
-    if (!live_search(&search->live, (SearchRequest){&space, .starts = starts, .start_count = G_N_ELEMENTS(starts)}, &pick, error))
+    if (!live_search(&search->live, (SearchRequest){&space, .starts = starts, .start_count = G_N_ELEMENTS(starts)},
+                     &pick, error))
         return false;
     search->rewrite->transforms[band->number] = candidate_at(prospect, pick == NO_POINT ? 0 : pick)->transform;
     return true;
@@ -139,19 +140,36 @@ static bool propose_tuned(const Strategy *self, const StrategyRequest *request, 
             rewrite.transforms[b] = candidate_at(prospect, prospect->favourite)->transform;
     }
     double done = 0;
+    size_t failures = 0;
     for (unsigned b = 0; b < prospects->len; b++) {
         const Prospect *prospect = &g_array_index(prospects, Prospect, b);
         if (prospect->weight == 0)
             continue;
         ProgressPart part = progress_part(request->progress, NULL, done, done + prospect->weight);
         const Budget share = {budget.executions * prospect->weight, budget.seconds * prospect->weight};
-        BandSearch search = {.live = {.variant_at = variant_at, .describe = describe, .strategy = self, .request = request, .band = b,
-                             .budget = share, .progress = &part.progress}, .rewrite = &rewrite, .prospect = prospect};
+        BandSearch search = {.live = {.variant_at = variant_at,
+                                      .describe = describe,
+                                      .strategy = self,
+                                      .request = request,
+                                      .band = b,
+                                      .budget = share,
+                                      .progress = &part.progress},
+                             .rewrite = &rewrite,
+                             .prospect = prospect};
         if (!search_band(&search, error))
             return false;
         done += prospect->weight;
+        failures += search.live.failures;
     }
-    return rewrite_propose(&rewrite, "no candidate ran faster than the original", proposal);
+    if (done == 0)
+        return propose(proposal, PROPOSAL_NOT_APPLICABLE, NULL,
+                       g_strdup_printf("%s:%u: its dependences allow no other order, no tiles and no vectors",
+                                       request->kernel->function->path,
+                                       band_loop(rewrite_main_band(&rewrite), 0)->line));
+    return rewrite_propose(&rewrite,
+                           failures > 0 ? "candidates failed, and no other ran faster than the original"
+                                        : "no candidate ran faster than the original",
+                           proposal);
 }
 
 const Strategy tune_auto_strategy = {"tune/auto", "register tiles, cache tiles and packing, chosen by measuring",

@@ -71,8 +71,12 @@ static bool propose_tiled(const Strategy *self, const StrategyRequest *request, 
         g_propagate_error(error, g_steal_pointer(&obstacle));
         return false;
     }
-    TileSearch search = {
-        {.variant_at = variant_at, .describe = describe, .strategy = self, .request = request, .progress = request->progress}, tiled};
+    TileSearch search = {{.variant_at = variant_at,
+                          .describe = describe,
+                          .strategy = self,
+                          .request = request,
+                          .progress = request->progress},
+                         tiled};
     size_t pick = NO_POINT;
     if (!live_budget(request, DEFAULT_BUDGET, &search.live.budget, error) || !search_tiles(&search, &pick, error))
         return false;
