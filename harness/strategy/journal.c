@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define COLUMNS "workload,strategy,band,point,candidate,outcome,seconds,elapsed_seconds"
+#define COLUMNS "workload,strategy,band,point,candidate,outcome,seconds,elapsed_seconds,fingerprint"
 
 static const char *const OUTCOMES[] = {[OUTCOME_RAN] = "ran", [OUTCOME_CUT] = "cut", [OUTCOME_FAILED] = "failed"};
 
@@ -25,6 +25,7 @@ bool journal_add(TableLog *journal, JournalKey key, const JournalEntry *entry, G
     table_set_text(row, "outcome", OUTCOMES[execution->outcome]);
     table_set_number(row, "seconds", execution->outcome == OUTCOME_FAILED ? NAN : execution->seconds);
     table_set_number(row, "elapsed_seconds", entry->elapsed_seconds);
+    table_set_text(row, "fingerprint", key.fingerprint);
     return table_log_append(journal, row, error);
 }
 
@@ -50,6 +51,7 @@ GArray *journal_entries(const TableLog *journal, JournalKey key)
     for (size_t row = 0; rows && row < table_row_count(rows); row++)
         if (g_str_equal(table_text(rows, row, "workload"), key.workload) &&
             g_str_equal(table_text(rows, row, "strategy"), key.strategy) &&
+            g_str_equal(table_text(rows, row, "fingerprint"), key.fingerprint) &&
             table_number(rows, row, "band") == key.band) {
             const JournalEntry entry = entry_of(rows, row);
             g_array_append_val(entries, entry);

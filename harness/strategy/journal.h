@@ -1,5 +1,4 @@
-/* executions.csv: each execution of each live search, written as it ends, from which an interrupted search goes on.
- * The folder's manifest sees to it that the kernel and the settings are still the same. */
+/* executions.csv: each execution of each live search, written as it ends, from which an interrupted search goes on. */
 #pragma once
 
 #include "strategy/strategy.h"
@@ -11,6 +10,7 @@ TableLog *journal_open(const char *folder, GError **error);
 typedef struct {
     const char *workload, *strategy;
     unsigned band;
+    const char *fingerprint; /* trials_fingerprint's, so that rows of other inputs are never taken */
 } JournalKey;
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "strategy/live.h"
 
-#include "platform/clock.h"
+#include "base/process.h"
 #include "strategy/journal.h"
 
 #include <math.h>
@@ -44,7 +44,7 @@ static double spent(Evaluator *self)
 
 static JournalKey key_of(const Live *live)
 {
-    return (JournalKey){live->request->workload, live->strategy->name, live->band};
+    return (JournalKey){live->request->workload, live->strategy->name, live->band, live->fingerprint};
 }
 
 static bool execute(Evaluator *self, Execution *execution, double cutoff_seconds, GError **error)
@@ -101,7 +101,7 @@ static GArray *past_executions(Live *live, const Space *space, GError **error)
         live->started_seconds = clock_seconds() - entry->elapsed_seconds;
     }
     if (past->len > 0)
-        progress_note(live->progress, "resuming %s after %u executions", live->strategy->name, past->len);
+        progress_note(live->progress, "resuming the search of %s from " JOURNAL_FILE, live->strategy->name);
     return g_steal_pointer(&past);
 }
 
@@ -109,7 +109,9 @@ bool live_search(Live *live, SearchRequest search, size_t *pick, GError **error)
 {
     live->evaluator = (Evaluator){prepare, execute, spent, .is_noisy = true};
     live->started_seconds = clock_seconds();
-    g_autoptr(GArray) past = past_executions(live, search.space, error);
+    g_autofree char *fingerprint = trials_fingerprint(live->request->trials, error);
+    live->fingerprint = fingerprint;
+    g_autoptr(GArray) past = fingerprint ? past_executions(live, search.space, error) : NULL;
     if (!past)
         return false;
     live->executions = past->len;

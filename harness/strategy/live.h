@@ -15,7 +15,7 @@ bool live_budget(const StrategyRequest *request, Budget usual, Budget *budget, G
 /* The first member of a strategy's own struct. */
 typedef struct Live Live;
 struct Live {
-    Evaluator evaluator; /* live_search's own, like the last three fields */
+    Evaluator evaluator; /* live_search's own, like the last group of fields */
 
     Variant (*variant_at)(Live *self, size_t point);
     char *(*describe)(Live *self, size_t point);
@@ -27,6 +27,7 @@ struct Live {
 
     size_t executions, failures;
     double started_seconds;
+    const char *fingerprint;
 };
 
 /* Takes the space and the starts from `search`, and goes on from what the request's journal holds. The pick is NO_POINT

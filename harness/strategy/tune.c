@@ -8,6 +8,9 @@
 
 static const Budget DEFAULT_BUDGET = {.executions = 120, .seconds = 4};
 
+/* The model's favourite and the original. */
+static const double STARTS = 2;
+
 /* A band with less of the estimated time is left as it is. */
 static const double LEAST_SHARE = 0.015;
 
@@ -15,6 +18,7 @@ typedef struct {
     GArray *candidates; /* NULL for a band that is not searched */
     size_t favourite;   /* the model's */
     double weight;      /* its share of the budget */
+    double executions;
 } Prospect;
 
 static void prospect_clear(void *prospect)
@@ -66,6 +70,22 @@ static GArray *survey(const Rewrite *rewrite)
     return prospects;
 }
 
+/* A band that gets too few executions to hold the favourite against the original keeps the favourite. */
+static void share_executions(GArray *prospects, double executions)
+{
+    Prospect *heaviest = &g_array_index(prospects, Prospect, 0);
+    double left = executions;
+    for (unsigned b = 0; b < prospects->len; b++) {
+        Prospect *prospect = &g_array_index(prospects, Prospect, b);
+        prospect->executions = floor(executions * prospect->weight);
+        if (prospect->weight > 0 && prospect->executions < STARTS)
+            prospect->executions = executions >= 2 * STARTS * prospects->len ? STARTS : 0;
+        left -= prospect->executions;
+        heaviest = prospect->weight > heaviest->weight ? prospect : heaviest;
+    }
+    heaviest->executions = fmax(1, heaviest->executions + left);
+}
+
 /* The search of one band, while the others keep their transformations. */
 typedef struct {
     Live live;
@@ -115,8 +135,10 @@ static bool search_band(BandSearch *search, GError **error)
     const Space space = {points, count, parameters, values, estimates, families, builds, NULL};
     const size_t starts[] = {prospect->favourite, 0};
     size_t pick = NO_POINT;
-    if (!live_search(&search->live, (SearchRequest){&space, .starts = starts, .start_count = G_N_ELEMENTS(starts)},
-                     &pick, error))
+    if (!live_search(
+            &search->live,
+            (SearchRequest){&space, .starts = starts, .start_count = (size_t)fmin(STARTS, prospect->executions)}, &pick,
+            error))
         return false;
     search->rewrite->transforms[band->number] = candidate_at(prospect, pick == NO_POINT ? 0 : pick)->transform;
     return true;
@@ -139,14 +161,15 @@ static bool propose_tuned(const Strategy *self, const StrategyRequest *request, 
         if (prospect->weight > 0)
             rewrite.transforms[b] = candidate_at(prospect, prospect->favourite)->transform;
     }
+    share_executions(prospects, budget.executions);
     double done = 0;
     size_t failures = 0;
     for (unsigned b = 0; b < prospects->len; b++) {
         const Prospect *prospect = &g_array_index(prospects, Prospect, b);
-        if (prospect->weight == 0)
+        if (prospect->weight == 0 || prospect->executions == 0)
             continue;
         ProgressPart part = progress_part(request->progress, NULL, done, done + prospect->weight);
-        const Budget share = {budget.executions * prospect->weight, budget.seconds * prospect->weight};
+        const Budget share = {prospect->executions, budget.seconds * prospect->weight};
         BandSearch search = {.live = {.variant_at = variant_at,
                                       .describe = describe,
                                       .strategy = self,

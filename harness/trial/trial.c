@@ -100,6 +100,8 @@ Variant trials_original(const Trials *trials)
 char *trials_fingerprint(Trials *trials, GError **error)
 {
     g_autoptr(GChecksum) digest = digest_new();
+    digest_text(digest, trials->platform);
+    digest_bytes(digest, &trials->settings.seed, sizeof trials->settings.seed);
     return trials->runner->identify(trials, &trials->original, digest, error) ? digest_finish(digest) : NULL;
 }
 

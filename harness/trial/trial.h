@@ -40,7 +40,7 @@ void trials_set_repeats(Trials *trials, unsigned repeats);
 /* The original as a variant named "original", to put first in a comparison. */
 Variant trials_original(const Trials *trials);
 
-/* A digest of all that the original's trials depend on: source, headers, sizes, flags and compiler. */
+/* A digest of all that the original's trials depend on: source, headers, sizes, flags, compiler, platform and seed. */
 char *trials_fingerprint(Trials *trials, GError **error);
 
 /* Builds variants on all cores, ahead of their trials. One that does not compile fails when it is tried. */

@@ -86,7 +86,7 @@ static void an_interrupted_search_goes_on_and_another_is_refused(void **state)
                                               command, command);
     g_auto(CommandRun) run = run_shell(folder, script);
     assert_status(run, 0);
-    assert_contains(run.err, "resuming tune/auto after 3 executions");
+    assert_contains(run.err, "resuming the search of tune/auto");
     g_autofree char *before = read_file(folder, "before");
     g_autofree char *after = read_file(folder, "kept/executions.csv");
     assert_true(g_str_has_prefix(after, before));

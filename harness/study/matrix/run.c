@@ -1,6 +1,7 @@
 #include "study/matrix/study.h"
 
 #include "base/process.h"
+#include "strategy/journal.h"
 #include "study/matrix/matrix.h"
 
 /* Roughly the share of a workload's time that goes to the strategies; the comparison takes the rest. */
@@ -21,6 +22,10 @@ static bool gather_proposals(const StudyRun *run, const Workload *workload, Tria
                              GError **error)
 {
     const Suite *suite = run->suite;
+    g_autofree char *key = results_key(suite->name, workload->name);
+    g_autoptr(TableLog) journal = journal_open(run->results->folder, error);
+    if (!journal)
+        return false;
     for (guint i = 0; i < suite->strategies->len; i++) {
         const Strategy *strategy = g_array_index(suite->strategies, const Strategy *, i);
         if (results_find_proposal(run->results, suite->name, workload->name, strategy->name) >= 0)
@@ -31,7 +36,9 @@ static bool gather_proposals(const StudyRun *run, const Workload *workload, Tria
                                          .trials = trials,
                                          .budget = suite->budget,
                                          .seed = run->settings.seed,
-                                         .progress = &part.progress};
+                                         .progress = &part.progress,
+                                         .journal = journal,
+                                         .workload = key};
         g_auto(Proposal) proposal = {0};
         double start = clock_seconds();
         if (!strategy->propose(strategy, &request, &proposal, error))
