@@ -93,6 +93,13 @@ void figure_number_at(Figure *figure, const char *name, size_t index, double val
     figure_number(figure, element, value);
 }
 
+void figure_numbers(Figure *figure, const char *name, const double *values, size_t count)
+{
+    figure_array(figure, name, count);
+    for (size_t i = 0; i < count; i++)
+        figure_number_at(figure, name, i, values[i]);
+}
+
 void figure_text_at(Figure *figure, const char *name, size_t index, const char *text, unsigned letters)
 {
     g_autofree char *element = g_strdup_printf("%s[%zu]", name, index + 1);

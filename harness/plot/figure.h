@@ -33,6 +33,9 @@ void figure_array(Figure *figure, const char *name, size_t count);
 void figure_number_at(Figure *figure, const char *name, size_t index, double value);
 void figure_text_at(Figure *figure, const char *name, size_t index, const char *text, unsigned letters);
 
+/* Declares an array and sets all of it. */
+void figure_numbers(Figure *figure, const char *name, const double *values, size_t count);
+
 /* Defines `low`, `high`, and the arrays `tick` and `tick_text` for a logarithmic axis of ratios that covers the given
  * range and 1. */
 void figure_ratio_axis(Figure *figure, double low, double high);

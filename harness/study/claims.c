@@ -60,7 +60,8 @@ static Decision decide(const StudyReport *report, const GArray *conditions, cons
     for (guint i = 0; i < conditions->len; i++) {
         const Condition *condition = &g_array_index(conditions, Condition, i);
         const Estimate estimate =
-            condition->measure->estimate(study, (const char *const *)condition->arguments, confidence);
+            study ? condition->measure->estimate(study, (const char *const *)condition->arguments, confidence)
+                  : estimate_missing("as the run is unfinished");
         const ClaimVerdict verdict = condition_decide(condition, &estimate);
         g_string_append_printf(decision.detail, "%s%s %s: ", i ? "; " : "", condition->text, outcomes[verdict]);
         append_estimate(decision.detail, &estimate, condition->measure->unit);

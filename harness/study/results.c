@@ -224,7 +224,8 @@ bool results_add_proposal(Results *results, const char *suite, const char *workl
     table_set_text(table, "strategy", strategy);
     table_set_text(table, "kind", kind_names[proposal->kind]);
     table_set_text(table, "detail", proposal->detail);
-    table_set_format(table, "search_seconds", "%.3f", search_seconds);
+    if (!isnan(search_seconds))
+        table_set_format(table, "search_seconds", "%.3f", search_seconds);
     table_set_text(table, "file", file);
     table_set_text(table, "checksum", checksum);
     return results_write(results, "proposals.csv", table, error);

@@ -1,9 +1,11 @@
 #include "study/study.h"
 
 #include "study/matrix/study.h"
+#include "study/search/study.h"
 
 static const Study *const studies[] = {
     &matrix_study,
+    &search_study,
 };
 
 const Study *study_find(const char *name, GError **error)
@@ -18,12 +20,28 @@ const Study *study_find(const char *name, GError **error)
     return NULL;
 }
 
+Trials *study_open_trials(const StudyRun *run, const Workload *workload, Progress *progress, GError **error)
+{
+    ProgressPart opening = progress_part(progress, NULL, 0, 0);
+    Trials *trials = trials_open_kernel(workload->kernel, &run->settings, &opening.progress, error);
+    if (!trials)
+        g_prefix_error(error, "%s:%u: ", run->suite->path, workload->line);
+    return trials;
+}
+
 void findings_clear(Findings *findings)
 {
     if (findings->text)
         g_string_free(findings->text, true);
     table_free(findings->claims);
     *findings = (Findings){0};
+}
+
+void study_section(const StudyReport *report)
+{
+    /* An only suite's title already heads the page. */
+    const Table *suites = report->results->suites;
+    page_section(report->page, table_row_count(suites) == 1 ? "Results" : table_text(suites, report->suite, "title"));
 }
 
 void study_finding(const StudyReport *report, const char *topic, const char *format, ...)

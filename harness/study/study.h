@@ -39,6 +39,8 @@ struct Study {
     const StudyKey *keys;    /* of its own, in [suite] and the profiles' sections; may be NULL */
     const StudyKey *flags;   /* of its own, on a workload's line and without the dashes; may be NULL */
     const Measure *measures; /* for the rules of claims; may be NULL */
+    /* Whether the values of its keys suit each other; may be NULL. */
+    bool (*check)(const Suite *suite, GError **error);
     /* Whether it can use a workload whose kernel is loaded, before anything is measured; may be NULL. */
     bool (*accepts)(const Workload *workload, GError **error);
     /* Measures whatever the results still lack, and writes the study's own tables. */
@@ -50,6 +52,12 @@ struct Study {
 
 /* The error lists the names. */
 const Study *study_find(const char *name, GError **error);
+
+/* The workload's trials under the run's settings. An error names the suite's line. */
+Trials *study_open_trials(const StudyRun *run, const Workload *workload, Progress *progress, GError **error);
+
+/* Starts the suite's section of the page. */
+void study_section(const StudyReport *report);
 
 /* Each says one thing, on the page and on the terminal. */
 void study_finding(const StudyReport *report, const char *topic, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -199,6 +199,22 @@ static bool apply_entry(Suite *suite, const IniEntry *entry, Profile profile, GE
                    entry->section);
 }
 
+/* A clash between keys is put down to the last that the message names. */
+static bool check_keys(const Suite *suite, const GArray *entries, Profile profile, GError **error)
+{
+    if (!suite->study->check || suite->study->check(suite, error))
+        return true;
+    unsigned line = 1;
+    for (guint i = 0; i < entries->len; i++) {
+        const IniEntry *entry = &g_array_index(entries, IniEntry, i);
+        if ((g_str_equal(entry->section, "suite") || g_str_equal(entry->section, profile_name(profile))) &&
+            key_find(suite->study->keys, entry->key) && (!error || strcasestr((*error)->message, entry->key)))
+            line = entry->line;
+    }
+    g_prefix_error(error, "%s:%u: ", suite->path, line);
+    return false;
+}
+
 static Suite *suite_parse(const char *path, const char *text, Profile profile, GError **error)
 {
     g_autoptr(GArray) entries = ini_entries(path, text, error);
@@ -226,7 +242,9 @@ static Suite *suite_parse(const char *path, const char *text, Profile profile, G
     if (study->has_strategies && suite->strategies->len == 0)
         for (const Strategy *const *strategy = strategy_registry(); *strategy; strategy++)
             g_array_append_vals(suite->strategies, (const void *)strategy, 1);
-    return suite_read_claims(suite, entries, error) ? g_steal_pointer(&suite) : NULL;
+    return check_keys(suite, entries, profile, error) && suite_read_claims(suite, entries, error)
+               ? g_steal_pointer(&suite)
+               : NULL;
 }
 
 static void fail_unknown(const char *source, GError **error)

@@ -16,6 +16,7 @@ typedef struct {
     char *function, *init; /* or NULL */
     char *set;             /* under the chosen profile; or NULL */
     char *order;           /* of its loops, as kernel_reordered_text takes it; or NULL */
+    bool is_disjoint;      /* its array parameters are declared restrict before it is used */
     GHashTable *flags;     /* the study's own: name -> value or NULL */
     Kernel *kernel;        /* these two come with suite_load_kernels */
     char *checksum;        /* of the source and its headers */

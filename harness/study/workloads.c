@@ -69,9 +69,21 @@ static bool are_profiles(const char *value, GError **error)
     return true;
 }
 
+static bool is_disjoint(const char *value, GError **error)
+{
+    return g_ascii_strcasecmp(value, "disjoint") == 0 ||
+           fail_input(error, "write --arrays disjoint, or remove the flag");
+}
+
 /* Those that every study has. */
 static const StudyKey common_flags[] = {
-    {.name = "function"}, {.name = "init"}, {.name = "set"}, {.name = "orders"}, {"only", NULL, are_profiles}, {0},
+    {.name = "function"},
+    {.name = "init"},
+    {.name = "set"},
+    {.name = "orders"},
+    {"only", NULL, are_profiles},
+    {"arrays", NULL, is_disjoint},
+    {0},
 };
 
 /* Whether it is a flag's name, bare or with a profile's after it. */
@@ -90,10 +102,11 @@ static bool fail_flag(const Study *study, const char *word, GError **error)
     g_autoptr(GString) own = g_string_new(NULL);
     for (const StudyKey *flag = study->flags; flag && flag->name; flag++)
         g_string_append_printf(own, "--%s, ", flag->name);
-    return fail_input(error,
-                      "'%s' is not a workload's flag; after the file use %s--function, --init, --orders, --only or "
-                      "--set, or one for a profile such as --set-smoke, each with one word such as n=300,alpha=1.5",
-                      word, own->str);
+    return fail_input(
+        error,
+        "'%s' is not a workload's flag; after the file use %s--function, --init, --arrays, --orders, --only or "
+        "--set, or one for a profile such as --set-smoke, each with one word such as n=300,alpha=1.5",
+        word, own->str);
 }
 
 /* Fills `given` with each flag's name, without the dashes, and its value within the words. */
@@ -157,6 +170,7 @@ static bool add_workload(const Line *line, Profile profile, const char *order, G
         .init = g_strdup(flag_value(line->given, "init", profile)),
         .set = merge_settings(g_hash_table_lookup(line->given, "set"), profile_value(line->given, "set", profile)),
         .order = g_strdup(order),
+        .is_disjoint = flag_value(line->given, "arrays", profile) != NULL,
         .flags = g_hash_table_ref(flags),
     };
     g_array_append_val(workloads, workload);

@@ -172,6 +172,8 @@ static bool measure(Trials *trials, const Variant *variant, Occasion occasion, M
     plan_scatter(&plan, occasion.luck);
     plan.long_seconds = occasion.is_probe ? PROBE_LONG_SECONDS : TRIAL_LONG_SECONDS;
     plan.sampling_seconds = SAMPLING_SECONDS;
+    if (occasion.is_probe && trials->probe_seconds > 0)
+        plan.long_seconds = plan.sampling_seconds = trials->probe_seconds;
     if (occasion.cutoff_seconds > 0)
         plan.cutoff_seconds = CUTOFF_FACTOR * occasion.cutoff_seconds + CUTOFF_GRACE_SECONDS;
     plan.checksum_count = MIN(self->accepted_count, WORKER_CHECKSUMS);

@@ -16,7 +16,7 @@ G_STATIC_ASSERT(sizeof(struct perf_event_attr) <= WORKER_ATTR_BYTES);
 
 enum { LINE_BYTES = 64, PAGE_LINES = 64, LARGEST_RANDOM_INTEGER = 1023, SHORTEST_TABLE = 8 };
 
-static const size_t KEPT_PAGES_BYTES = 64 << 20;
+static const size_t KEPT_PAGES_BYTES = 32 << 20;
 
 static void set_value(Slot *slot, const Argument *argument)
 {

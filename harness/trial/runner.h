@@ -49,6 +49,7 @@ struct Trials {
     char *platform; /* the CPU and its caches */
     Variant original;
     double limit_seconds; /* for one trial */
+    double probe_seconds; /* 0 for the usual */
     Progress *progress;   /* of the comparison under way, or NULL */
     Measurement probe;    /* the last */
 };

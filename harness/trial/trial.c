@@ -92,6 +92,11 @@ void trials_set_repeats(Trials *trials, unsigned repeats)
     trials->settings.repeats = repeats;
 }
 
+void trials_set_probe_seconds(Trials *trials, double seconds)
+{
+    trials->probe_seconds = seconds;
+}
+
 Variant trials_original(const Trials *trials)
 {
     return trials->original;

@@ -37,6 +37,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trials, trials_free)
 /* Changes the settings' number of rounds for later comparisons. */
 void trials_set_repeats(Trials *trials, unsigned repeats);
 
+/* Makes later probes of a kernel cheaper and rougher, for sweeps of many points: a first call this long is the
+ * measurement, and a shorter one is followed by samples for about this long. */
+void trials_set_probe_seconds(Trials *trials, double seconds);
+
 /* The original as a variant named "original", to put first in a comparison. */
 Variant trials_original(const Trials *trials);
 

@@ -56,7 +56,7 @@ static const char *plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
-static void find_failures(const Matrix *matrix, const StudyReport *report)
+void matrix_find_failures(const Matrix *matrix, const StudyReport *report)
 {
     g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free);
     for (const MatrixRow *row = matrix->rows; row < matrix->rows + matrix->row_count; row++) {
@@ -227,7 +227,7 @@ void matrix_findings(const Matrix *matrix, const StudyReport *report)
         study_finding(report, "Overall", "Nothing can be judged yet.");
         return;
     }
-    find_failures(matrix, report);
+    matrix_find_failures(matrix, report);
     find_overall(matrix, report, finished);
     find_winners(matrix, report);
     find_slowdowns(matrix, report);

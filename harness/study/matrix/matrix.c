@@ -62,13 +62,14 @@ static void judge_row(const Results *results, const Matrix *matrix, MatrixRow *r
     }
 }
 
-Matrix *matrix_new(const Results *results, const char *suite)
+Matrix *matrix_new(const Results *results, const char *suite, const char *last_column)
 {
     const size_t own = results_suite_row(results, suite);
     Matrix *matrix = g_new0(Matrix, 1);
     matrix->suite = table_text(results->suites, own, "suite");
     matrix->repeats = (unsigned)fmin(fmax(table_number(results->suites, own, "repeats"), 1), G_MAXINT);
-    matrix->strategies = g_regex_split_simple(" +", table_text(results->suites, own, "strategies"), 0, 0);
+    g_autofree char *names = g_strjoin(" ", table_text(results->suites, own, "strategies"), last_column, NULL);
+    matrix->strategies = g_regex_split_simple(" +", names, 0, 0);
     matrix->columns = g_strv_length(matrix->strategies);
 
     const Table *workloads = results->workloads;

@@ -37,8 +37,9 @@ typedef struct {
     size_t row_count;
 } Matrix;
 
-/* Of the suite of this name, which must be among the results. It lasts until they are freed or register a suite. */
-Matrix *matrix_new(const Results *results, const char *suite);
+/* Of the suite of this name, which must be among the results. It lasts until they are freed or register a suite.
+ * `last_column` names one more after the suite's strategies, or is NULL. */
+Matrix *matrix_new(const Results *results, const char *suite, const char *last_column);
 void matrix_free(Matrix *matrix);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matrix, matrix_free)
 

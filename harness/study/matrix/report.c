@@ -28,10 +28,16 @@ static HeatCell heat_cell(const Cell *cell)
     return heat;
 }
 
-static bool draw_heat_map(const Section *section, GError **error)
+static char *footnote(const Matrix *matrix, const StudyReport *report)
 {
-    const Matrix *matrix = section->matrix;
-    if (!section->report->plots || matrix->row_count == 0 || matrix->columns == 0)
+    return g_strdup_printf("By the clock, %u paired rounds. %s", matrix->repeats,
+                           table_text(report->results->suites, report->suite, "note"));
+}
+
+bool matrix_draw(const Matrix *matrix, const StudyReport *report, const char *title, const char *description,
+                 GError **error)
+{
+    if (!report->plots || matrix->row_count == 0 || matrix->columns == 0)
         return true;
     g_autofree const char **names = g_new(const char *, matrix->row_count);
     g_autofree HeatCell *cells = g_new(HeatCell, matrix->row_count * matrix->columns);
@@ -40,9 +46,9 @@ static bool draw_heat_map(const Section *section, GError **error)
         for (size_t column = 0; column < matrix->columns; column++)
             cells[(row * matrix->columns) + column] = heat_cell(&matrix->rows[row].cells[column]);
     }
+    g_autofree char *note = footnote(matrix, report);
     const HeatMap map = {
-        .caption = {"Speedup over the original",
-                    "Median and 95% interval. Blue is faster, orange slower and grey inconclusive.", section->note},
+        .caption = {title, "Median and 95% interval. Blue is faster, orange slower and grey inconclusive.", note},
         .scale_title = "speedup (original's time / variant's time)",
         .row_names = names,
         .column_names = (const char *const *)matrix->strategies,
@@ -50,9 +56,7 @@ static bool draw_heat_map(const Section *section, GError **error)
         .columns = matrix->columns,
         .cells = cells,
     };
-    g_autofree char *stem = study_figure(section->report, "heat-map", NULL,
-                                         "Each kernel under each strategy. Where a strategy does not apply (n/a) or "
-                                         "left the kernel unchanged, the kernel's table below gives the reason.");
+    g_autofree char *stem = study_figure(report, "heat-map", NULL, description);
     return heat_map_draw(&map, stem, error);
 }
 
@@ -178,21 +182,24 @@ static void add_introduction(const Section *section)
                            ". The variants were then verified, and timed afresh against the original in %u "
                            "interleaved rounds. %s",
                            section->matrix->repeats, table_text(suites, own, "note"));
-    /* An only suite's title already heads the page. */
-    page_section(section->report->page, table_row_count(suites) == 1 ? "Results" : table_text(suites, own, "title"));
+    study_section(section->report);
     page_paragraph(section->report->page, text->str);
 }
 
 bool matrix_report(const StudyReport *report, GError **error)
 {
     const Table *suites = report->results->suites;
-    g_autoptr(Matrix) matrix = matrix_new(report->results, table_text(suites, report->suite, "suite"));
-    g_autofree char *note = g_strdup_printf("By the clock, %u paired rounds. %s", matrix->repeats,
-                                            table_text(suites, report->suite, "note"));
+    g_autoptr(Matrix) matrix = matrix_new(report->results, table_text(suites, report->suite, "suite"), NULL);
+    g_autofree char *note = footnote(matrix, report);
     const Section section = {matrix, report, note};
     matrix_findings(matrix, report);
     add_introduction(&section);
-    if (!claims_decide(report, report, error) || !draw_heat_map(&section, error) || !draw_leaders(&section, error))
+    if (!claims_decide(report, report, error) ||
+        !matrix_draw(matrix, report, "Speedup over the original",
+                     "Each kernel under each strategy. Where a strategy does not apply (n/a) or "
+                     "left the kernel unchanged, the kernel's table below gives the reason.",
+                     error) ||
+        !draw_leaders(&section, error))
         return false;
     add_overview(&section);
     for (size_t i = 0; i < matrix->row_count; i++)

@@ -2,7 +2,6 @@
 
 #include "base/process.h"
 #include "strategy/journal.h"
-#include "study/matrix/matrix.h"
 
 /* Roughly the share of a workload's time that goes to the strategies; the comparison takes the rest. */
 #define SEARCH_SHARE 0.5
@@ -52,16 +51,16 @@ static bool gather_proposals(const StudyRun *run, const Workload *workload, Tria
 }
 
 /* Times the stored sources, never those in memory, so that a first run and a resumed one take the same path. */
-static bool compare_proposals(const StudyRun *run, const Workload *workload, Trials *trials, Progress *progress,
-                              GError **error)
+bool matrix_compare(const StudyRun *run, const Matrix *matrix, const Workload *workload, Trials *trials,
+                    Progress *progress, GError **error)
 {
     const Suite *suite = run->suite;
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    g_autofree Variant *variants = g_new(Variant, suite->strategies->len + 1);
+    g_autofree Variant *variants = g_new(Variant, matrix->columns + 1);
     size_t count = 0;
     variants[count++] = trials_original(trials);
-    for (guint i = 0; i < suite->strategies->len; i++) {
-        const char *name = g_array_index(suite->strategies, const Strategy *, i)->name;
+    for (size_t i = 0; i < matrix->columns; i++) {
+        const char *name = matrix->strategies[i];
         size_t row = (size_t)results_find_proposal(run->results, suite->name, workload->name, name);
         if (results_proposal_kind(run->results, row) != PROPOSAL_VARIANT)
             continue;
@@ -72,40 +71,36 @@ static bool compare_proposals(const StudyRun *run, const Workload *workload, Tri
         variants[count++] = (Variant){.name = name, .path = workload->path, .text = text, .is_exact = true};
     }
     g_autofree char *key = results_key(suite->name, workload->name);
-    ProgressPart part = progress_part(progress, NULL, SEARCH_SHARE, 1);
     const Comparison comparison = {
-        .workload = key, .variants = variants, .count = count, .log = run->results->log, .progress = &part.progress};
+        .workload = key, .variants = variants, .count = count, .log = run->results->log, .progress = progress};
     g_autoptr(GArray) judgements = trials_compare(trials, &comparison, error);
     return judgements != NULL;
 }
 
-static bool run_workload(const StudyRun *run, const Workload *workload, Progress *progress, GError **error)
+static bool run_workload(const StudyRun *run, const Matrix *matrix, const Workload *workload, Progress *progress,
+                         GError **error)
 {
-    ProgressPart opening = progress_part(progress, NULL, 0, 0);
-    g_autoptr(Trials) trials = trials_open_kernel(workload->kernel, &run->settings, &opening.progress, error);
-    if (!trials) {
-        g_prefix_error(error, "%s:%u: ", run->suite->path, workload->line);
-        return false;
-    }
-    return gather_proposals(run, workload, trials, progress, error) &&
-           compare_proposals(run, workload, trials, progress, error);
+    g_autoptr(Trials) trials = study_open_trials(run, workload, progress, error);
+    ProgressPart comparing = progress_part(progress, NULL, SEARCH_SHARE, 1);
+    return trials && gather_proposals(run, workload, trials, progress, error) &&
+           matrix_compare(run, matrix, workload, trials, &comparing.progress, error);
 }
 
 bool matrix_run(const StudyRun *run, GError **error)
 {
     const Suite *suite = run->suite;
     g_autoptr(GPtrArray) left = g_ptr_array_new();
-    g_autoptr(Matrix) before = matrix_new(run->results, suite->name);
+    g_autoptr(Matrix) before = matrix_new(run->results, suite->name, NULL);
     for (guint i = 0; i < suite->workloads->len; i++)
         if (!before->rows[i].is_finished)
             g_ptr_array_add(left, &g_array_index(suite->workloads, Workload, i));
     for (guint i = 0; i < left->len; i++) {
         const Workload *workload = left->pdata[i];
         ProgressPart part = progress_part(run->progress, workload->name, (double)i / left->len, (i + 1.0) / left->len);
-        if (!run_workload(run, workload, &part.progress, error))
+        if (!run_workload(run, before, workload, &part.progress, error))
             return false;
     }
-    g_autoptr(Matrix) matrix = matrix_new(run->results, suite->name);
+    g_autoptr(Matrix) matrix = matrix_new(run->results, suite->name, NULL);
     g_autoptr(Table) cells = matrix_table(matrix);
     g_autofree char *name = g_strconcat(suite->name, "-cells.csv", NULL);
     return results_write(run->results, name, cells, error);

@@ -1,0 +1,13 @@
+/* What the search study's claims can be about. Each measure takes Outcomes. Its interval comes from resampling the
+ * benchmarks, each with its mean or median over all seeds. */
+#pragma once
+
+#include "study/search/outcomes.h"
+
+extern const Measure SEARCH_MEASURES[];
+
+/* The geometric mean of benchmark_executions over a group. */
+Estimate measure_executions(const Outcomes *outcomes, size_t search, const char *group, double confidence);
+
+/* That of whichever of the paper's strategies needs fewest, over that of `search`. */
+Estimate measure_saving(const Outcomes *outcomes, size_t search, const char *group, double confidence);

@@ -1,0 +1,270 @@
+#include "study/search/study.h"
+
+#include "base/units.h"
+#include "stats/speedup.h"
+#include "study/claims.h"
+#include "study/matrix/findings.h"
+#include "study/matrix/study.h"
+#include "study/search/figures.h"
+#include "study/search/measures.h"
+#include "study/speedups.h"
+
+#include <math.h>
+
+typedef struct {
+    const Outcomes *outcomes;
+    const Matrix *picks;
+    const StudyReport *report;
+} Section;
+
+static double fact(const Outcomes *outcomes, const Benchmark *benchmark, const char *column)
+{
+    return table_number(outcomes->table, benchmark->row, column);
+}
+
+/* The suite's groups as they first appear, and then "all". */
+static GPtrArray *groups_of(const Outcomes *outcomes)
+{
+    static const char all[] = "all";
+    GPtrArray *groups = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < outcomes->finished->len; i++) {
+        const char *group = outcomes_at(outcomes, i)->group;
+        if (*group && !g_str_equal(group, all) && !g_ptr_array_find_with_equal_func(groups, group, g_str_equal, NULL))
+            g_ptr_array_add(groups, g_strdup(group));
+    }
+    g_ptr_array_add(groups, g_strdup(all));
+    return groups;
+}
+
+static char *with_interval(Estimate estimate, const char *unit)
+{
+    if (!isfinite(estimate.low + estimate.high))
+        return g_strconcat(phrase_number(estimate.value).text, unit, NULL);
+    return g_strdup_printf("%s%s (%s–%s)", phrase_number(estimate.value).text, unit, phrase_number(estimate.low).text,
+                           phrase_number(estimate.high).text);
+}
+
+static void find_speedups(const Section *section)
+{
+    const Outcomes *outcomes = section->outcomes;
+    g_autoptr(GString) flat = g_string_new(NULL);
+    g_autoptr(GString) failed = g_string_new(NULL);
+    g_autofree double *speedups = g_new(double, outcomes->finished->len);
+    for (size_t i = 0; i < outcomes->finished->len; i++) {
+        const Benchmark *benchmark = outcomes_at(outcomes, i);
+        const double failures = fact(outcomes, benchmark, "failed_points");
+        speedups[i] = benchmark->has_speedup ? benchmark->original_seconds / benchmark->best_seconds : NAN;
+        if (!benchmark->has_speedup)
+            g_string_append_printf(flat, "%s%s", flat->len ? ", " : "", benchmark->name);
+        if (failures > 0) {
+            g_string_append_printf(failed, "%s%.0f of %s", failed->len ? ", " : "", failures, benchmark->name);
+            section->report->findings->failures++;
+        }
+    }
+    if (failed->len > 0)
+        study_finding(section->report, "Failed",
+                      "Some points were wrong, crashed or hung: %s. The files under raw/ say how.", failed->str);
+    if (outcomes->improvable > 0)
+        study_finding(
+            section->report, "Speedups",
+            "Tiling and unroll-and-jam speed up %zu of %u benchmarks, at their best by %s in the geometric mean.",
+            outcomes->improvable, outcomes->finished->len,
+            phrase_ratio(stats_geometric_mean(speedups, outcomes->finished->len)).text);
+    if (flat->len > 0)
+        study_finding(section->report, "No speedup to find",
+                      "No point is 5%% faster than the original of %s. The trade-off graphs leave such benchmarks out.",
+                      flat->str);
+}
+
+static void find_executions(const Section *section, const char *group)
+{
+    const Outcomes *outcomes = section->outcomes;
+    const Design *design = &outcomes->design;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < design->search_count; i++)
+        g_string_append_printf(text, "%s%s %s", i ? ", " : "", design->searches[i]->name,
+                               phrase_number(measure_executions(outcomes, i, group, SPEEDUP_CONFIDENCE).value).text);
+    g_string_append_c(text, '.');
+    for (size_t i = 0; i < design->search_count; i++) {
+        if (design->searches[i] - SEARCHES < PAPER_SEARCH_COUNT)
+            continue;
+        const Estimate saving = measure_saving(outcomes, i, group, SPEEDUP_CONFIDENCE);
+        g_autofree char *ratio = with_interval(saving, "×");
+        if (!isnan(saving.value))
+            g_string_append_printf(text, " The best of the paper's needs %s as many as %s.", ratio,
+                                   design->searches[i]->name);
+    }
+    g_autofree char *topic = g_strdup_printf("Executions to within 5%% (%s)", group);
+    study_finding(section->report, topic, "%s", text->str);
+}
+
+static void add_findings(const Section *section)
+{
+    size_t confirmed = 0;
+    for (size_t i = 0; i < section->picks->row_count; i++)
+        confirmed += section->picks->rows[i].is_finished;
+    const Outcomes *outcomes = section->outcomes;
+    if (MIN(confirmed, outcomes->finished->len) < outcomes->listed) {
+        g_autofree char *left = g_strdup_printf(
+            "of its %zu spaces, %u are measured and %zu have their picks confirmed, and claims wait for "
+            "all to be measured",
+            outcomes->listed, outcomes->finished->len, confirmed);
+        study_unfinished(section->report, left);
+    }
+    matrix_find_failures(section->picks, section->report);
+    if (outcomes->finished->len == 0)
+        return;
+    find_speedups(section);
+    g_autoptr(GPtrArray) groups = groups_of(outcomes);
+    for (guint i = 0; i < groups->len; i++)
+        find_executions(section, groups->pdata[i]);
+}
+
+static void add_introduction(const Section *section)
+{
+    const Design *design = &section->outcomes->design;
+    const Table *suites = section->report->results->suites;
+    g_autofree char *text = g_strdup_printf(
+        "Each benchmark's %u tile sizes × %u unroll factors were executed and verified in random order, with the "
+        "original "
+        "in between to correct for drift. The %u fastest were timed %u more times. Each strategy was then replayed "
+        "over "
+        "those times from %u seeds, for at most %u executions. A speedup S is the share (S − 1) / (Smax − 1) of the "
+        "maximal one, and a point within %g%% of the best one's time counts as the best. Intervals come from "
+        "resampling "
+        "the benchmarks. %s",
+        design->tiles->len, design->unrolls->len, design->leaders, design->retimes, design->seeds, design->budget,
+        100 * design->tie, table_text(suites, section->report->suite, "note"));
+    study_section(section->report);
+    page_paragraph(section->report->page, text);
+}
+
+static void add_executions(const Section *section)
+{
+    const Outcomes *outcomes = section->outcomes;
+    const Design *design = &outcomes->design;
+    g_autofree char *text = g_strdup_printf(
+        "For a benchmark, the median over seeds; for a group, the geometric mean of those, with its 95%% "
+        "interval. A search that ends without getting there counts as %u.",
+        design->budget + 1);
+    page_heading(section->report->page, "Executions to within 5% of the best");
+    page_paragraph(section->report->page, text);
+    g_autoptr(GPtrArray) groups = groups_of(outcomes);
+    g_autoptr(Table) by_group = table_new("Strategy");
+    g_autoptr(Table) by_benchmark = table_new("Benchmark,Group");
+    for (size_t search = 0; search < design->search_count; search++) {
+        table_add_column(by_benchmark, design->searches[search]->name);
+        table_add_row(by_group);
+        table_set_text(by_group, "Strategy", design->searches[search]->name);
+        for (guint i = 0; i < groups->len; i++) {
+            g_autofree char *column = g_strconcat(groups->pdata[i], " benchmarks", NULL);
+            g_autofree char *cell =
+                with_interval(measure_executions(outcomes, search, groups->pdata[i], SPEEDUP_CONFIDENCE), "");
+            table_add_column(by_group, column);
+            table_set_text(by_group, column, cell);
+        }
+    }
+    for (size_t i = 0; i < outcomes->finished->len; i++) {
+        const Benchmark *benchmark = outcomes_at(outcomes, i);
+        table_add_row(by_benchmark);
+        table_set_text(by_benchmark, "Benchmark", benchmark->name);
+        table_set_text(by_benchmark, "Group", benchmark->group);
+        for (size_t search = 0; search < design->search_count; search++)
+            table_set_number(by_benchmark, design->searches[search]->name,
+                             benchmark_executions(benchmark, design, search));
+    }
+    page_table(section->report->page, by_group);
+    page_table(section->report->page, by_benchmark);
+}
+
+static bool add_picks(const Section *section, GError **error)
+{
+    const Matrix *picks = section->picks;
+    g_autofree char *title = g_strdup_printf("Each strategy's pick after %u executions, timed afresh",
+                                             section->outcomes->design.confirm_after);
+    page_heading(section->report->page, "The picks, confirmed");
+    if (!matrix_draw(picks, section->report, title,
+                     "From the first seed, beside the space's best point. Each is built as a user would keep it, with "
+                     "its tile size a constant, which can make the compiler treat it otherwise than in the sweep. "
+                     "proposals.csv says which point it is. A filter that admitted nothing is n/a.",
+                     error))
+        return false;
+    g_autoptr(Table) table = table_new("Benchmark");
+    for (const MatrixRow *row = picks->rows; row < picks->rows + picks->row_count; row++) {
+        table_add_row(table);
+        table_set_text(table, "Benchmark", row->name);
+        for (const Cell *cell = row->cells; cell < row->cells + picks->columns; cell++) {
+            g_autofree char *link = g_strconcat(cell->strategy, " link", NULL);
+            table_add_column(table, cell->strategy);
+            table_add_column(table, link);
+            table_set_text(table, cell->strategy, cell_outcome(cell));
+            if (*cell->file)
+                table_set_format(table, link, "%s/%s", section->report->results_link, cell->file);
+        }
+    }
+    page_fold_begin(section->report->page, "Verdicts, with links to the sources");
+    page_table(section->report->page, table);
+    page_fold_end(section->report->page);
+    return true;
+}
+
+static void set_seconds(Table *table, const char *column, double seconds)
+{
+    g_autofree char *text = units_seconds(seconds);
+    table_set_text(table, column, text);
+}
+
+static void add_spaces(const Section *section)
+{
+    const Outcomes *outcomes = section->outcomes;
+    g_autoptr(Table) table = table_new(
+        "Benchmark,Benchmark link,Original,Best,Maximal speedup,Tile,Unroll,Drift,Noise,One hit rate,One working set");
+    for (size_t i = 0; i < outcomes->finished->len; i++) {
+        const Benchmark *benchmark = outcomes_at(outcomes, i);
+        table_add_row(table);
+        table_set_text(table, "Benchmark", benchmark->name);
+        table_set_format(table, "Benchmark link", SPACE_FILE, section->report->results_link, outcomes->design.suite,
+                         benchmark->name);
+        set_seconds(table, "Original", benchmark->original_seconds);
+        set_seconds(table, "Best", benchmark->best_seconds);
+        table_set_text(table, "Maximal speedup",
+                       phrase_ratio(benchmark->original_seconds / benchmark->best_seconds).text);
+        table_set_number(table, "Tile", fact(outcomes, benchmark, "best_tile"));
+        table_set_number(table, "Unroll", fact(outcomes, benchmark, "best_unroll"));
+        table_set_text(table, "Drift", phrase_noise(fact(outcomes, benchmark, "drift")).text);
+        table_set_text(table, "Noise", phrase_noise(fact(outcomes, benchmark, "noise")).text);
+        set_seconds(table, "One hit rate", fact(outcomes, benchmark, "hit_rate_seconds"));
+        set_seconds(table, "One working set", fact(outcomes, benchmark, "working_set_seconds"));
+    }
+    page_heading(section->report->page, "The spaces");
+    page_paragraph(section->report->page,
+                   "Drift is the spread of the original's running median, and noise that of one leader's corrected "
+                   "times. The last "
+                   "two columns are what the models took. `cachetrial replay` reads the linked files.");
+    page_table(section->report->page, table);
+}
+
+bool search_study_report(const StudyReport *report, GError **error)
+{
+    g_autoptr(Outcomes) outcomes = outcomes_read(report->results, report->suite, error);
+    if (!outcomes)
+        return false;
+    g_autoptr(Matrix) picks = matrix_new(report->results, outcomes->design.suite, BEST_POINT);
+    const Section section = {outcomes, picks, report};
+    add_findings(&section);
+    add_introduction(&section);
+    if (!claims_decide(report, outcomes->finished->len == outcomes->listed ? outcomes : NULL, error))
+        return false;
+    if (outcomes->finished->len == 0)
+        return true;
+    if (report->plots && outcomes->improvable > 0) {
+        page_heading(report->page, "Trade-off graphs");
+        if (!draw_trade_offs(outcomes, report, error))
+            return false;
+    }
+    add_executions(&section);
+    if (!add_picks(&section, error))
+        return false;
+    add_spaces(&section);
+    return !report->plots || draw_spaces(outcomes, report, error);
+}

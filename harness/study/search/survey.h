@@ -1,0 +1,32 @@
+/* A space's times, as a pure function of the executions that measured it. */
+#pragma once
+
+#include <glib.h>
+
+/* The point of an execution of the original, which is the reference for drift. */
+#define REFERENCE_POINT G_MAXSIZE
+
+typedef struct {
+    size_t point;
+    double seconds;      /* of one call; infinite if it failed */
+    double wall_seconds; /* of the whole execution */
+} Sample;
+
+typedef struct {
+    size_t points;
+    unsigned *executions; /* of each point */
+    double *seconds;      /* the median of its samples, each corrected for drift; infinite if any failed or none ran */
+    double *wall_seconds; /* the least of its samples' */
+    double original_seconds;
+    double drift; /* the relative spread of how slow the machine was */
+    double noise; /* the median, over points timed more than twice, of the relative spread of their samples */
+} Survey;
+
+/* `samples` are Sample, in the order in which they ran. Each is divided by how slow the machine then was: the median of
+ * the nearest references over the median of all, less the first 2%. */
+Survey survey_of(const GArray *samples, size_t points);
+void survey_clear(Survey *survey);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
+
+/* size_t: at most `count` points that did not fail, fastest first. */
+GArray *survey_leaders(const Survey *survey, size_t count);
