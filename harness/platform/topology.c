@@ -128,6 +128,25 @@ bool topology_choose(const Topology *topology, int wanted, Core *core, GError **
     return true;
 }
 
+GArray *topology_nearest(const Topology *topology, const Core *first)
+{
+    GArray *cores = g_array_new(false, false, sizeof(Core));
+    hwloc_bitmap_t left = hwloc_bitmap_dup(topology->cpus);
+    hwloc_obj_t around = hwloc_get_pu_obj_by_os_index(topology->machine, (unsigned)first->cpu);
+    for (; around; around = around->parent)
+        for (int cpu = hwloc_bitmap_first(around->cpuset); cpu >= 0; cpu = hwloc_bitmap_next(around->cpuset, cpu)) {
+            Core core;
+            if (!hwloc_bitmap_isset(left, (unsigned)cpu) || !topology_choose(topology, cpu, &core, NULL))
+                continue;
+            g_array_append_val(cores, core);
+            hwloc_obj_t thread = hwloc_get_pu_obj_by_os_index(topology->machine, (unsigned)cpu);
+            hwloc_obj_t whole = hwloc_get_ancestor_obj_by_type(topology->machine, HWLOC_OBJ_CORE, thread);
+            hwloc_bitmap_andnot(left, left, (whole ? whole : thread)->cpuset);
+        }
+    hwloc_bitmap_free(left);
+    return cores;
+}
+
 bool topology_host_core(int wanted, Core *core, GError **error)
 {
     g_autoptr(Topology) topology = topology_load(error);

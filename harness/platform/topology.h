@@ -47,6 +47,9 @@ typedef struct {
  * because the first takes most interrupts. */
 bool topology_choose(const Topology *topology, int wanted, Core *core, GError **error);
 
+/* A Core for each physical core that we may use: `first`, and then by how much of the machine they share with it. */
+GArray *topology_nearest(const Topology *topology, const Core *first);
+
 /* Loads this machine's topology and chooses from it. */
 bool topology_host_core(int wanted, Core *core, GError **error);
 

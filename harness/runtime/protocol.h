@@ -54,6 +54,9 @@ typedef struct {
      * of GUARD_BYTES. */
     uint32_t keeps_pages;
     uint32_t slot_count, event_count, checksum_count;
+    uint32_t team_size, team_member; /* of a trial on several cores; otherwise 0 */
+    uint32_t spares_bystander;       /* the call comes before it is warmed, not after */
+    uint64_t bystander_bytes;        /* if not 0, a working set of this size is timed in place of the call */
     uint64_t file_bytes;
     double long_seconds;     /* a first call this long is the measurement; a shorter one is the warm-up */
     double sampling_seconds; /* further calls go on for about this long, or a sixth of it if they are many */
@@ -69,6 +72,7 @@ typedef enum {
     STAGE_NO_MEMORY,
     STAGE_INIT,
     STAGE_CALLING,
+    STAGE_DESERTED, /* by another of its team */
     STAGE_DONE,
 } Stage;
 
@@ -93,5 +97,18 @@ typedef struct {
     Plan plan;
     Report report;
 } Exchange;
+
+/* The members of a team also share a file that holds a Meeting. */
+enum { WORKER_SEATS = 1024 };
+
+typedef struct {
+    _Alignas(64) uint64_t turn;
+    int64_t values[2];
+    uint32_t has_left; /* set by the harness */
+} Seat;
+
+typedef struct {
+    Seat seats[WORKER_SEATS];
+} Meeting;
 
 #endif

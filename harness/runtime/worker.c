@@ -1,6 +1,8 @@
-/* One trial of a kernel, in a process of its own: `worker EXCHANGE [INPUTS [PAGES]]`. It is compiled once for each
+/* One trial of a kernel, in a process of its own: `worker EXCHANGE INPUTS PAGES MEETING`. It is compiled once for each
  * toolchain and linked with each variant's driver (workload/driver.h). */
+#include "runtime/bystander.h"
 #include "runtime/slots.h"
+#include "runtime/team.h"
 
 #include <fcntl.h>
 #include <fenv.h>
@@ -15,13 +17,14 @@ void cachetrial_call(void **pointers, unsigned long calls);
 
 long cachetrial_knobs[WORKER_KNOBS];
 
-enum { EXCHANGE, INPUTS, PAGES };
-enum { ENOUGH_SAMPLES = 16, MAX_SAMPLES = 200, MAX_BATCH = 1 << 14 };
+enum { EXCHANGE, INPUTS, PAGES, MEETING };
+enum { ENOUGH_SAMPLES = 16, MAX_SAMPLES = 200, MAX_BATCH = 1 << 14, WARMING_WALKS = 3 };
 
 static const Plan *plan;
 static Report *report;
 static const unsigned char *inputs;
-static int files[3] = {-1, -1, -1};
+static Meeting *meeting; /* of its team, or NULL */
+static int files[] = {-1, -1, -1, -1};
 static Place places[WORKER_SLOTS];
 static uint64_t scalars[WORKER_SLOTS];
 static void *pointers[WORKER_SLOTS];
@@ -72,10 +75,11 @@ static void isolate(void)
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 }
 
-/* Whether the kernel works on the slot where it lies among the inputs, so that there is nothing to copy. */
+/* Whether the kernel works on the slot where it lies among the inputs, so that there is nothing to copy. A team
+ * would then fetch lines for one another. */
 static int is_in_place(const Slot *slot)
 {
-    if (!plan->keeps_pages || !slot->is_array || slot->is_global)
+    if (!plan->keeps_pages || !slot->is_array || slot->is_global || meeting)
         return 0;
     return plan->task == TASK_MAKE_INPUTS || (!slot->is_output && !plan->has_init && plan->task != TASK_CALL_NUDGED);
 }
@@ -181,6 +185,16 @@ static int64_t nanoseconds(void)
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
+/* The largest value in the team. Whatever decides how many calls follow goes through here, so that all decide alike. */
+static int64_t agreed(int64_t value)
+{
+    if (meeting && !team_meet(meeting, plan, &value)) {
+        report->stage = STAGE_DESERTED;
+        _exit(1);
+    }
+    return value;
+}
+
 /* The least time that the clock can tell, which covers both its tick and the cost of reading it. */
 static double clock_step_seconds(void)
 {
@@ -191,18 +205,20 @@ static double clock_step_seconds(void)
             step = nanoseconds() - start;
         least = step < least ? step : least;
     }
-    return (double)least * 1e-9;
+    return (double)agreed(least) * 1e-9;
 }
 
 static double time_calls(unsigned long calls)
 {
+    agreed(0);
     read_counters(-1);
     int64_t start = nanoseconds();
     cachetrial_call(pointers, calls);
     int64_t end = nanoseconds();
     read_counters(1);
     report->calls += (uint32_t)calls;
-    return (double)(end - start) * 1e-9 / (double)calls;
+    const int64_t last_end = agreed(end), first_start = -agreed(-start);
+    return (double)(last_end - first_start) * 1e-9 / (double)calls;
 }
 
 static double time_restored(unsigned long calls)
@@ -264,7 +280,7 @@ static unsigned long choose_batch(double first_seconds)
     unsigned long batch = 1;
     for (double seconds = single; batch < MAX_BATCH && seconds * (double)batch < enough; batch *= 2) {
         double longer = time_restored(2 * batch);
-        if (fetestexcept(watched) != usual || 1.5 * longer + 4 * step < single)
+        if (agreed(fetestexcept(watched) != usual) || 1.5 * longer + 4 * step < single)
             break;
         seconds = longer < seconds ? longer : seconds;
     }
@@ -295,6 +311,28 @@ static double undisturbed_seconds(double *samples, size_t count)
     return sum / (double)fastest;
 }
 
+/* One walk through a warm working set, just after a call has had its chance to evict it. */
+static double time_bystander(void)
+{
+    const RingLine *ring = ring_new(plan->bystander_bytes, plan->seed);
+    if (!ring)
+        give_up();
+    if (plan->spares_bystander)
+        time_calls(1);
+    for (int i = 0; i < WARMING_WALKS; i++)
+        ring_walk(ring);
+    if (!plan->spares_bystander)
+        time_calls(1);
+    forget_calls();
+    report->calls = 1;
+    read_counters(-1);
+    const int64_t start = nanoseconds();
+    ring_walk(ring);
+    const int64_t spent = nanoseconds() - start;
+    read_counters(1);
+    return (double)agreed(spent) * 1e-9;
+}
+
 /* Leaves the slots as one call on fresh inputs does. */
 static double measure(void)
 {
@@ -310,7 +348,7 @@ static double measure(void)
     double spent = 0;
     do {
         samples[count++] = time_restored(batch);
-        spent = (double)(nanoseconds() - start) * 1e-9;
+        spent = (double)agreed(nanoseconds() - start) * 1e-9;
     } while (count < MAX_SAMPLES &&
              spent + spent / (double)count / 2 < plan->sampling_seconds / (count < ENOUGH_SAMPLES ? 1 : 6));
     if (batch > 1) {
@@ -360,7 +398,7 @@ static void run_trial(void)
     seal_inputs();
     open_counters();
     report->stage = STAGE_CALLING;
-    report->seconds = measure();
+    report->seconds = plan->bystander_bytes > 0 ? time_bystander() : measure();
     check_canaries();
     if (!is_known_output() && !plan->is_summed_only)
         copy_out(0);
@@ -368,7 +406,7 @@ static void run_trial(void)
 
 int main(int argc, char **argv)
 {
-    for (int i = EXCHANGE; i <= PAGES && i + 1 < argc; i++)
+    for (int i = EXCHANGE; i <= MEETING && i + 1 < argc; i++)
         files[i] = open(argv[i + 1], i == INPUTS ? O_RDONLY : O_RDWR);
     unsigned char *file = map_file(files[EXCHANGE], PROT_READ | PROT_WRITE, 0);
     if (!file)
@@ -377,6 +415,9 @@ int main(int argc, char **argv)
     report = &((Exchange *)file)->report;
     for (int i = 0; i < WORKER_KNOBS; i++)
         cachetrial_knobs[i] = (long)plan->knobs[i];
+    meeting = (void *)map_file(files[MEETING], PROT_READ | PROT_WRITE, MAP_POPULATE);
+    if (plan->team_size > 0 && !meeting)
+        give_up();
     isolate();
     place_slots();
 

@@ -3,7 +3,9 @@
 #include "platform/memory.h"
 #include "toolchain/digest.h"
 #include "trial/reference.h"
+#include "trial/team.h"
 #include "trial/workers.h"
+#include "workload/driver.h"
 
 #include <math.h>
 #include <string.h>
@@ -30,6 +32,7 @@ typedef struct {
     Plan *plan; /* for one call, with no checksum known */
     Launch *inputs, *expected;
     Launch *pages;           /* if the plan keeps them */
+    Team *team;              /* if trials take several cores */
     Launch *strict_expected; /* once needed */
     Reference *reference;
     Calibration calibration;
@@ -38,16 +41,25 @@ typedef struct {
     unsigned accepted_count;
 } KernelTrials;
 
-static Launch *launch(KernelTrials *self, const Variant *variant, bool is_strict, Plan *plan, Measurement *measurement,
-                      GError **error)
+static bool make_request(KernelTrials *self, const Variant *variant, bool is_strict, Plan *plan, LaunchRequest *request,
+                         GError **error)
 {
     const Worker *worker = workers_get(self->workers, variant, is_strict, error);
     if (!worker)
-        return NULL;
+        return false;
     for (size_t i = 0; i < MAX_KNOBS; i++)
         plan->knobs[i] = variant->knobs[i];
-    const LaunchRequest request = {self->kernel, worker->executable, plan, self->inputs, self->pages};
-    return launch_worker(&self->trials, &request, measurement, error);
+    *request = (LaunchRequest){self->kernel, worker->executable, plan, self->inputs, self->pages, NULL};
+    return true;
+}
+
+static Launch *launch(KernelTrials *self, const Variant *variant, bool is_strict, Plan *plan, Measurement *measurement,
+                      GError **error)
+{
+    LaunchRequest request;
+    return make_request(self, variant, is_strict, plan, &request, error)
+               ? launch_worker(&self->trials, &request, measurement, error)
+               : NULL;
 }
 
 static Launch *launch_original(KernelTrials *self, Task task, Measurement *measurement, GError **error)
@@ -83,12 +95,24 @@ static void remember_right(KernelTrials *self, const Launch *run)
     self->accepted[count == 0 ? 0 : 1 + (count - 1) % (WORKER_CHECKSUMS - 1)] = run->exchange->report.checksum;
 }
 
-/* There are the inputs and a worker's arrays, and of the outputs two more copies. Calibrating takes as much again. */
-static bool check_memory(const KernelTrials *self, GError **error)
+/* There are the inputs and a worker's arrays, and of the outputs two more copies. Calibrating takes as much again, and
+ * each member of a team has its own arrays and may copy its outputs. */
+double trials_memory_bytes(const Kernel *kernel, unsigned cores)
 {
+    const double members = cores > 1 ? cores : 0;
     double needed = 0;
-    for (unsigned i = 0; i < self->plan->slot_count; i++)
-        needed += (double)self->plan->slots[i].bytes * (self->plan->slots[i].is_output ? 4 : 2);
+    for (unsigned i = 0; i < kernel->arguments->len; i++) {
+        const Argument *argument = &g_array_index(kernel->arguments, Argument, i);
+        if (argument->is_array && driver_passes(argument))
+            needed += (double)argument->elements * (double)value_type_bytes(argument->type) * (2 + members) *
+                      (argument->is_const ? 1 : 2);
+    }
+    return needed;
+}
+
+static bool check_memory(const KernelTrials *self, unsigned cores, GError **error)
+{
+    const double needed = trials_memory_bytes(self->kernel, cores);
     const double available = (double)memory_available_bytes();
     if (needed <= available)
         return true;
@@ -104,7 +128,7 @@ static bool check_memory(const KernelTrials *self, GError **error)
 /* A disturbed original may crash or never converge; that run then teaches nothing. */
 static bool calibrate_further(KernelTrials *self, GError **error)
 {
-    if (!check_memory(self, error))
+    if (!check_memory(self, 1, error))
         return false;
     Measurement first = measurement_empty(), second = measurement_empty();
     const bool is_nudged = ++self->calibration == CALIBRATION_NUDGED;
@@ -165,6 +189,25 @@ static bool verify(KernelTrials *self, const Launch *run, Measurement *measureme
     return true;
 }
 
+static bool verify_if_new(KernelTrials *self, const Launch *run, Measurement *measurement, GError **error)
+{
+    return verdict_is_failure(measurement->outcome) || !run->exchange->report.has_output ||
+           verify(self, run, measurement, error);
+}
+
+static bool measure_team(KernelTrials *self, const Variant *variant, Plan *plan, Measurement *measurement,
+                         GError **error)
+{
+    LaunchRequest request;
+    g_autoptr(GPtrArray) runs = make_request(self, variant, false, plan, &request, error)
+                                    ? team_launch(self->team, &self->trials, &request, measurement, error)
+                                    : NULL;
+    for (guint i = 0; runs && i < runs->len; i++)
+        if (!verify_if_new(self, runs->pdata[i], measurement, error))
+            return false;
+    return runs != NULL;
+}
+
 static bool measure(Trials *trials, const Variant *variant, Occasion occasion, Measurement *measurement, GError **error)
 {
     KernelTrials *self = (KernelTrials *)trials;
@@ -178,12 +221,13 @@ static bool measure(Trials *trials, const Variant *variant, Occasion occasion, M
         plan.cutoff_seconds = CUTOFF_FACTOR * occasion.cutoff_seconds + CUTOFF_GRACE_SECONDS;
     plan.checksum_count = MIN(self->accepted_count, WORKER_CHECKSUMS);
     memcpy(plan.checksums, self->accepted, sizeof plan.checksums);
+    plan.bystander_bytes = trials->settings.bystander_bytes;
+    plan.spares_bystander = variant->spares_bystander;
+    if (self->team)
+        return measure_team(self, variant, &plan, measurement, error);
 
     g_autoptr(Launch) run = launch(self, variant, false, &plan, measurement, error);
-    if (!run)
-        return false;
-    return verdict_is_failure(measurement->outcome) || !run->exchange->report.has_output ||
-           verify(self, run, measurement, error);
+    return run && verify_if_new(self, run, measurement, error);
 }
 
 static bool needs_strict_check(const KernelTrials *self, const Variant *variant)
@@ -250,6 +294,9 @@ static bool identify(Trials *trials, const Variant *variant, GChecksum *digest, 
     digest_text(digest, worker->key);
     digest_bytes(digest, variant->knobs, sizeof variant->knobs);
     digest_bytes(digest, &variant->is_exact, sizeof variant->is_exact);
+    digest_bytes(digest, &variant->spares_bystander, sizeof variant->spares_bystander);
+    digest_bytes(digest, &trials->settings.cores, sizeof trials->settings.cores);
+    digest_bytes(digest, &trials->settings.bystander_bytes, sizeof trials->settings.bystander_bytes);
     digest_text(digest, self->kernel->settings);
     digest_text(digest, self->kernel->init);
     digest_text(digest, trials->original.text);
@@ -269,6 +316,7 @@ static void clear(Trials *trials)
     forget_original(self);
     launch_free(self->strict_expected);
     launch_free(self->pages);
+    team_free(self->team);
     workers_free(self->workers);
     g_free(self->plan);
 }
@@ -342,9 +390,11 @@ Trials *trials_open_kernel(const Kernel *kernel, const TrialSettings *settings, 
     if (!trials_start(trials, &runner, settings, FIRST_LIMIT_SECONDS, progress, error))
         return NULL;
     self->plan = plan_new(kernel, trials->counters, error);
-    if (!self->plan || !check_memory(self, error))
+    if (!self->plan || !check_memory(self, settings->cores, error))
         return NULL;
     if (self->plan->keeps_pages && !(self->pages = launch_new(self->plan, error)))
+        return NULL;
+    if (settings->cores > 1 && !(self->team = team_new(trials, self->plan, error)))
         return NULL;
     self->plan->task = TASK_CALL;
     self->plan->seed = settings->seed;

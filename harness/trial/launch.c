@@ -193,6 +193,12 @@ static char *descriptor_path(int descriptor)
     return g_strdup_printf("/proc/%d/fd/%d", getpid(), descriptor);
 }
 
+/* Empty, which no worker can open, for none. */
+static char *launch_path(const Launch *launch)
+{
+    return launch ? descriptor_path(launch->descriptor) : g_strdup("");
+}
+
 static bool run_copy(const Trials *trials, const LaunchRequest *request, const Launch *launch, ProcessResult *result,
                      GError **error)
 {
@@ -201,10 +207,12 @@ static bool run_copy(const Trials *trials, const LaunchRequest *request, const L
               file_write_all(copy, g_bytes_get_data(request->executable, NULL), g_bytes_get_size(request->executable));
     if (ok) {
         g_autofree char *program = descriptor_path(copy);
-        g_autofree char *exchange = descriptor_path(launch->descriptor);
-        g_autofree char *inputs = request->inputs ? descriptor_path(request->inputs->descriptor) : NULL;
-        g_autofree char *pages = request->pages ? descriptor_path(request->pages->descriptor) : NULL;
-        ok = trials_spawn(trials, (const char *[]){program, exchange, inputs, pages, NULL}, NULL, result, error);
+        g_autofree char *exchange = launch_path(launch);
+        g_autofree char *inputs = launch_path(request->inputs);
+        g_autofree char *pages = launch_path(request->pages);
+        g_autofree char *meeting = launch_path(request->meeting);
+        ok = trials_spawn(trials, (const char *[]){program, exchange, inputs, pages, meeting, NULL}, NULL, result,
+                          error);
     } else {
         fail_memory_file(error);
     }

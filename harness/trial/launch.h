@@ -35,8 +35,9 @@ typedef struct {
     const Kernel *kernel;
     GBytes *executable;
     const Plan *plan;
-    const Launch *inputs; /* NULL when the task is to make them */
-    const Launch *pages;  /* that every trial's arrays lie in, if the plan keeps them; otherwise NULL */
+    const Launch *inputs;  /* NULL when the task is to make them */
+    const Launch *pages;   /* that every trial's arrays lie in, if the plan keeps them; otherwise NULL */
+    const Launch *meeting; /* of its team, or NULL */
 } LaunchRequest;
 
 /* Runs a new copy of the executable. `measurement` gets its time and counts, or how it crashed, hung or strayed from

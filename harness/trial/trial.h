@@ -12,6 +12,11 @@ typedef struct {
     int cpu;                /* the operating system's number, or -1 to choose */
     double timeout_seconds; /* for one trial; 0 to derive it from the baseline's time */
     const char *events;     /* comma-separated libpfm4 names, or NULL */
+    /* These two are for kernels only. */
+    unsigned cores; /* above 1, so many call the kernel together, each on arrays of its own; see team.h */
+    /* Above 0, a trial's time is not the call's but that of one walk, just after it, through a working set of this size
+     * that was in cache just before it. */
+    size_t bystander_bytes;
 } TrialSettings;
 
 /* A workload whose original has been built and run, so that variants can be held against it. */
@@ -19,6 +24,9 @@ typedef struct Trials Trials;
 
 /* The kernel must outlive the result. `progress` is used only during this call. */
 Trials *trials_open_kernel(const Kernel *kernel, const TrialSettings *settings, Progress *progress, GError **error);
+
+/* The memory that its trials take on so many cores. */
+double trials_memory_bytes(const Kernel *kernel, unsigned cores);
 
 /* What a whole command reads, and what counts as its output besides stdout and the exit status. */
 typedef struct {

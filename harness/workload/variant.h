@@ -16,4 +16,5 @@ typedef struct {
     const Toolchain *toolchain; /* NULL for the kernel's own */
     bool is_exact;              /* must match the original bit for bit in a -ffp-contract=off build */
     long knobs[MAX_KNOBS];      /* given at run time, so variants that differ only here share a build */
+    bool spares_bystander; /* where a bystander is timed: is called before that is warmed, to show it undisturbed */
 } Variant;

@@ -142,9 +142,21 @@ static void a_slug_names_the_cpu_caches_and_compiler(G_GNUC_UNUSED void **state)
     assert_string_equal(slug, "intel-core-i7-8700-32k-12m-gcc-12.2.0");
 }
 
+static void cores_come_nearest_first_and_once_each(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Topology) topology = load_from("HWLOC_SYNTHETIC", "pack:2 l3:2 core:2 pu:2");
+    const Core first = choose(topology, 13);
+    g_autoptr(GArray) cores = topology_nearest(topology, &first);
+    static const int expected[] = {13, 14, 8, 10, 0, 2, 4, 6};
+    assert_int_equal(cores->len, G_N_ELEMENTS(expected));
+    for (guint i = 0; i < cores->len; i++)
+        assert_int_equal(g_array_index(cores, Core, i).cpu, expected[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(cores_come_nearest_first_and_once_each),
         cmocka_unit_test(a_hybrid_cpu_gives_a_fast_core_and_that_cores_caches),
         cmocka_unit_test(a_cpuset_without_cpu_zero_is_honoured),
         cmocka_unit_test(missing_caches_are_not_guessed),
