@@ -44,6 +44,9 @@ double searcher_working_set_share(Searcher *searcher, size_t point);
 /* NULL for a point that has not been executed. Valid until the next execution. */
 const PointResult *searcher_result(const Searcher *searcher, size_t point);
 
+/* The best of many noisy times is partly luck, so the leaders run again while the budget lasts. */
+bool searcher_race(Searcher *searcher, GError **error);
+
 /* The searches of the registry. */
 bool search_eo(Searcher *searcher, GError **error);
 bool search_exec_cs(Searcher *searcher, GError **error);
