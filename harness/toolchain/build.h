@@ -4,7 +4,7 @@
 
 #include "toolchain/toolchain.h"
 
-typedef enum { BUILD_EXECUTABLE, BUILD_SHARED, BUILD_OBJECT } BuildKind;
+typedef enum { BUILD_EXECUTABLE, BUILD_SHARED, BUILD_OBJECT, BUILD_ASSEMBLY } BuildKind;
 
 typedef struct {
     BuildKind kind;

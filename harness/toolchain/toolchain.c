@@ -52,6 +52,7 @@ static bool read_target(Toolchain *toolchain, const char *macros, GError **error
     if (macro_value(macros, "__GNUC__") < 0)
         return fail_input(error, "%s is neither gcc nor clang; name one of them with --cc", toolchain->cc[0]);
     bool is_clang = macro_value(macros, "__clang__") > 0;
+    toolchain->is_clang = is_clang;
     toolchain->version = g_strdup_printf(
         "%s %ld.%ld.%ld", is_clang ? "clang" : "gcc", macro_value(macros, is_clang ? "__clang_major__" : "__GNUC__"),
         macro_value(macros, is_clang ? "__clang_minor__" : "__GNUC_MINOR__"),

@@ -4,11 +4,12 @@
 #include "base/error.h"
 
 typedef struct {
-    GStrv cc;              /* the command, which may have several words */
-    GStrv cflags;          /* -O3 -march=native unless given */
-    GStrv libs;            /* linked after the sources, before -lm */
-    char *version;         /* such as "gcc 12.2.0" */
-    char *identity;        /* changes with the compiler, the flags and the CPU that they resolve to */
+    GStrv cc;       /* the command, which may have several words */
+    GStrv cflags;   /* -O3 -march=native unless given */
+    GStrv libs;     /* linked after the sources, before -lm */
+    char *version;  /* such as "gcc 12.2.0" */
+    char *identity; /* changes with the compiler, the flags and the CPU that they resolve to */
+    bool is_clang;
     unsigned vector_bytes; /* the widest vectors under these flags */
     unsigned vector_registers;
 } Toolchain;

@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "trial/judge.h"
 #include "workload/kernel.h"
+#include "workload/program.h"
 #include "workload/variant.h"
 
 typedef struct {
@@ -38,6 +39,11 @@ typedef struct {
 /* The original is `command`. What the request points at must outlive the result. */
 Trials *trials_open_command(const char *command, const CommandRequest *request, const TrialSettings *settings,
                             Progress *progress, GError **error);
+
+/* The original is `executable`, a build of the program, run with `arguments` (NULL: its own). Variants take their
+ * commands from program_command. The program must outlive the result. */
+Trials *trials_open_program(const Program *program, const char *executable, const char *const *arguments,
+                            const TrialSettings *settings, Progress *progress, GError **error);
 
 void trials_free(Trials *trials);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trials, trials_free)
