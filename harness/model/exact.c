@@ -2,10 +2,11 @@
  * whose groups start at the same places within their lines. So its pattern is worked out once, keeping only the first
  * and the last touch of each line.
  *
- * If all those last touches hit, nothing was lost. Take a touch that was left out, and of the lines of its set that are
- * between their first and last touch at that moment, the one that began first. Whatever the set saw since then has a
- * touch in the pattern before that line's last, which hit; so it all fitted, and no touch that was left out missed or
- * changed a victim. If one of the last touches misses, the cache is put back and the block is run in smaller parts. */
+ * If each last touch finds its line as the first left it, nothing was lost. Take a touch that was left out, and of the
+ * lines of its set that are between their first and last touch at that moment, the one that began first. Whatever the
+ * set saw since then has a touch in the pattern before that line's last, which hit; so it all fitted, and no touch that
+ * was left out missed or changed a victim. If a last touch misses, or another group has used its line meanwhile, the
+ * cache is put back and the block is run in smaller parts. */
 #include "model/exact.h"
 
 #include <string.h>
@@ -37,6 +38,7 @@ typedef struct {
     const Walk *walk;
     Probe probe;
     void *snapshot;
+    unsigned *users;      /* by slot of the cache: the group that used it last in the pattern being played */
     GHashTable *patterns; /* by key: its own length, a level, the box's lengths, and each group's place in its line */
     size_t kept_steps;
     long *key, *lines; /* of the block at hand; the lines by group */
@@ -108,16 +110,16 @@ static Pattern *pattern_new(Replay *replay, const Span *block)
 /* NULL for a block that comes for the first time, and may never come again. */
 static const Pattern *pattern_of(Replay *replay, const Span *block)
 {
-    const Stream *stream = replay->walk->stream;
+    const AddressMap *map = replay->walk->map;
     long *key = replay->key + 1;
     *key++ = block->level;
-    for (unsigned c = 0; c < stream->counters; c++)
+    for (unsigned c = 0; c < map->counters; c++)
         *key++ = block->box.high[c] - block->box.low[c];
-    for (unsigned r = 0; r < stream->count; r++)
-        if (stream->references[r].group == r) {
-            const long address = reference_address(&stream->references[r], block->box.low, stream->counters);
-            replay->lines[r] = address >> stream->line_shift;
-            *key++ = address & ((1L << stream->line_shift) - 1);
+    for (unsigned r = 0; r < map->count; r++)
+        if (map->references[r].group == r) {
+            const long address = reference_address(&map->references[r], block->box.low, map->counters);
+            replay->lines[r] = address >> map->line_shift;
+            *key++ = address & ((1L << map->line_shift) - 1);
         }
     replay->key[0] = key - replay->key;
     Pattern *pattern = g_hash_table_lookup(replay->patterns, replay->key);
@@ -134,16 +136,17 @@ static bool play(Replay *replay, const Pattern *pattern)
 {
     const Cache cache = replay->probe.cache;
     const long *lines = replay->lines;
+    unsigned *users = replay->users;
     memcpy(replay->snapshot, cache.sets, replay->probe.bytes);
     uint64_t misses = 0;
     for (const Step *step = pattern->steps, *end = step + pattern->count; step < end; step++) {
-        if (cache_touch(&cache, (uint64_t)(lines[step->group] + step->line)))
-            continue;
-        if (step->is_last) {
+        const CacheOutcome outcome = cache_access(&cache, (uint64_t)(lines[step->group] + step->line), CACHE_READ);
+        if (step->is_last && (!outcome.is_hit || users[outcome.slot] != step->group)) {
             memcpy(cache.sets, replay->snapshot, replay->probe.bytes);
             return false;
         }
-        misses++;
+        users[outcome.slot] = step->group;
+        misses += !outcome.is_hit;
     }
     replay->probe.counts.misses += misses;
     return true;
@@ -190,7 +193,7 @@ static void run_span(Replay *replay, const Span *span)
 {
     const Walk *walk = replay->walk;
     const long trips = span_trips(walk, span);
-    const double references = span_volume(walk, span) * walk->stream->count;
+    const double references = span_volume(walk, span) * walk->map->count;
     const double fitting = BLOCK_REFERENCES / references * (double)trips;
     if (!span->is_solid || MIN(fitting, (double)trips) < 2) {
         run_iterations(replay, span);
@@ -200,21 +203,22 @@ static void run_span(Replay *replay, const Span *span)
     const long length = fitting >= (double)trips ? trips : 1L << (g_bit_storage((gulong)fitting) - 1);
     for (long begin = 0; begin < trips; begin += length) {
         const Span block = span_part(walk, span, begin, MIN(begin + length, trips));
-        if (!try_block(replay, &block, span_volume(walk, &block) * walk->stream->count))
+        if (!try_block(replay, &block, span_volume(walk, &block) * walk->map->count))
             run_iterations(replay, &block);
     }
 }
 
 ProbeCounts exact_counts(const Walk *walk, unsigned sets, unsigned ways)
 {
-    const Stream *stream = walk->stream;
-    g_auto(Probe) probe = probe_new(stream, sets, ways);
+    const AddressMap *map = walk->map;
+    g_auto(Probe) probe = probe_new(map, sets, ways);
     g_autofree void *snapshot = g_malloc(probe.bytes);
+    g_autofree unsigned *users = g_new(unsigned, (size_t)sets *ways);
     g_autoptr(GHashTable) patterns = g_hash_table_new_full(key_hash, key_equal, g_free, g_free);
-    g_autofree long *key = g_new(long, 2 + stream->counters + stream->count);
-    g_autofree long *lines = g_new(long, stream->count);
+    g_autofree long *key = g_new(long, 2 + map->counters + map->count);
+    g_autofree long *lines = g_new(long, map->count);
     g_autoptr(GArray) touches = g_array_new(false, false, sizeof(Step));
-    Replay replay = {walk, probe, snapshot, patterns, .key = key, .lines = lines, .touches = touches};
+    Replay replay = {walk, probe, snapshot, users, patterns, .key = key, .lines = lines, .touches = touches};
     Span root;
     if (span_root(walk, &root))
         run_span(&replay, &root);

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-Probe probe_new(const Stream *stream, unsigned sets, unsigned ways)
+Probe probe_new(const AddressMap *map, unsigned sets, unsigned ways)
 {
     const size_t bytes = cache_memory_bytes(sets, ways);
-    return (Probe){cache_make(sets, ways, g_malloc0(bytes)), bytes, .line_shift = stream->line_shift};
+    return (Probe){cache_make(sets, ways, g_malloc0(bytes)), bytes, .line_shift = map->line_shift};
 }
 
 void probe_clear(Probe *probe)

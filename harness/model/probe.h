@@ -1,4 +1,4 @@
-/* A simulated cache that a stream's spans are run through, reference by reference. */
+/* A simulated cache that a walk's spans are run through, reference by reference. */
 #pragma once
 
 #include "model/walk.h"
@@ -14,13 +14,13 @@ typedef struct {
     size_t bytes; /* of the cache's memory, which starts at cache.sets */
     unsigned line_shift;
     ProbeCounts counts;
-    /* NULL, or for each line of the stream the last pass that brought it in. A line was used since the cache was
+    /* NULL, or for each line of memory the last pass that brought it in. A line was used since the cache was
      * emptied if its stamp is at least first_pass. */
     uint32_t *stamps;
     uint32_t pass, first_pass;
 } Probe;
 
-Probe probe_new(const Stream *stream, unsigned sets, unsigned ways);
+Probe probe_new(const AddressMap *map, unsigned sets, unsigned ways);
 void probe_clear(Probe *probe);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Probe, probe_clear)
 

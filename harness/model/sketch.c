@@ -9,12 +9,12 @@ typedef struct {
     long strides[MAX_DEPTH], lengths[MAX_DEPTH]; /* the strides rise */
 } Runs;
 
-static void runs_of(const Stream *stream, const Reference *reference, const Box *box, Runs *runs)
+static void runs_of(const AddressMap *map, const Reference *reference, const Box *box, Runs *runs)
 {
-    runs->start = reference_address(reference, box->low, stream->counters);
+    runs->start = reference_address(reference, box->low, map->counters);
     runs->run_bytes = 1;
     unsigned rank = 0;
-    for (unsigned c = 0; c < stream->counters; c++) {
+    for (unsigned c = 0; c < map->counters; c++) {
         const long stride = ABS(reference->strides[c]), length = box->high[c] - box->low[c];
         if (stride == 0 || length == 1)
             continue;
@@ -30,7 +30,7 @@ static void runs_of(const Stream *stream, const Reference *reference, const Box 
     runs->rank = 0;
     for (unsigned d = 0; d < rank; d++) {
         const long stride = runs->strides[d], length = runs->lengths[d];
-        if (stride - runs->run_bytes < 1L << stream->line_shift) {
+        if (stride - runs->run_bytes < 1L << map->line_shift) {
             runs->run_bytes += stride * (length - 1);
         } else if (runs->rank > 0 && runs->strides[runs->rank - 1] == stride) {
             runs->lengths[runs->rank - 1] += length - 1;
@@ -45,13 +45,13 @@ static void runs_of(const Stream *stream, const Reference *reference, const Box 
     }
 }
 
-double sketch_lines(const Stream *stream, const Box *box)
+double sketch_lines(const AddressMap *map, const Box *box)
 {
     double total = 0;
-    for (const Reference *reference = stream->references; reference < stream->references + stream->count; reference++) {
+    for (const Reference *reference = map->references; reference < map->references + map->count; reference++) {
         Runs runs;
-        runs_of(stream, reference, box, &runs);
-        double lines = 1 + (double)(runs.run_bytes - 1) / (double)(1L << stream->line_shift);
+        runs_of(map, reference, box, &runs);
+        double lines = 1 + (double)(runs.run_bytes - 1) / (double)(1L << map->line_shift);
         for (unsigned d = 0; d < runs.rank; d++)
             lines *= (double)runs.lengths[d];
         total += reference->is_repeat ? 0 : lines;
@@ -93,23 +93,23 @@ static void touch_runs(Probe *probe, const Runs *runs, unsigned rank, long start
         touch_plane(probe, runs, start, false);
 }
 
-static bool clip(const Stream *stream, const Span *span, const Reference *reference, Box *box)
+static bool clip(const AddressMap *map, const Span *span, const Reference *reference, Box *box)
 {
     *box = span->box;
-    return span->is_solid || domain_clip(g_ptr_array_index(stream->domains, reference->domain), box);
+    return span->is_solid || domain_clip(g_ptr_array_index(map->domains, reference->domain), box);
 }
 
 /* Those references that move with the span's loop, or else the others. */
 static void touch_span(Probe *probe, const Walk *walk, const Span *span, bool moving, bool is_first)
 {
-    const Stream *stream = walk->stream;
+    const AddressMap *map = walk->map;
     const unsigned loop = walk->levels[span->level].loop;
-    for (const Reference *reference = stream->references; reference < stream->references + stream->count; reference++) {
+    for (const Reference *reference = map->references; reference < map->references + map->count; reference++) {
         Box box;
-        if (reference->is_repeat || (reference->strides[loop] != 0) != moving || !clip(stream, span, reference, &box))
+        if (reference->is_repeat || (reference->strides[loop] != 0) != moving || !clip(map, span, reference, &box))
             continue;
         Runs runs;
-        runs_of(stream, reference, &box, &runs);
+        runs_of(map, reference, &box, &runs);
         touch_runs(probe, &runs, runs.rank, runs.start, is_first);
     }
 }
@@ -156,16 +156,16 @@ void sketch_last_touches(Probe *probe, const Walk *walk, const Span *span)
 
 double sketch_references(const Walk *walk, const Span *span)
 {
-    const Stream *stream = walk->stream;
+    const AddressMap *map = walk->map;
     if (span->is_solid)
-        return span_volume(walk, span) * stream->count;
+        return span_volume(walk, span) * map->count;
     double references = 0;
-    for (unsigned d = 0; d < stream->domains->len; d++) {
+    for (unsigned d = 0; d < map->domains->len; d++) {
         unsigned count = 0;
-        for (unsigned r = 0; r < stream->count; r++)
-            count += stream->references[r].domain == d;
+        for (unsigned r = 0; r < map->count; r++)
+            count += map->references[r].domain == d;
         if (count > 0)
-            references += count * domain_volume(g_ptr_array_index(stream->domains, d), &span->box);
+            references += count * domain_volume(g_ptr_array_index(map->domains, d), &span->box);
     }
     return references;
 }

@@ -18,4 +18,4 @@ void sketch_last_touches(Probe *probe, const Walk *walk, const Span *span);
 double sketch_references(const Walk *walk, const Span *span);
 
 /* About how many lines a sketch of the box touches. */
-double sketch_lines(const Stream *stream, const Box *box);
+double sketch_lines(const AddressMap *map, const Box *box);

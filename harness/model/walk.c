@@ -1,16 +1,16 @@
 #include "model/walk.h"
 
-Walk walk_new(const Stream *stream, const Transform *transform)
+Walk walk_new(const AddressMap *map, const Transform *transform)
 {
-    g_assert(transform->vectors == 0 && stream->band->loops > 0);
-    const unsigned depth = stream->band->depth;
-    Walk walk = {.stream = stream,
+    g_assert(transform->vectors == 0 && map->band->loops > 0);
+    const unsigned depth = map->band->depth;
+    Walk walk = {.map = map,
                  .jam_depth = depth + transform->jam_loop,
-                 .cursors = g_new(Cursor, (size_t)transform->jam * stream->count)};
+                 .cursors = g_new(Cursor, (size_t)transform->jam * map->count)};
     for (; walk.count < depth; walk.count++)
         walk.levels[walk.count] = (Level){.loop = walk.count, .step = 1};
     Level levels[MAX_LEVELS];
-    const unsigned count = transform_levels(transform, stream->band, levels);
+    const unsigned count = transform_levels(transform, map->band, levels);
     for (unsigned l = 0; l < count && !levels[l].is_unrolled; l++) {
         levels[l].loop += depth;
         walk.levels[walk.count++] = levels[l];
@@ -27,7 +27,7 @@ void walk_clear(Walk *walk)
 
 static const Domain *domain_at(const Walk *walk, unsigned number)
 {
-    return g_ptr_array_index(walk->stream->domains, number);
+    return g_ptr_array_index(walk->map->domains, number);
 }
 
 /* A loop runs over the values that its counter takes within the loops round it. */
@@ -36,15 +36,15 @@ static bool tighten(const Walk *walk, Span *span)
     if (!domain_clip(domain_at(walk, 0), &span->box))
         return false;
     span->is_solid = true;
-    for (unsigned d = 0; d < walk->stream->domains->len && span->is_solid; d++)
+    for (unsigned d = 0; d < walk->map->domains->len && span->is_solid; d++)
         span->is_solid = domain_covers(domain_at(walk, d), &span->box);
     return true;
 }
 
 bool span_root(const Walk *walk, Span *root)
 {
-    *root = (Span){.box = walk->stream->bounds};
-    return walk->stream->count > 0 && tighten(walk, root);
+    *root = (Span){.box = walk->map->bounds};
+    return walk->map->count > 0 && tighten(walk, root);
 }
 
 static long span_length(const Walk *walk, const Span *span)
@@ -93,7 +93,7 @@ bool span_enter(const Walk *walk, const Span *span, long iteration, Span *inner)
 
 double span_volume(const Walk *walk, const Span *span)
 {
-    return box_volume(&span->box, walk->stream->counters);
+    return box_volume(&span->box, walk->map->counters);
 }
 
 /* How many iterations from the start of a row are alike in being in the domain or not. */
@@ -115,27 +115,27 @@ static long stretch_of(const Domain *domain, const Box *row, unsigned loop, bool
 /* Lists the references at the start of the innermost loop, and gives the trips for which that list holds. */
 static long list_cursors(const Walk *walk, const Span *span, unsigned *count)
 {
-    const Stream *stream = walk->stream;
+    const AddressMap *map = walk->map;
     const unsigned loop = walk->levels[span->level].loop, jam = walk->jam_depth;
     const long copies = jam == loop ? 1 : span->box.high[jam] - span->box.low[jam];
     long trips = span_length(walk, span);
-    Cursor *first = g_newa(Cursor, stream->count);
-    bool *is_inside = g_newa(bool, stream->domains->len);
-    for (unsigned r = 0; r < stream->count; r++) {
-        const Reference *reference = &stream->references[r];
-        first[r] = (Cursor){reference_address(reference, span->box.low, stream->counters), reference->strides[loop],
-                            reference};
+    Cursor *first = g_newa(Cursor, map->count);
+    bool *is_inside = g_newa(bool, map->domains->len);
+    for (unsigned r = 0; r < map->count; r++) {
+        const Reference *reference = &map->references[r];
+        first[r] =
+            (Cursor){reference_address(reference, span->box.low, map->counters), reference->strides[loop], reference};
     }
     Cursor *next = walk->cursors;
     for (long copy = 0; copy < copies; copy++) {
-        for (unsigned d = 0; !span->is_solid && d < stream->domains->len; d++) {
+        for (unsigned d = 0; !span->is_solid && d < map->domains->len; d++) {
             Box row = span->box;
             if (jam != loop)
                 row.high[jam] = (row.low[jam] += copy) + 1;
             const long stretch = stretch_of(domain_at(walk, d), &row, loop, &is_inside[d]);
             trips = MIN(trips, stretch);
         }
-        for (unsigned r = 0; r < stream->count; r++) {
+        for (unsigned r = 0; r < map->count; r++) {
             if (span->is_solid || is_inside[first[r].reference->domain])
                 *next++ = first[r];
             first[r].address += first[r].reference->strides[jam];

@@ -1,7 +1,7 @@
-/* A stream's iterations in the order in which a transformation's generated code runs them, remainders included. */
+/* A band's iterations in the order in which a transformation's generated code runs them, remainders included. */
 #pragma once
 
-#include "model/stream.h"
+#include "model/address_map.h"
 #include "nest/transform.h"
 
 /* A reference in one run of the innermost loop. */
@@ -11,7 +11,7 @@ typedef struct {
 } Cursor;
 
 typedef struct {
-    const Stream *stream;
+    const AddressMap *map;
     Level levels[MAX_LEVELS]; /* from the outermost loop round the band, so `loop` is a depth; none is unrolled */
     unsigned count;
     unsigned jam_depth;
@@ -19,7 +19,7 @@ typedef struct {
 } Walk;
 
 /* The transformation has no vectors, and the band has a loop. */
-Walk walk_new(const Stream *stream, const Transform *transform);
+Walk walk_new(const AddressMap *map, const Transform *transform);
 void walk_clear(Walk *walk);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Walk, walk_clear)
 

@@ -1,4 +1,4 @@
-#include "model/stream.h"
+#include "model/address_map.h"
 
 #include "nest/affine.h"
 
@@ -8,10 +8,10 @@
 static const double golden_ratio = 1.618033988749895;
 
 typedef struct {
-    Stream *stream;
+    AddressMap *map;
     const Kernel *kernel;
     isl_set *sizes;
-    GPtrArray *sets;    /* isl_set: one for each of the stream's domains */
+    GPtrArray *sets;    /* isl_set: one for each of the map's domains */
     GArray *references; /* Reference, with addresses from the start of its array */
 } Builder;
 
@@ -40,8 +40,8 @@ static bool bounds_of(const Builder *builder, const GPtrArray *statements, unsig
     *points = isl_set_empty(isl_space_set_alloc(builder->kernel->function->isl, 0, counters));
     for (unsigned s = 0; s < statements->len; s++) {
         const Statement *statement = g_ptr_array_index(statements, s);
-        for (unsigned z = 0; z < builder->stream->band->region->sizes->len; z++) {
-            const Variable *size = g_ptr_array_index(builder->stream->band->region->sizes, z);
+        for (unsigned z = 0; z < builder->map->band->region->sizes->len; z++) {
+            const Variable *size = g_ptr_array_index(builder->map->band->region->sizes, z);
             const int at = isl_set_find_dim_by_name(statement->domain, isl_dim_param, size->text);
             if (at >= 0 && isl_set_involves_dims(statement->domain, isl_dim_param, (unsigned)at, 1) == isl_bool_true &&
                 !size_value(builder, size, statement->line, &(long){0}, error))
@@ -51,7 +51,7 @@ static bool bounds_of(const Builder *builder, const GPtrArray *statements, unsig
                                                              counters, statement->depth - counters));
     }
     return box_round(*points, bounds) ||
-           fail_at(error, builder->kernel->function->path, band_statement(builder->stream->band, 0)->line,
+           fail_at(error, builder->kernel->function->path, band_statement(builder->map->band, 0)->line,
                    "these loops have no end at these sizes; check --set");
 }
 
@@ -59,7 +59,7 @@ static bool bounds_of(const Builder *builder, const GPtrArray *statements, unsig
 static bool add_subscript(const Builder *builder, const Access *access, unsigned s, long pitch, Reference *reference,
                           GError **error)
 {
-    const Statement *statement = band_statement(builder->stream->band, 0);
+    const Statement *statement = band_statement(builder->map->band, 0);
     const Polynomial *subscript = &access->source_subscripts[s];
     for (const Term *term = subscript->terms; term < subscript->terms + subscript->count; term++) {
         long *sum = &reference->origin;
@@ -80,12 +80,12 @@ static bool add_subscript(const Builder *builder, const Access *access, unsigned
     return true;
 }
 
-/* The reference's least and greatest values within the stream's bounds. */
-static void reach(const Stream *stream, const Reference *reference, long *least, long *greatest)
+/* The reference's least and greatest values within the map's bounds. */
+static void reach(const AddressMap *map, const Reference *reference, long *least, long *greatest)
 {
-    *least = *greatest = reference_address(reference, stream->bounds.low, stream->counters);
-    for (unsigned c = 0; c < stream->counters; c++) {
-        const long travel = reference->strides[c] * MAX(stream->bounds.high[c] - 1 - stream->bounds.low[c], 0);
+    *least = *greatest = reference_address(reference, map->bounds.low, map->counters);
+    for (unsigned c = 0; c < map->counters; c++) {
+        const long travel = reference->strides[c] * MAX(map->bounds.high[c] - 1 - map->bounds.low[c], 0);
         *(travel < 0 ? least : greatest) += travel;
     }
 }
@@ -97,14 +97,14 @@ static long dimension_length(const Builder *builder, const Array *array, unsigne
     for (unsigned a = 0; a < arguments->len && array->variable->storage != STORAGE_LOCAL; a++)
         if (g_str_equal(g_array_index(arguments, Argument, a).name, array->variable->name))
             return g_array_index(arguments, Argument, a).lengths[s];
-    const GPtrArray *operands = builder->stream->band->operands;
+    const GPtrArray *operands = builder->map->band->operands;
     long length = 1;
     for (unsigned o = 0; o < operands->len; o++) {
         const Access *access = ((const Operand *)g_ptr_array_index(operands, o))->access;
         Reference subscript = {0};
         long least = 0, greatest = 0;
         if (access->array == array && add_subscript(builder, access, s, 1, &subscript, NULL))
-            reach(builder->stream, &subscript, &least, &greatest);
+            reach(builder->map, &subscript, &least, &greatest);
         length = MAX(length, greatest + 1);
     }
     return length;
@@ -144,13 +144,13 @@ static unsigned domain_number(const Builder *builder, isl_set *set)
         if (isl_set_is_equal(set, g_ptr_array_index(builder->sets, d)) == isl_bool_true)
             return d;
     g_ptr_array_add(builder->sets, isl_set_copy(set));
-    g_ptr_array_add(builder->stream->domains, domain_new(set));
+    g_ptr_array_add(builder->map->domains, domain_new(set));
     return builder->sets->len - 1;
 }
 
 static bool add_reference(const Builder *builder, const Statement *statement, const Access *access, GError **error)
 {
-    const Operand *operand = band_operand(builder->stream->band, access);
+    const Operand *operand = band_operand(builder->map->band, access);
     g_autoptr(isl_set) points = at_sizes(builder, access->domain ? access->domain : statement->domain);
     if (operand->rank == 0 || isl_set_is_empty(points) == isl_bool_true)
         return true;
@@ -170,46 +170,49 @@ static bool add_reference(const Builder *builder, const Statement *statement, co
     return true;
 }
 
-static void place_arrays(Stream *stream, long sets)
+static void place_arrays(AddressMap *map, long sets)
 {
-    const long line_bytes = 1L << stream->line_shift, way_bytes = sets * line_bytes;
-    const Reference *end = stream->references + stream->count;
+    const long line_bytes = 1L << map->line_shift, way_bytes = sets * line_bytes;
+    const Reference *end = map->references + map->count;
     g_autoptr(GPtrArray) placed = g_ptr_array_new();
     long taken = 0;
-    for (Reference *first = stream->references; first < end; first++) {
+    for (Reference *first = map->references; first < end; first++) {
         if (g_ptr_array_find(placed, first->array, NULL))
             continue;
         long before = 0, after = 0;
         for (const Reference *reference = first; reference < end; reference++) {
             long least = 0, greatest = 0;
             if (reference->array == first->array)
-                reach(stream, reference, &least, &greatest);
+                reach(map, reference, &least, &greatest);
             before = MAX(before, -least);
             after = MAX(after, greatest + 1);
         }
         const long set = (long)(fmod(placed->len * golden_ratio, 1) * (double)sets);
         const long start = (taken + before + way_bytes - 1) / way_bytes * way_bytes + set * line_bytes;
         for (Reference *reference = first; reference < end; reference++)
-            reference->origin += reference->array == first->array ? start : 0;
+            if (reference->array == first->array) {
+                reference->array_start = start;
+                reference->origin += start;
+            }
         taken = start + after;
         g_ptr_array_add(placed, GSIZE_TO_POINTER(first->array));
     }
-    stream->lines = (size_t)(taken / line_bytes + 1);
+    map->lines = (size_t)(taken / line_bytes + 1);
 }
 
-Stream *stream_new(const Kernel *kernel, const Band *band, size_t sets, unsigned line_bytes, GError **error)
+AddressMap *address_map_new(const Kernel *kernel, const Band *band, size_t sets, unsigned line_bytes, GError **error)
 {
-    g_autoptr(Stream) stream = g_new(Stream, 1);
-    *stream = (Stream){.band = band,
-                       .counters = band->depth + band->loops,
-                       .domains = g_ptr_array_new_with_free_func((GDestroyNotify)domain_free),
-                       .line_shift = g_bit_storage(line_bytes) - 1};
+    g_autoptr(AddressMap) map = g_new(AddressMap, 1);
+    *map = (AddressMap){.band = band,
+                        .counters = band->depth + band->loops,
+                        .domains = g_ptr_array_new_with_free_func((GDestroyNotify)domain_free),
+                        .line_shift = g_bit_storage(line_bytes) - 1};
     g_autoptr(isl_set) sizes = isl_set_detect_equalities(kernel_sizes(kernel, band->region));
     g_autoptr(GPtrArray) known_sets = g_ptr_array_new_with_free_func((GDestroyNotify)(void (*)(void))isl_set_free);
     g_autoptr(GArray) references = g_array_new(false, false, sizeof(Reference));
-    const Builder builder = {stream, kernel, sizes, known_sets, references};
+    const Builder builder = {map, kernel, sizes, known_sets, references};
     g_autoptr(isl_set) iterations = NULL;
-    if (!bounds_of(&builder, band->statements, stream->counters, &iterations, &stream->bounds, error))
+    if (!bounds_of(&builder, band->statements, map->counters, &iterations, &map->bounds, error))
         return NULL;
     domain_number(&builder, iterations);
     for (unsigned s = 0; s < band->statements->len; s++) {
@@ -218,17 +221,17 @@ Stream *stream_new(const Kernel *kernel, const Band *band, size_t sets, unsigned
             if (!add_reference(&builder, statement, statement_access(statement, a), error))
                 return NULL;
     }
-    stream->count = references->len;
-    stream->references = g_array_steal(references, NULL);
-    place_arrays(stream, (long)sets);
-    return g_steal_pointer(&stream);
+    map->count = references->len;
+    map->references = g_array_steal(references, NULL);
+    place_arrays(map, (long)sets);
+    return g_steal_pointer(&map);
 }
 
-void stream_free(Stream *stream)
+void address_map_free(AddressMap *map)
 {
-    if (!stream)
+    if (!map)
         return;
-    g_ptr_array_unref(stream->domains);
-    g_free(stream->references);
-    g_free(stream);
+    g_ptr_array_unref(map->domains);
+    g_free(map->references);
+    g_free(map);
 }

@@ -9,6 +9,7 @@
 
 typedef struct {
     const Array *array;
+    long array_start;        /* where the array's name points */
     long origin;             /* the address when all counters are 0 */
     long strides[MAX_DEPTH]; /* in bytes, by depth */
     unsigned domain;
@@ -25,13 +26,13 @@ typedef struct {
     unsigned count;
     unsigned line_shift;
     size_t lines; /* of memory from address 0, which hold every address that a point of `bounds` gives */
-} Stream;
+} AddressMap;
 
 /* Each array starts on a line, and their starts are spread over the cache's sets: for the n-th array that the band
  * mentions, counting from 0, at the fractional part of n times the golden ratio of a way. */
-Stream *stream_new(const Kernel *kernel, const Band *band, size_t sets, unsigned line_bytes, GError **error);
-void stream_free(Stream *stream);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stream, stream_free)
+AddressMap *address_map_new(const Kernel *kernel, const Band *band, size_t sets, unsigned line_bytes, GError **error);
+void address_map_free(AddressMap *map);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AddressMap, address_map_free)
 
 static inline long reference_address(const Reference *reference, const long *counters, unsigned count)
 {

@@ -1,0 +1,74 @@
+/* Nests unlike the search paper's, on which bench_hit_rate.c tries the cache models. */
+
+void syrk(int n, const double A[n][n], double C[n][n])
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j <= i; j++)
+            for (int k = 0; k < n; k++)
+                C[i][j] += A[i][k] * A[j][k];
+}
+
+void triangular_product(int n, const double L[n][n], const double U[n][n], double C[n][n])
+{
+    for (int i = 0; i < n; i++)
+        for (int k = 0; k <= i; k++)
+            for (int j = k; j < n; j++)
+                C[i][j] += L[i][k] * U[k][j];
+}
+
+void jacobi(int steps, int n, double A[n][n], double B[n][n])
+{
+    for (int t = 0; t < steps; t++) {
+        for (int i = 1; i < n - 1; i++)
+            for (int j = 1; j < n - 1; j++)
+                B[i][j] = 0.2 * (A[i][j] + A[i][j - 1] + A[i][j + 1] + A[i + 1][j] + A[i - 1][j]);
+        for (int i = 1; i < n - 1; i++)
+            for (int j = 1; j < n - 1; j++)
+                A[i][j] = B[i][j];
+    }
+}
+
+void heat(int n, const double A[n][n][n], double B[n][n][n])
+{
+    for (int i = 1; i < n - 1; i++)
+        for (int j = 1; j < n - 1; j++)
+            for (int k = 1; k < n - 1; k++)
+                B[i][j][k] = A[i - 1][j][k] + A[i + 1][j][k] + A[i][j - 1][k] + A[i][j + 1][k] + A[i][j][k - 1] +
+                             A[i][j][k + 1] - 6 * A[i][j][k];
+}
+
+void complex_product(int n, const float Ar[n][n], const float Ai[n][n], const float Br[n][n], const float Bi[n][n],
+                     float Cr[n][n], float Ci[n][n])
+{
+    for (int i = 0; i < n; i++)
+        for (int k = 0; k < n; k++)
+            for (int j = 0; j < n; j++) {
+                Cr[i][j] += Ar[i][k] * Br[k][j] - Ai[i][k] * Bi[k][j];
+                Ci[i][j] += Ar[i][k] * Bi[k][j] + Ai[i][k] * Br[k][j];
+            }
+}
+
+void bicg(int n, const double A[n][n], const double p[n], const double r[n], double q[n], double s[n])
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) {
+            s[j] += r[i] * A[i][j];
+            q[i] += A[i][j] * p[j];
+        }
+}
+
+void transpose(int n, const double A[n][n], double B[n][n])
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            B[i][j] = A[j][i];
+}
+
+void convolve(int n, int taps, const float in[n + taps][n + taps], const float w[taps][taps], float out[n][n])
+{
+    for (int p = 0; p < taps; p++)
+        for (int q = 0; q < taps; q++)
+            for (int i = 0; i < n; i++)
+                for (int j = 0; j < n; j++)
+                    out[i][j] += w[p][q] * in[i + p][j + q];
+}
