@@ -12,7 +12,8 @@
 
 TrialSettings verdicts_settings(const Options *options)
 {
-    return (TrialSettings){options->repeats, options->seed, options->cpu, options->timeout_seconds, options->events};
+    return (TrialSettings){options->repeats, options->seed, options->cpu, options->timeout_seconds,
+                           .events = options->events};
 }
 
 TrialLog *verdicts_open_log(const Options *options, const Toolchain *toolchain, const char *const (*facts)[2],

@@ -15,9 +15,8 @@ set grid xtics ytics back linetype 1 linecolor rgb pale linewidth 0.7
 set label cost_title at graph 0.5, screen down(bottom_edge + 37) center font ',11' textcolor rgb grey
 set label share_title at screen across(edge + 6), graph 0.5 center rotate by 90 font ',11' textcolor rgb grey
 
-# From viridis, and Okabe and Ito's.
+# From viridis.
 array ramp[7] = [0x440154, 0x414487, 0x2A788E, 0x22A884, 0x7AD151, 0xD8C81B, 0xFDE725]
-array hues[7] = [0x7B8794, blue, 0x56B4E9, 0xCC79A7, 0x009E73, 0xE69F00, ink]
 array dashes[7] = [1, 1, 2, 4, 2, 1, 1]
 do for [c = 1 : |name|] {
     dash = is_ordered ? 1 : dashes[colour[c]]

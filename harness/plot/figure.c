@@ -82,6 +82,17 @@ void figure_number(Figure *figure, const char *name, double value)
                            isfinite(value) ? g_ascii_dtostr(digits, sizeof digits, value) : "NaN");
 }
 
+void figure_plot_area(Figure *figure, double left, double top, double right, double bottom)
+{
+    figure_number(figure, "left_edge", left);
+    figure_number(figure, "top_edge", top);
+    figure_number(figure, "right_edge", right);
+    figure_number(figure, "bottom_edge", bottom);
+    g_string_append(figure->definitions, "set margins at screen 1.0 * left_edge / width, at screen 1.0 * right_edge / "
+                                         "width, at screen 1 - 1.0 * bottom_edge / height, at screen 1 - 1.0 * "
+                                         "top_edge / height\n");
+}
+
 void figure_array(Figure *figure, const char *name, size_t count)
 {
     g_string_append_printf(figure->definitions, "array %s[%zu]\n", name, count);

@@ -24,6 +24,12 @@ Figure *figure_new(const Caption *caption, double width, double height);
 void figure_free(Figure *figure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figure, figure_free)
 
+/* The colours of the scripts' array `hues`, which starts at 1. */
+typedef enum { HUE_GREY, HUE_BLUE, HUE_SKY, HUE_PINK, HUE_GREEN, HUE_ORANGE, HUE_INK } Hue;
+
+/* Places the axes, in points from the top left corner. Scripts see `left_edge`, `top_edge` and so on. */
+void figure_plot_area(Figure *figure, double left, double top, double right, double bottom);
+
 /* Each defines a variable for the script. Text over `letters` long loses its middle. */
 void figure_number(Figure *figure, const char *name, double value);
 void figure_text(Figure *figure, const char *name, const char *text, unsigned letters);

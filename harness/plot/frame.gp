@@ -7,6 +7,9 @@ ink = 0x1F2933
 grey = 0x616E7C
 pale = 0xE4E7EB
 white = 0xFFFFFF
+array hues[7] = [0x7B8794, blue, 0x56B4E9, 0xCC79A7, 0x009E73, 0xE69F00, ink]
+
+is_known(x) = x == x
 
 # Screen coordinates from points, measured from the left and from the top.
 across(points) = points / (1.0 * width)

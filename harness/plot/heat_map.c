@@ -62,10 +62,7 @@ bool heat_map_draw(const HeatMap *map, const char *stem, GError **error)
     double width = fmax(right + fmax(overhang - CELL_WIDTH / 2.0, 0), left + SCALE_WIDTH + FIGURE_EDGE) + FIGURE_EDGE;
 
     g_autoptr(Figure) figure = figure_new(&map->caption, width, bottom + SCALE_HEIGHT + FIGURE_FOOT);
-    figure_number(figure, "left_edge", left);
-    figure_number(figure, "right_edge", right);
-    figure_number(figure, "top_edge", top);
-    figure_number(figure, "bottom_edge", bottom);
+    figure_plot_area(figure, left, top, right, bottom);
     figure_number(figure, "scale_width", SCALE_WIDTH);
     figure_number(figure, "is_slanted", is_slanted);
     figure_text(figure, "scale_title", map->scale_title, SCALE_LETTERS);

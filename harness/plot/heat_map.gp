@@ -4,10 +4,6 @@ columns = |column_name|
 x_of(i) = (int(i) - 1) % columns + 1
 y_of(i) = (int(i) - 1) / columns + 1
 
-set lmargin at screen across(left_edge)
-set rmargin at screen across(right_edge)
-set tmargin at screen down(top_edge)
-set bmargin at screen down(bottom_edge)
 set xrange [0.5 : columns + 0.5]
 set yrange [rows + 0.5 : 0.5]
 unset xtics

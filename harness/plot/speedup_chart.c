@@ -51,11 +51,8 @@ bool speedup_chart_draw(const SpeedupChart *chart, const char *stem, GError **er
 
     g_autoptr(Figure) figure =
         figure_new(&chart->caption, remarks + remark_width + FIGURE_EDGE, bottom + AXIS_HEIGHT + FIGURE_FOOT);
-    figure_number(figure, "left_edge", left);
-    figure_number(figure, "right_edge", right);
+    figure_plot_area(figure, left, FIGURE_HEAD, right, bottom);
     figure_number(figure, "remark_edge", remarks);
-    figure_number(figure, "top_edge", FIGURE_HEAD);
-    figure_number(figure, "bottom_edge", bottom);
     figure_text(figure, "axis_title", chart->axis_title, AXIS_LETTERS);
     define_rows(figure, chart);
     return figure_draw(figure, "harness/plot/speedup_chart.gp", stem, error);

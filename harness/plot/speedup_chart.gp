@@ -1,9 +1,4 @@
 # Row i is at y = i, and x is the logarithm of the speedup.
-is_known(x) = x == x
-set lmargin at screen across(left_edge)
-set rmargin at screen across(right_edge)
-set tmargin at screen down(top_edge)
-set bmargin at screen down(bottom_edge)
 set xrange [log(low) : log(high)]
 set yrange [|name| + 0.5 : 0.5]
 set border 1 linecolor rgb grey

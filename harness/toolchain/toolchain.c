@@ -123,6 +123,24 @@ Toolchain *toolchain_new(const char *cc, const char *cflags, const char *libs, G
     return g_steal_pointer(&toolchain);
 }
 
+static char *quoted(GStrv words, const char *rest)
+{
+    GString *text = g_string_new(NULL);
+    for (; *words; words++) {
+        g_autofree char *word = g_shell_quote(*words);
+        g_string_append_printf(text, "%s ", word);
+    }
+    return g_string_free(g_string_append(text, rest), false);
+}
+
+Toolchain *toolchain_with(const Toolchain *toolchain, const char *more_cflags, GError **error)
+{
+    g_autofree char *cc = quoted(toolchain->cc, "");
+    g_autofree char *cflags = quoted(toolchain->cflags, more_cflags);
+    g_autofree char *libs = quoted(toolchain->libs, "");
+    return toolchain_new(cc, cflags, libs, error);
+}
+
 void toolchain_free(Toolchain *toolchain)
 {
     if (!toolchain)

@@ -16,5 +16,9 @@ typedef struct {
 
 /* Each argument is a shell-quoted list of words, or NULL for the default. Fails if the compiler does not run. */
 Toolchain *toolchain_new(const char *cc, const char *cflags, const char *libs, GError **error);
+
+/* The same with further flags, which then have the last word. */
+Toolchain *toolchain_with(const Toolchain *toolchain, const char *more_cflags, GError **error);
+
 void toolchain_free(Toolchain *toolchain);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)

@@ -1,6 +1,8 @@
 #include "support/support.h"
 
+#include "plot/bar_chart.h"
 #include "plot/heat_map.h"
+#include "plot/size_chart.h"
 #include "plot/speedup_chart.h"
 
 #include <math.h>
@@ -66,6 +68,41 @@ static void a_heat_map_shows_names_as_they_are(G_GNUC_UNUSED void **state)
         assert_contains(shown, odd_names[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
         assert_contains(shown, cells[i].label);
+}
+
+static void a_bar_chart_shows_rows_with_and_without_bars(G_GNUC_UNUSED void **state)
+{
+    Bar rows[NAMES];
+    for (unsigned i = 0; i < NAMES; i++)
+        rows[i] = (Bar){odd_names[i], i == 0, HUE_BLUE, i < 2 ? NAN : 100.0 * i, NAN, NAN, "figures", "remark"};
+    for (size_t count = 2; count <= NAMES; count += NAMES - 2) {
+        g_autofree char *stem = new_stem();
+        assert_true(bar_chart_draw(&(BarChart){.rows = rows, .count = count}, stem, NULL));
+        g_autofree char *shown = shown_text(stem);
+        for (size_t i = 0; i < count; i++)
+            assert_contains(shown, odd_names[i]);
+        assert_contains(shown, count == NAMES ? "500" : "remark");
+    }
+}
+
+static void a_size_chart_shows_the_marks_within_its_sizes(G_GNUC_UNUSED void **state)
+{
+    const SizePoint known[] = {{4096, 0.5, 0.01, 0.6}, {1 << 20, 1.5, NAN, NAN}};
+    const SizePoint unknown[] = {{4096, NAN, NAN, NAN}, {1 << 20, NAN, NAN, NAN}};
+    const SizeSeries series[] = {{odd_names[0], HUE_GREY, unknown}, {odd_names[2], HUE_BLUE, known}};
+    const SizeMark marks[] = {{"inside", .bytes = 5000},
+                              {"beyond", .bytes = 1e9},
+                              {"keyed", 4096, true, HUE_PINK},
+                              {"nowhere", NAN, true, HUE_PINK}};
+    for (size_t count = 1; count <= 2; count++) {
+        g_autofree char *stem = new_stem();
+        assert_true(size_chart_draw(&(SizeChart){{0}, "x", "y", count, series, count, marks, 4}, stem, NULL));
+        g_autofree char *shown = shown_text(stem);
+        assert_contains(shown, series[count - 1].name);
+        assert_contains(shown, "8 KiB");
+        for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+            assert_true((strstr(shown, marks[i].name) != NULL) == (i % 2 == 0));
+    }
 }
 
 static void any_mix_of_punctuation_stays_text(G_GNUC_UNUSED void **state)
@@ -138,6 +175,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_heat_map_shows_names_as_they_are),
+        cmocka_unit_test(a_bar_chart_shows_rows_with_and_without_bars),
+        cmocka_unit_test(a_size_chart_shows_the_marks_within_its_sizes),
         cmocka_unit_test(any_mix_of_punctuation_stays_text),
         cmocka_unit_test(a_name_is_one_line_and_loses_its_middle_if_long),
         cmocka_unit_test(the_axis_has_round_ticks_at_every_scale),
