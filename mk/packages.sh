@@ -56,6 +56,7 @@ need_for() {
         need gnuplot-nox program gnuplot
         need libcmocka-dev module cmocka
         need valgrind program valgrind
+        need clang-19 program clang-19
         ;;
     format)
         need clang-format-19 program "${CLANG_FORMAT:-clang-format-19}"
@@ -69,6 +70,7 @@ need_for() {
         need gcc program gcc
         need clang-19 program clang-19
         need libopenblas-dev module openblas
+        need likwid program likwid-bench
         need valgrind program valgrind
         ;;
     esac

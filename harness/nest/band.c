@@ -28,6 +28,14 @@ const Operand *band_operand(const Band *band, const Access *access)
     return find_operand(band, access);
 }
 
+unsigned band_count_stores(const Band *band, const Operand *operand)
+{
+    unsigned count = 0;
+    for (unsigned s = 0; s < band->statements->len; s++)
+        count += band_operand(band, band_statement(band, s)->target) == operand;
+    return count;
+}
+
 static void measure_element(const Band *band, Operand *operand)
 {
     const Access *access = operand->access;
@@ -42,7 +50,9 @@ static void measure_element(const Band *band, Operand *operand)
         for (unsigned s = 0; s < source_rank; s++) {
             const Polynomial stride = polynomial_stride(&access->source_subscripts[s], counter);
             long step = 0;
-            operand->is_contiguous[loop] = !operand->moves[loop] && polynomial_is_constant(&stride, &step) && step == 1;
+            const bool is_steady = !operand->moves[loop] && polynomial_is_constant(&stride, &step);
+            operand->is_contiguous[loop] = is_steady && step == 1;
+            operand->is_reversed[loop] = is_steady && step == -1;
             operand->moves[loop] |= stride.count > 0;
         }
     }
@@ -136,12 +146,17 @@ void band_free(Band *band)
     g_free(band);
 }
 
-void band_extents(const Band *band, isl_set *sizes, double unknown, double extents[MAX_DEPTH])
+isl_set *band_domain(const Band *band)
 {
     isl_set *domain = isl_set_copy(band_statement(band, 0)->domain);
     for (unsigned s = 1; s < band->statements->len; s++)
         domain = isl_set_union(domain, isl_set_copy(band_statement(band, s)->domain));
-    domain = isl_set_project_out_all_params(isl_set_intersect_params(domain, isl_set_copy(sizes)));
+    return isl_set_coalesce(domain);
+}
+
+void band_extents(const Band *band, isl_set *sizes, double unknown, double extents[MAX_DEPTH])
+{
+    isl_set *domain = isl_set_project_out_all_params(isl_set_intersect_params(band_domain(band), isl_set_copy(sizes)));
     for (int position = 0; position < (int)(band->depth + band->loops); position++) {
         isl_val *span = isl_val_sub(isl_set_dim_max_val(isl_set_copy(domain), position),
                                     isl_set_dim_min_val(isl_set_copy(domain), position));

@@ -24,6 +24,7 @@ typedef struct {
     long steps[MAX_DEPTH][MAX_DEPTH]; /* [subscript][loop]: how far an iteration moves the subscript */
     bool moves[MAX_DEPTH];            /* with the loop */
     bool is_contiguous[MAX_DEPTH];    /* the loop's next iteration takes the next element */
+    bool is_reversed[MAX_DEPTH];      /* or the one before */
 } Operand;
 
 /* The differences of counters, sink less source, of a dependence inside a band, for any sizes. */
@@ -51,6 +52,12 @@ void band_free(Band *band);
 const Statement *band_statement(const Band *band, unsigned i);
 const Loop *band_loop(const Band *band, unsigned loop);
 const Operand *band_operand(const Band *band, const Access *access);
+
+/* How many of the band's statements assign to the operand. */
+unsigned band_count_stores(const Band *band, const Operand *operand);
+
+/* The counters' values for which any of its statements runs. */
+isl_set *band_domain(const Band *band);
 
 /* The widest range of each counter at the given sizes, by depth, so the loops round the band come first; `unknown`
  * where the sizes do not fix it. */

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-/* Whether another operand may touch the same element inside the loops over tiles, one of the two writing it. */
-static bool overlaps_another(const Band *band, const Transform *transform, const Operand *operand)
+bool lanes_overlap_another(const Band *band, const Transform *transform, const Operand *operand)
 {
     bool overlaps = false;
     for (unsigned d = 0; d < band->distances->len && !overlaps; d++) {
@@ -49,7 +48,7 @@ Lanes lanes_of(const Band *band, const Transform *transform, const Operand *oper
 
     Lanes lanes = {.layout = operand->is_contiguous[transform->vector_loop] ? LAYOUT_CONTIGUOUS : LAYOUT_SCATTERED};
     lanes.is_cached =
-        !overlaps_another(band, transform, operand) && !(operand->is_written && rows_overlap(transform, operand));
+        !lanes_overlap_another(band, transform, operand) && !(operand->is_written && rows_overlap(transform, operand));
     const bool is_constant = lanes.is_cached && !operand->is_written;
     lanes.is_resident = lanes.is_cached && inner_loops > 0 && moving_inside == 0;
     lanes.is_packed = transform->pack && is_constant && inner_loops > 0 && moving_inside == inner_loops &&

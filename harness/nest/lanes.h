@@ -20,6 +20,9 @@ typedef struct {
 
 Lanes lanes_of(const Band *band, const Transform *transform, const Operand *operand);
 
+/* Whether another operand may touch the same element inside the loops over tiles, one of the two writing it. */
+bool lanes_overlap_another(const Band *band, const Transform *transform, const Operand *operand);
+
 /* Whether an expression differs from lane to lane. */
 bool lanes_differ(const Band *band, const Transform *transform, const Expression *expression);
 

@@ -47,6 +47,19 @@ static bool *precedence(const Part *part, const GArray *dependences)
     return precedes;
 }
 
+/* The same as if the statements of each loop formed one cycle. */
+static bool *source_order(const Part *part)
+{
+    const unsigned count = part->statements->len;
+    bool *precedes = g_new0(bool, (size_t)count *count);
+    for (unsigned s = 0; s < count; s++)
+        for (unsigned t = 0; t < count; t++)
+            precedes[(size_t)s * count + t] =
+                s < t || statements_shared_depth(statement_at(part->statements, s), statement_at(part->statements, t)) >
+                             part->depth;
+    return precedes;
+}
+
 /* The first statement that waits for none outside its own cycle; `count` once all are placed. */
 static size_t first_ready(const bool *precedes, const bool *placed, size_t count)
 {
@@ -92,10 +105,11 @@ static void add_child(Part *part, Part *child)
     }
 }
 
+/* Without dependences, nothing moves. */
 static void distribute(Part *part, const GArray *dependences)
 {
     const size_t count = part->statements->len;
-    g_autofree bool *precedes = precedence(part, dependences);
+    g_autofree bool *precedes = dependences ? precedence(part, dependences) : source_order(part);
     g_autofree bool *placed = g_new0(bool, count);
     for (size_t s = first_ready(precedes, placed, count); s < count; s = first_ready(precedes, placed, count)) {
         Part *cycle = part_new();
@@ -188,7 +202,7 @@ static void temporary_free(void *temporary)
     g_free(temporary);
 }
 
-NestPlan *nest_plan_new(const Function *function)
+static NestPlan *plan_new(const Function *function, bool distributes)
 {
     NestPlan *plan = g_new(NestPlan, 1);
     *plan = (NestPlan){function, g_ptr_array_new_with_free_func(part_free), g_ptr_array_new(),
@@ -198,12 +212,22 @@ NestPlan *nest_plan_new(const Function *function)
         g_autoptr(GArray) dependences = region_dependences(region);
         Part *root = part_new();
         g_ptr_array_extend(root->statements, region->statements, NULL, NULL);
-        distribute(root, dependences);
+        distribute(root, distributes ? dependences : NULL);
         add_temporaries(plan, region, root);
         add_bands(plan, region, root, dependences);
         g_ptr_array_add(plan->roots, root);
     }
     return plan;
+}
+
+NestPlan *nest_plan_new(const Function *function)
+{
+    return plan_new(function, true);
+}
+
+NestPlan *nest_plan_as_written(const Function *function)
+{
+    return plan_new(function, false);
 }
 
 void nest_plan_free(NestPlan *plan)

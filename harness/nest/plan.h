@@ -21,6 +21,9 @@ typedef struct {
 
 /* The function must outlive the plan. */
 NestPlan *nest_plan_new(const Function *function);
+
+/* The same without distribution: every loop keeps its statements, and so every value its reuse distance. */
+NestPlan *nest_plan_as_written(const Function *function);
 void nest_plan_free(NestPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NestPlan, nest_plan_free)
 

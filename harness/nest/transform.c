@@ -1,6 +1,7 @@
 #include "nest/transform.h"
 
 #include "nest/lanes.h"
+#include "nest/streaming.h"
 
 Transform transform_identity(void)
 {
@@ -10,12 +11,17 @@ Transform transform_identity(void)
     return transform;
 }
 
-bool transform_is_identity(const Transform *transform, const Band *band)
+static bool keeps_loops(const Transform *transform, const Band *band)
 {
     for (unsigned loop = 0; loop < band->loops; loop++)
         if (transform->order[loop] != loop || transform->tiles[loop] > 0)
             return false;
-    return transform->jam == 1 && transform->vectors == 0;
+    return transform->jam == 1;
+}
+
+bool transform_is_identity(const Transform *transform, const Band *band)
+{
+    return keeps_loops(transform, band) && transform->vectors == 0 && !transform->streamed;
 }
 
 unsigned transform_position(const Transform *transform, unsigned loop)
@@ -95,7 +101,7 @@ static void assert_well_formed(const Transform *transform, const Band *band)
         return;
     const unsigned position = transform_position(transform, transform->vector_loop);
     g_assert(position >= transform->outside && position < band->loops && transform->lanes > 1);
-    g_assert(transform->tiles[transform->vector_loop] == 0 ||
+    g_assert(transform->streamed || transform->tiles[transform->vector_loop] == 0 ||
              transform->tiles[transform->vector_loop] >= transform->lanes);
     g_assert(transform->jam == 1 || transform_position(transform, transform->jam_loop) + 1 == position);
 }
@@ -104,6 +110,8 @@ bool transform_check(const Transform *transform, const Band *band, const char *p
 {
     assert_well_formed(transform, band);
     if (transform->vectors > 0 && !lanes_check(band, transform, path, error))
+        return false;
+    if (transform->streamed && !streaming_check(band, transform, path, error))
         return false;
     for (unsigned d = 0; d < band->distances->len; d++) {
         const Distance *distance = &g_array_index(band->distances, Distance, d);
@@ -138,9 +146,9 @@ static void describe_register_tile(GString *text, const Transform *transform, co
         g_string_append(text, "; next tile prefetched");
 }
 
-char *transform_describe(const Transform *transform, const Band *band)
+static void describe_loops(GString *text, const Transform *transform, const Band *band)
 {
-    GString *text = g_string_new("order");
+    g_string_append(text, "order");
     for (unsigned position = 0; position < band->loops; position++)
         g_string_append_printf(text, " %s", loop_name(band, transform->order[position]));
     const char *joint = "; tiles of";
@@ -151,7 +159,16 @@ char *transform_describe(const Transform *transform, const Band *band)
         g_string_append_printf(text, "%s %u %s", joint, transform->tiles[loop], loop_name(band, loop));
         joint = " by";
     }
-    if (transform->vectors > 0)
+}
+
+char *transform_describe(const Transform *transform, const Band *band)
+{
+    GString *text = g_string_new(NULL);
+    if (!transform->streamed || !keeps_loops(transform, band))
+        describe_loops(text, transform, band);
+    if (transform->streamed)
+        streaming_describe(text, band, transform);
+    else if (transform->vectors > 0)
         describe_register_tile(text, transform, band);
     else if (transform->jam > 1)
         g_string_append_printf(text, "; %s unrolled and jammed %u times", loop_name(band, transform->jam_loop),

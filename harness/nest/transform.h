@@ -19,7 +19,13 @@ typedef struct {
     unsigned lanes;
     unsigned vector_loop;
     bool pack;     /* copy the vector operands that every row reads into panels, once a tile */
-    bool prefetch; /* ask for the next register tile's operands while computing this one */
+    bool prefetch; /* ask for the next register tile's operands while computing this one; see also below */
+
+    /* Non-temporal stores; see streaming.h. They go with any order and tiles, but not with rows or panels, and any
+     * vectors span one line along the innermost loop. `prefetch` then asks for the inputs past the caches too. */
+    guint64 streamed;    /* a streaming_bit for each operand that has them */
+    bool by_lines;       /* whole lines at a time, or else single elements */
+    unsigned interleave; /* above 1: the innermost loop is cut into this many parts, which take turns by lines */
 } Transform;
 
 Transform transform_identity(void);

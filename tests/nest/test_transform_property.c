@@ -3,6 +3,7 @@
 #include "model/candidates.h"
 #include "nest/emit/emit.h"
 #include "nest/read/read.h"
+#include "nest/streaming.h"
 #include "support/random_nest.h"
 #include "support/support.h"
 #include "toolchain/build.h"
@@ -48,6 +49,23 @@ static Transform choose_candidate(GRand *random, const Band *band)
     return g_array_index(candidates, Candidate, start).transform;
 }
 
+/* Streams some of the stores under a random order and tiles, or else under the original ones. */
+static Transform choose_streaming(GRand *random, const Band *band)
+{
+    Transform transform = band->loops > 0 ? random_transform(random, band, false) : transform_identity();
+    transform.jam = 1;
+    if (g_rand_boolean(random) || !transform_check(&transform, band, "random.c", NULL))
+        transform = streaming_start(band);
+    for (unsigned o = 0; o < band->operands->len; o++)
+        if (g_rand_double(random) < 0.8)
+            transform.streamed |= streaming_bit(band, g_ptr_array_index(band->operands, o));
+    if (transform.streamed && g_rand_double(random) < 0.9)
+        streaming_apply(band, &transform, transform.streamed, 8U << g_rand_int_range(random, 1, 4));
+    Transform options[STREAM_MAX_OPTIONS];
+    const unsigned pick = (unsigned)g_rand_int_range(random, 0, STREAM_MAX_OPTIONS + 1);
+    return pick < streaming_options(band, &transform, options) ? options[pick] : transform;
+}
+
 /* Looks for a transformation that the check passes or, if not `legal`, one that only dependences forbid. */
 static Transform choose(GRand *random, const Band *band, bool legal)
 {
@@ -83,10 +101,14 @@ static Case make_case(GRand *random, unsigned number, bool legal)
     assert_no_error(error);
     if (function->refusals->len > 0)
         fail_msg("%s\n%s", made.original, ((Refusal *)g_ptr_array_index(function->refusals, 0))->reason);
-    g_autoptr(NestPlan) plan = nest_plan_new(function);
+    const bool streams = legal && number % 4 == 0;
+    g_autoptr(NestPlan) plan =
+        streams && g_rand_boolean(random) ? nest_plan_as_written(function) : nest_plan_new(function);
     g_autofree Transform *transforms = g_new(Transform, plan->bands->len);
-    for (unsigned b = 0; b < plan->bands->len; b++)
-        transforms[b] = choose(random, g_ptr_array_index(plan->bands, b), legal);
+    for (unsigned b = 0; b < plan->bands->len; b++) {
+        const Band *band = g_ptr_array_index(plan->bands, b);
+        transforms[b] = streams ? choose_streaming(random, band) : choose(random, band, legal);
+    }
     g_autofree char *text = nest_plan_emit(plan, &(EmitRequest){.transforms = transforms});
     made.transformed = counting_runs(text);
     return made;
@@ -220,9 +242,17 @@ static void legal_transformations_change_no_bit(void **state)
         run_batch(seed, true, &tally);
     print_message("%u nests, of which %u ran new loops\n", tally.cases, tally.ran_new_loops);
     assert_true(tally.ran_new_loops > tally.cases * 3 / 4);
-    static const char *const features[] = {"tiles of", "unrolled and jammed",     "register tile",
-                                           " packed",  "transposed in registers", "_each[",
-                                           "terms[",   "__builtin_convertvector"};
+    static const char *const features[] = {"tiles of",
+                                           "unrolled and jammed",
+                                           "register tile",
+                                           " packed",
+                                           "transposed in registers",
+                                           "_each[",
+                                           "terms[",
+                                           "__builtin_convertvector",
+                                           "in whole lines",
+                                           "element by element",
+                                           "interleaved streams"};
     for (size_t f = 0; f < G_N_ELEMENTS(features); f++)
         if (!strstr(texts->str, features[f]))
             fail_msg("no case had \"%s\"", features[f]);

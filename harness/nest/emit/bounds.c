@@ -160,6 +160,11 @@ isl_set *bounds_instances(const Writer *writer, const Statement *statement)
     return instances;
 }
 
+bool bounds_open_statement(Writer *writer, const Statement *statement)
+{
+    return bounds_open_if(writer, isl_set_params(bounds_instances(writer, statement)));
+}
+
 isl_set *bounds_project(isl_set *instances, unsigned depth)
 {
     const unsigned inner = (unsigned)isl_set_dim(instances, isl_dim_set) - depth - 1;

@@ -19,6 +19,9 @@ bool bounds_open_if(Writer *writer, isl_set *condition);
 /* The statement's instances that lie within the windows. */
 isl_set *bounds_instances(const Writer *writer, const Statement *statement);
 
+/* bounds_open_if for the statement's running at the starts of the windows. */
+bool bounds_open_statement(Writer *writer, const Statement *statement);
+
 /* The values that the counter at `depth` takes in a set of instances. Takes the set. */
 isl_set *bounds_project(isl_set *instances, unsigned depth);
 

@@ -1,8 +1,10 @@
 #include "nest/emit/emit.h"
 
+#include "base/resource.h"
 #include "nest/emit/checks.h"
 #include "nest/emit/loops.h"
 #include "nest/emit/prune.h"
+#include "nest/emit/streams.h"
 #include "nest/emit/types.h"
 #include "nest/lanes.h"
 
@@ -120,8 +122,10 @@ static void append_region(GString *file, const NestPlan *plan, unsigned r, const
     if (request->knobs)
         g_string_append_printf(inside, "extern long %s[];\n", request->knobs);
     g_autoptr(Writer) writer = writer_new(plan, region, request);
+    require_streams(writer);
     require_sizes(writer);
     write_parts(writer, g_ptr_array_index(plan->roots, r));
+    write_stream_fence(writer);
     g_autofree char *margin = margin_of(text, region);
     if (request->is_bare) {
         g_assert(writer->preamble->len == 0 && writer->buffers->len == 0);
@@ -154,11 +158,14 @@ static void append_width_request(GString *file, const NestPlan *plan, const Emit
                                file->len > 0 && file->str[file->len - 1] != '\n' ? end : "", end, end, end);
 }
 
-char *nest_plan_emit(const NestPlan *plan, const EmitRequest *request)
+/* Appends the text from `copied` to the end of the function's last region, and returns where that is. */
+static size_t append_function(GString *file, size_t copied, const NestPlan *plan, const EmitRequest *request)
 {
     const Function *function = plan->function;
-    size_t copied = function->begin;
-    GString *file = g_string_new_len(function->text, (gssize)copied);
+    if (function->regions->len == 0)
+        return copied;
+    g_string_append_len(file, function->text + copied, (gssize)(function->begin - copied));
+    copied = function->begin;
     append_width_request(file, plan, request);
     for (unsigned r = 0; r < function->regions->len; r++) {
         const Region *region = g_ptr_array_index(function->regions, r);
@@ -166,8 +173,42 @@ char *nest_plan_emit(const NestPlan *plan, const EmitRequest *request)
         append_region(file, plan, r, request);
         copied = region->end;
     }
-    g_string_append(file, function->text + copied);
+    return copied;
+}
+
+/* The definitions go first, where none of the file's macros or conditionals can touch them. */
+static void insert_stream_stores(GString *file, const char *original)
+{
+    static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+    const char *definitions = resource_text("harness/runtime/stream_stores.h");
+    g_autoptr(GString) text = g_string_new(definitions);
+    g_string_append_c(text, '\n');
+    if (strstr(original, "\r\n"))
+        g_string_replace(text, "\n", "\r\n", 0);
+    if (!strstr(original, text->str))
+        g_string_insert(file, g_str_has_prefix(original, BYTE_ORDER_MARK) ? sizeof BYTE_ORDER_MARK - 1 : 0, text->str);
+}
+
+char *nest_plans_emit(const NestPlan *const *plans, const EmitRequest *requests, unsigned count)
+{
+    const char *original = plans[0]->function->text;
+    GString *file = g_string_new(NULL);
+    size_t copied = 0;
+    bool streams = false;
+    for (unsigned p = 0; p < count; p++) {
+        copied = append_function(file, copied, plans[p], &requests[p]);
+        for (unsigned b = 0; b < plans[p]->bands->len; b++)
+            streams |= requests[p].transforms[b].streamed != 0;
+    }
+    g_string_append(file, original + copied);
+    if (streams)
+        insert_stream_stores(file, original);
     return g_string_free(file, false);
+}
+
+char *nest_plan_emit(const NestPlan *plan, const EmitRequest *request)
+{
+    return nest_plans_emit(&plan, request, 1);
 }
 
 bool nest_plan_can_be_bare(const NestPlan *plan)

@@ -12,6 +12,8 @@ typedef struct {
     /* Leaves out the checks and the original loops, giving the kernel as if it had been written in another order. That
      * is another program where arrays overlap. Only for a plan that nest_plan_can_be_bare accepts, and no tiles. */
     bool is_bare;
+    /* NULL, or Operand -> a C condition, valid where its region starts, without which it gets plain stores. */
+    GHashTable *stream_conditions;
 } EmitRequest;
 
 /* False if a scalar would need scratch memory. */
@@ -20,6 +22,9 @@ bool nest_plan_can_be_bare(const NestPlan *plan);
 /* The whole file. A region none of whose bands is transformed keeps its text. Any other becomes a block that runs the
  * new loops if the arrays are disjoint and there is scratch memory, and the original ones if not. */
 char *nest_plan_emit(const NestPlan *plan, const EmitRequest *request);
+
+/* The same for several functions of one file, in the file's order, each with a request of its own. */
+char *nest_plans_emit(const NestPlan *const *plans, const EmitRequest *requests, unsigned count);
 
 /* Fills `values` with what the text of nest_plan_emit expects in the knobs. */
 void nest_plan_knobs(const NestPlan *plan, const EmitRequest *request, long *values);

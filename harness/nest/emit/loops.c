@@ -1,7 +1,7 @@
 #include "nest/emit/loops.h"
 
-#include "nest/emit/bounds.h"
 #include "nest/emit/print.h"
+#include "nest/emit/streams.h"
 #include "nest/emit/vector.h"
 
 #include <string.h>
@@ -99,7 +99,7 @@ static void write_iteration(Writer *writer, const Part *part, bool is_copy)
     for (unsigned s = 0; s < part->statements->len; s++) {
         const Statement *statement = g_ptr_array_index(part->statements, s);
         const unsigned statement_mark = writer_mark(writer);
-        if (bounds_open_if(writer, isl_set_params(bounds_instances(writer, statement))))
+        if (bounds_open_statement(writer, statement))
             write_statement(writer, statement);
         writer_close_to(writer, statement_mark);
     }
@@ -199,17 +199,26 @@ void write_plain_loops(Writer *writer, const Part *part, const Transform *transf
     writer_close_to(writer, mark);
 }
 
+Point declare_counter(Writer *writer, const GPtrArray *statements, unsigned depth, Range *range, const char **end)
+{
+    if (!bounds_open_range(writer, statements, depth, range))
+        return (Point){0};
+    *end = end_text(writer, statements, depth, range->end);
+    const char *name = writer_name(writer, bounds_stem(writer, statements, depth), "");
+    writer_line(writer, "long %s = %s;", name, value_text(writer, range->begin));
+    return (Point){.base = writer_variable(writer, name)};
+}
+
 /* Whole strips, then the remainder one iteration at a time. */
 static void write_strips(Writer *writer, const Part *part, const Transform *transform, unsigned position)
 {
     const unsigned depth = part->depth + transform->jam_loop;
     g_auto(Range) range = {0};
-    if (!bounds_open_range(writer, part->statements, depth, &range))
+    const char *end = NULL;
+    const Point variable = declare_counter(writer, part->statements, depth, &range, &end);
+    if (!variable.base)
         return;
-    const char *end = end_text(writer, part->statements, depth, range.end);
-    const char *name = writer_name(writer, bounds_stem(writer, part->statements, depth), "");
-    const Point variable = {.base = writer_variable(writer, name)};
-    writer_line(writer, "long %s = %s;", name, value_text(writer, range.begin));
+    const char *name = variable.base->text;
 
     writer_open(writer, writer_format(writer, "for (; %s + %u <= %s; %s += %u)", name, transform->jam, end, name,
                                       transform->jam));
@@ -244,12 +253,17 @@ static void write_band(Writer *writer, const Part *part)
     const Transform *transform = &writer->request->transforms[band->number];
     if (!open_positions(writer, band, transform, 0, transform->outside, false))
         return;
-    if (transform->vectors > 0) {
+    if (transform->vectors > 0 && !transform->streamed) {
         write_register_tiles(writer, part, transform);
         return;
     }
     if (!open_positions(writer, band, transform, transform->outside, band->loops, true))
         return;
+    if (transform->streamed) {
+        if (open_positions(writer, band, transform, transform->outside, MAX(band->loops, 1) - 1, false))
+            write_streamed(writer, part, transform);
+        return;
+    }
     if (transform->jam == 1) {
         write_plain_loops(writer, part, transform, transform->outside);
         return;

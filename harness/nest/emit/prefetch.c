@@ -1,8 +1,9 @@
 #include "nest/emit/prefetch.h"
 
 #include "nest/emit/print.h"
+#include "nest/streaming.h"
 
-enum { LINE_BYTES = 64 };
+enum { LINE_BYTES = 64, STREAM_AHEAD_BYTES = 8 * LINE_BYTES };
 
 static const char *element_of(const Tiling *tiling, const Operand *operand)
 {
@@ -11,7 +12,7 @@ static const char *element_of(const Tiling *tiling, const Operand *operand)
 
 static bool is_wanted(const Tiling *tiling, const Shape *shape)
 {
-    return tiling->transform->prefetch && !shape->edge;
+    return tiling->transform->prefetch && !tiling->transform->streamed && !shape->edge;
 }
 
 void write_next_strip_prefetch(const Tiling *tiling, const Shape *shape, const Operand *operand)
@@ -53,5 +54,18 @@ void write_next_rows_prefetch(const Tiling *tiling, const Shape *shape)
         if (tiling->lanes[o].layout == LAYOUT_UNIFORM && operand->moves[transform->jam_loop] &&
             operand->is_contiguous[innermost] && !operand->access->domain)
             write_rows_of(tiling, shape, operand, innermost);
+    }
+}
+
+void write_stream_prefetch(Writer *writer, const Band *band, const Transform *transform)
+{
+    const unsigned chunk = streaming_chunk(band, transform);
+    for (unsigned o = 0; o < band->operands->len; o++) {
+        const Operand *operand = g_ptr_array_index(band->operands, o);
+        if (!transform->prefetch || !streaming_passes_once(band, transform, operand))
+            continue;
+        for (unsigned offset = 0; offset < chunk * operand->bytes; offset += LINE_BYTES)
+            writer_line(writer, "__builtin_prefetch((const void *)((__UINTPTR_TYPE__)&%s + %u), 0, 0);",
+                        print_access(writer, band_statement(band, 0), operand->access), STREAM_AHEAD_BYTES + offset);
     }
 }

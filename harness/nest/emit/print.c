@@ -225,6 +225,18 @@ static void allocate_expanded(Writer *writer, const Temporary *temporary, Home *
     writer_add_buffer(writer, home->name, variable->type_text, elements + strlen("1.0 * "));
 }
 
+/* In some copies of a body the context rules statements out, and with them perhaps every use of a temporary. */
+static bool may_go_unused(const Writer *writer, const Temporary *temporary)
+{
+    bool is_ruled_out = false;
+    for (unsigned s = 0; s < temporary->statements->len && !is_ruled_out; s++) {
+        isl_set *runs = isl_set_params(bounds_instances(writer, g_ptr_array_index(temporary->statements, s)));
+        is_ruled_out = isl_set_is_disjoint(runs, writer->context) == isl_bool_true;
+        isl_set_free(runs);
+    }
+    return is_ruled_out;
+}
+
 void write_temporaries(Writer *writer, const Part *part)
 {
     for (unsigned t = 0; t < part->temporaries->len; t++) {
@@ -235,7 +247,8 @@ void write_temporaries(Writer *writer, const Part *part)
             allocate_expanded(writer, temporary, home);
         } else {
             home->name = writer_name(writer, variable->name, "");
-            writer_line(writer, "%s %s = 0;", variable->type_text, home->name);
+            writer_line(writer, "%s %s%s = 0;", variable->type_text, home->name,
+                        may_go_unused(writer, temporary) ? " __attribute__((__unused__))" : "");
         }
         writer_share(writer, home_key(writer, temporary), home);
     }

@@ -267,6 +267,17 @@ static void load_resident(Registers *registers, const Operand *operand)
         }
 }
 
+void tiling_find_lanes(Tiling *tiling)
+{
+    Writer *writer = tiling->writer;
+    const Band *band = tiling->band;
+    tiling->lanes = writer_allocate(writer, band->operands->len * sizeof *tiling->lanes);
+    tiling->panels = writer_allocate(writer, band->operands->len * sizeof *tiling->panels);
+    for (unsigned o = 0; o < band->operands->len; o++)
+        tiling->lanes[o] = lanes_of(band, tiling->transform, g_ptr_array_index(band->operands, o));
+    require_types(writer, band);
+}
+
 void write_register_tile(const Tiling *tiling, const Shape *shape, const Operand *packed)
 {
     g_auto(Registers) registers = registers_new(tiling, shape, packed);

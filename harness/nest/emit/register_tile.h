@@ -12,7 +12,11 @@ typedef struct {
     Window spans[MAX_DEPTH]; /* by loop: the current cache tile */
     Lanes *lanes;            /* by operand */
     const char **panels;     /* by operand: the name of its panel, if it is packed */
+    const char **lines;      /* NULL, or by operand: the local array that takes its stores, if it is streamed */
 } Tiling;
+
+/* Fills in `lanes`, leaves `panels` empty, and requires the types that the tiles will assume. */
+void tiling_find_lanes(Tiling *tiling);
 
 typedef struct {
     unsigned rows, vectors;

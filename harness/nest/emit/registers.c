@@ -222,7 +222,9 @@ static void store(const Registers *registers, const Value *value)
     const unsigned lanes = registers->tiling->transform->lanes;
     const ValueType type = variable_of(value->operand)->type;
     const char *vector = type_of(registers, value->operand);
-    const char *place = writer_format(writer, "*(%s *)&%s", vector, value->element);
+    const char *line = registers->tiling->lines ? registers->tiling->lines[value->operand->number] : NULL;
+    const char *element = line ? writer_format(writer, "%s[%u]", line, registers->vector * lanes) : value->element;
+    const char *place = writer_format(writer, "*(%s *)&%s", vector, element);
     if (!value->repeated_lanes) {
         writer_line(writer, "%s = %s;", place, value->name);
         return;

@@ -23,6 +23,14 @@ static const char *specimen(Writer *writer, const Variable *variable)
     return text;
 }
 
+/* Flags also decide whether a plain char has a sign. */
+const char *element_type(Writer *writer, const Variable *variable)
+{
+    if (!variable->type_varies && value_type_bytes(variable->type) > 1)
+        return value_type_name(variable->type);
+    return writer_format(writer, "__typeof__(%s)", specimen(writer, variable));
+}
+
 /* The floating array whose spelling stands for all of its type. */
 static const Variable *representative(const Region *region, ValueType type)
 {

@@ -8,6 +8,9 @@ const char *scalar_type(Writer *writer, ValueType type);
 const char *vector_type(Writer *writer, ValueType type, unsigned lanes); /* needs no more alignment than an element */
 const char *mask_type(Writer *writer, ValueType type, unsigned lanes);   /* of a comparison of such vectors */
 
+/* That of the variable's elements, for a local copy of one. */
+const char *element_type(Writer *writer, const Variable *variable);
+
 /* A macro (left, right, lane...) that picks lanes from two such vectors. */
 const char *shuffle_macro(Writer *writer, ValueType type, unsigned lanes);
 

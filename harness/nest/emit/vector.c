@@ -152,11 +152,7 @@ void write_register_tiles(Writer *writer, const Part *part, const Transform *tra
     Tiling tiling = {.writer = writer, .band = band, .transform = transform};
     if (!open_box(&tiling))
         return;
-    tiling.lanes = writer_allocate(writer, band->operands->len * sizeof *tiling.lanes);
-    tiling.panels = writer_allocate(writer, band->operands->len * sizeof *tiling.panels);
-    for (unsigned o = 0; o < band->operands->len; o++)
-        tiling.lanes[o] = lanes_of(band, transform, g_ptr_array_index(band->operands, o));
-    require_types(writer, band);
+    tiling_find_lanes(&tiling);
 
     const Window *columns = &tiling.spans[transform->vector_loop];
     writer_open(writer, writer_format(writer, "if (%s >= %s)", print_point(writer, columns->end),
