@@ -56,7 +56,11 @@ need_for() {
         need gnuplot-nox program gnuplot
         need libcmocka-dev module cmocka
         need valgrind program valgrind
+        need g++ program c++
+        need gfortran program gfortran
         need clang-19 program clang-19
+        need llvm-19 program llvm-profdata-19
+        need libclang-rt-19-dev sh -c 'ls "$(clang-19 -print-resource-dir)"/lib/*/libclang_rt.profile*'
         ;;
     format)
         need clang-format-19 program "${CLANG_FORMAT:-clang-format-19}"

@@ -8,8 +8,8 @@ enum { SOURCE_LIMIT_BYTES = 64 << 20 };
 
 typedef struct {
     Options options;
-    GStrv commands, outputs, ignore;
-    char *stdin_path, *fail_if;
+    GStrv commands;
+    char *fail_if;
 
     GStrv operands; /* the files or the commands; borrowed */
     unsigned count;
@@ -27,11 +27,8 @@ static void bench_clear(Bench *bench)
     toolchain_free(bench->toolchain);
     g_ptr_array_unref(bench->strings);
     g_free(bench->variants);
-    g_free(bench->stdin_path);
     g_free(bench->fail_if);
     g_strfreev(bench->commands);
-    g_strfreev(bench->outputs);
-    g_strfreev(bench->ignore);
     options_clear(&bench->options);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bench, bench_clear)
@@ -41,12 +38,6 @@ static bool parse(Bench *bench, int argc, char **argv, GError **error)
     const GOptionEntry own[] = {
         {"command", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &bench->commands,
          "A whole command to time; the first is the baseline", "CMD"},
-        {"stdin", 0, 0, G_OPTION_ARG_FILENAME, &bench->stdin_path, "Give each run of a command this file as its input",
-         "FILE"},
-        {"output", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &bench->outputs,
-         "A file that the commands write, to verify with their stdout; may be repeated", "FILE"},
-        {"ignore", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &bench->ignore,
-         "Leave lines that match out of the commands' output; may be repeated", "REGEX"},
         {"fail-if", 0, 0, G_OPTION_ARG_FILENAME, &bench->fail_if, "Exit with status 1 if a variant is slower",
          "slower"},
         {0},
@@ -61,7 +52,7 @@ static bool parse(Bench *bench, int argc, char **argv, GError **error)
             "  cachetrial bench --command './old in.txt' --command './new in.txt' --fail-if slower\n\n"
             "A command is split into words as a shell would, and run directly. One with a pipe, a redirection,\n"
             "a variable or a wildcard is given to /bin/sh, whose start is then part of its time.",
-        .shared = OPTIONS_KERNEL | OPTIONS_TOOLCHAIN | OPTIONS_TRIALS | OPTION_OUT | OPTION_CSV,
+        .shared = OPTIONS_KERNEL | OPTIONS_TOOLCHAIN | OPTIONS_COMMAND | OPTIONS_TRIALS | OPTION_OUT | OPTION_CSV,
         .own = own,
     };
     if (!options_parse(&usage, argc, argv, &bench->options, error))
@@ -80,7 +71,7 @@ static bool check_usage(const Bench *bench, GError **error)
     if (bench->commands && options->given & (OPTIONS_KERNEL | OPTIONS_TOOLCHAIN))
         return fail_input(error, "--function, --set, --init, --cc, --cflags and --libs are for C files; leave them out "
                                  "with --command");
-    if (!bench->commands && (bench->stdin_path || bench->outputs || bench->ignore))
+    if (!bench->commands && options->given & OPTIONS_COMMAND)
         return fail_input(error, "--stdin, --output and --ignore go with --command; for a folder of results use --out");
     if (bench->count == 0)
         return fail_input(error, "nothing to time; give C files, as in `cachetrial bench A.c B.c`, or --command twice");
@@ -118,8 +109,8 @@ static bool open_commands(Bench *bench, const TrialSettings *settings, GError **
 {
     for (unsigned i = 0; i < bench->count; i++)
         bench->variants[i].command = bench->commands[i];
-    const CommandRequest request = {bench->stdin_path, (const char *const *)bench->outputs,
-                                    (const char *const *)bench->ignore};
+    const ProgramRequest run = options_program(&bench->options);
+    const CommandRequest request = {run.stdin_path, run.outputs, run.ignore};
     bench->trials = trials_open_command(bench->commands[0], &request, settings, output_progress(), error);
     return bench->trials != NULL;
 }

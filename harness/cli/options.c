@@ -24,12 +24,19 @@ static const Flag FLAGS[] = {
     {OPTION_CC, "cc", "CC", "The compiler for the code on trial"},
     {OPTION_CFLAGS, "cflags", "'FLAGS'", "Its flags (default: -O3 -march=native)"},
     {OPTION_LIBS, "libs", "'LIBS'", "Libraries to link it with"},
+    {OPTION_DATABASE, "compile-commands", "BUILD",
+     "Take each source's compiler and flags from BUILD/compile_commands.json"},
+    {OPTION_RUN, "run", "'ARGS'", "The program's arguments"},
+    {OPTION_STDIN, "stdin", "FILE", "Give each run this file as its input"},
+    {OPTION_OUTPUT, "output", "FILE", "A file that each run writes, to verify with its stdout; may be repeated"},
+    {OPTION_IGNORE, "ignore", "REGEX", "Leave lines that match out of the output that is verified; may be repeated"},
     {OPTION_REPEATS, "repeats", "N", "Rounds, each of which runs every variant once (default: 20)"},
     {OPTION_SEED, "seed", "N", "Seed of the inputs, the run order and searches (default: 1)"},
     {OPTION_CPU, "cpu", "N", "The CPU to pin trials to (default: one of the fastest kind)"},
     {OPTION_TIMEOUT, "timeout", "S", "Seconds that one trial may take (default: from the baseline's time)"},
     {OPTION_EVENTS, "events", "E,...", "Counters to read beside the times, by their libpfm4 names"},
-    {OPTION_CACHE, "cache", "48K:12:64,...", "size:ways:line of each cache level, or a preset (default: this machine's)"},
+    {OPTION_CACHE, "cache", "48K:12:64,...",
+     "size:ways:line of each cache level, or a preset (default: this machine's)"},
     {OPTION_OUT, "out", "DIR", "The folder for CSVs and figures"},
     {OPTION_CSV, "csv", NULL, "Print the table as CSV"},
 };
@@ -50,7 +57,27 @@ void options_clear(Options *options)
     g_free(options->alpha);
     g_free(options->beta);
     g_free(options->gamma);
+    g_free(options->database);
+    g_free(options->run);
+    g_free(options->stdin_path);
+    g_strfreev(options->outputs);
+    g_strfreev(options->ignore);
     *options = (Options){0};
+}
+
+ProgramRequest options_program(const Options *options)
+{
+    return (ProgramRequest){
+        .sources = words_of(options->operands),
+        .database = options->database,
+        .cc = options->cc,
+        .cflags = options->cflags,
+        .libs = options->libs,
+        .arguments = options->run,
+        .stdin_path = options->stdin_path,
+        .outputs = words_of(options->outputs),
+        .ignore = words_of(options->ignore),
+    };
 }
 
 bool options_integer(const char *flag, const char *text, guint64 least, guint64 most, guint64 *value, GError **error)
@@ -97,11 +124,25 @@ static bool take_list(const char *text, char **field)
     return take_text(joined, field);
 }
 
+static bool take_another(const char *text, GStrv *field)
+{
+    const unsigned count = *field ? g_strv_length(*field) : 0;
+    *field = g_renew(char *, *field, count + 2);
+    (*field)[count] = g_strdup(text);
+    (*field)[count + 1] = NULL;
+    return true;
+}
+
+static char letter_of(const Flag *flag)
+{
+    return flag->option == OPTION_DATABASE ? 'p' : '\0';
+}
+
 static gboolean take_flag(const char *flag, const char *text, void *data, GError **error)
 {
     Options *options = data;
     const Flag *known = FLAGS;
-    while (strcmp(known->name, flag + strlen("--")) != 0)
+    while (flag[1] == '-' ? strcmp(known->name, flag + strlen("--")) != 0 : flag[1] != letter_of(known))
         known++;
     options->given |= known->option;
     switch (known->option) {
@@ -127,6 +168,16 @@ static gboolean take_flag(const char *flag, const char *text, void *data, GError
         return take_text(text, &options->cflags);
     case OPTION_LIBS:
         return take_text(text, &options->libs);
+    case OPTION_DATABASE:
+        return take_name(flag, text, &options->database, error);
+    case OPTION_RUN:
+        return take_text(text, &options->run);
+    case OPTION_STDIN:
+        return take_name(flag, text, &options->stdin_path, error);
+    case OPTION_OUTPUT:
+        return take_another(text, &options->outputs);
+    case OPTION_IGNORE:
+        return take_another(text, &options->ignore);
     case OPTION_REPEATS:
         return take_count(flag, text, 1, MAX_COUNT, &options->repeats, error);
     case OPTION_SEED:
@@ -153,10 +204,10 @@ static GOptionGroup *option_group(const Usage *usage, Options *options, gboolean
     if (usage->own)
         g_option_group_add_entries(group, usage->own);
     for (const Flag *flag = FLAGS; flag < FLAGS + G_N_ELEMENTS(FLAGS); flag++) {
-        const GOptionEntry entries[] = {{flag->name, 0, flag->value ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
-                                         G_OPTION_ARG_CALLBACK, G_GNUC_EXTENSION(void *) take_flag, flag->help,
-                                         flag->value},
-                                        {0}};
+        const GOptionEntry entries[] = {
+            {flag->name, letter_of(flag), flag->value ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
+             G_OPTION_ARG_CALLBACK, G_GNUC_EXTENSION(void *) take_flag, flag->help, flag->value},
+            {0}};
         if (usage->shared & flag->option)
             g_option_group_add_entries(group, entries);
     }

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "base/error.h"
+#include "workload/program.h"
 
 typedef enum {
     OPTION_FUNCTION = 1 << 0,
@@ -29,11 +29,18 @@ typedef enum {
     OPTION_ALPHA = 1 << 16,
     OPTION_BETA = 1 << 17,
     OPTION_GAMMA = 1 << 18,
+    OPTION_DATABASE = 1 << 19,
+    OPTION_RUN = 1 << 20,
+    OPTION_STDIN = 1 << 21,
+    OPTION_OUTPUT = 1 << 22,
+    OPTION_IGNORE = 1 << 23,
 
     OPTIONS_KERNEL = OPTION_FUNCTION | OPTION_SET | OPTION_INIT,
     OPTIONS_TOOLCHAIN = OPTION_CC | OPTION_CFLAGS | OPTION_LIBS,
     OPTIONS_FILTERS = OPTION_ALPHA | OPTION_BETA | OPTION_GAMMA,
     OPTIONS_TRIALS = OPTION_REPEATS | OPTION_SEED | OPTION_CPU | OPTION_TIMEOUT | OPTION_EVENTS,
+    OPTIONS_COMMAND = OPTION_STDIN | OPTION_OUTPUT | OPTION_IGNORE,
+    OPTIONS_PROGRAM = OPTIONS_TOOLCHAIN | OPTION_DATABASE | OPTION_RUN | OPTIONS_COMMAND,
 } SharedOption;
 
 /* A string that was not given is NULL. */
@@ -56,6 +63,8 @@ typedef struct {
     char *strategy;
     unsigned budget;            /* 0 */
     char *alpha, *beta, *gamma; /* for search_settings_read */
+    char *database, *run, *stdin_path;
+    GStrv outputs, ignore;
 } Options;
 
 void options_clear(Options *options);
@@ -71,6 +80,9 @@ typedef struct {
 
 /* Prints the help and exits on --help. Every error is an input error. */
 bool options_parse(const Usage *usage, int argc, char **argv, Options *options, GError **error);
+
+/* The program that the operands and OPTIONS_PROGRAM describe. It borrows from the options. */
+ProgramRequest options_program(const Options *options);
 
 /* For a command's own flags: a whole number in a range, or an input error that names the flag. */
 bool options_integer(const char *flag, const char *text, guint64 least, guint64 most, guint64 *value, GError **error);

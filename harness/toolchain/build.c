@@ -38,6 +38,8 @@ static bool job_start(Job *job, GError **error)
     job->linked = g_build_filename(job->folder, "cachetrial-unit", NULL);
 
     const char *text = job->request->text;
+    if (!text)
+        return true;
     if (g_str_has_prefix(text, "\xEF\xBB\xBF"))
         text += 3;
     g_autofree char *name = g_strescape(job->name, NULL);
@@ -45,38 +47,54 @@ static bool job_start(Job *job, GError **error)
     return g_file_set_contents_full(job->source, unit, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
 
-static bool run(const Job *job, GStrvBuilder *command, GError **error)
+static char *run_in(const CompilerPlace *place, GStrvBuilder *command, const char *name, GError **error)
 {
     g_auto(ProcessResult) result = {0};
-    return compiler_run(command, job->folder, &result, error) &&
-           (process_succeeded(&result) || compiler_fail(&result, job->name, error));
+    const bool ok = compiler_run(command, place, &result, error) &&
+                    (process_succeeded(&result) || compiler_fail(&result, name, error));
+    return ok ? g_strdup(result.out->str) : NULL;
+}
+
+static bool run(const Job *job, GStrvBuilder *command, GError **error)
+{
+    const CompilerPlace place = {
+        .temporaries = job->folder, .directory = job->request->directory, .may_be_long = !job->request->text};
+    g_autofree char *printed = run_in(&place, command, job->name, error);
+    return printed != NULL;
 }
 
 static bool compile(const Job *job, GError **error)
 {
     g_autoptr(GStrvBuilder) command = compiler_command(job->toolchain);
-    compiler_add(command, job->request->flags);
+    words_add(command, job->request->flags);
+    words_add(command, job->request->scratch_flags);
     if (job->request->kind == BUILD_SHARED)
         g_strv_builder_add(command, "-fPIC");
-    if (job->request->path) {
+    if (job->request->text && job->request->path) {
         g_autofree char *folder = g_path_get_dirname(job->request->path);
         g_strv_builder_add_many(command, "-iquote", folder, NULL);
     }
-    g_strv_builder_add_many(command, "-pipe", "-fdiagnostics-color=never", "-MD", "-MT", "unit", "-MF", job->rule, "-c",
-                            job->source, "-o", job->object, NULL);
+    /* gfortran lists what it reads only if it preprocesses, which changes the meaning of some sources. */
+    if (job->request->language == LANGUAGE_FORTRAN)
+        g_strv_builder_add_many(command, "-J", job->folder, NULL);
+    else
+        g_strv_builder_add_many(command, "-MD", "-MT", "unit", "-MF", job->rule, NULL);
+    g_strv_builder_add_many(command, "-pipe", "-fdiagnostics-color=never",
+                            job->request->kind == BUILD_ASSEMBLY ? "-S" : "-c",
+                            job->request->text ? job->source : job->request->path, "-o", job->object, NULL);
     return run(job, command, error);
 }
 
 static bool link_object(const Job *job, GError **error)
 {
     g_autoptr(GStrvBuilder) command = compiler_command(job->toolchain);
-    compiler_add(command, job->request->flags);
+    words_add(command, job->request->flags);
     if (job->request->kind == BUILD_SHARED)
         g_strv_builder_add(command, "-shared");
     /* Dropping unreached sections also drops their references to files that we were not given. */
     g_strv_builder_add_many(command, "-Wl,--gc-sections", job->object, "-o", job->linked, NULL);
-    compiler_add(command, job->request->inputs);
-    compiler_add(command, (const char *const *)job->toolchain->libs);
+    words_add(command, job->request->inputs);
+    words_add(command, words_of(job->toolchain->libs));
     g_strv_builder_add(command, "-lm");
     return run(job, command, error);
 }
@@ -97,16 +115,28 @@ static char *next_prerequisite(const char **cursor)
     return g_string_free(word, word->len == 0);
 }
 
+static void add_header(GStrvBuilder *headers, const char *directory, const char *name)
+{
+    g_autofree char *path = directory && !g_path_is_absolute(name) ? g_build_filename(directory, name, NULL) : NULL;
+    g_strv_builder_add(headers, path ? path : name);
+}
+
 static GStrv headers_read(const Job *job, GError **error)
 {
+    const BuildRequest *request = job->request;
+    g_autoptr(GStrvBuilder) headers = g_strv_builder_new();
+    words_add(headers, request->reads);
+    if (!request->text)
+        add_header(headers, request->directory, request->path);
     g_autofree char *rule = NULL;
+    if (!request->text && !g_file_test(job->rule, G_FILE_TEST_EXISTS))
+        return g_strv_builder_end(headers);
     if (!g_file_get_contents(job->rule, &rule, NULL, error))
         return NULL;
-    g_autoptr(GStrvBuilder) headers = g_strv_builder_new();
     const char *cursor = rule + strcspn(rule, " ");
     for (char *word; (word = next_prerequisite(&cursor)); g_free(word))
         if (!g_str_has_suffix(word, "/cachetrial-unit.c"))
-            g_strv_builder_add(headers, word);
+            add_header(headers, request->directory, word);
     return g_strv_builder_end(headers);
 }
 
@@ -118,6 +148,8 @@ static char *recipe_key(const Toolchain *toolchain, const BuildRequest *request)
     digest_text(digest, request->text);
     digest_text(digest, request->path);
     digest_words(digest, request->flags);
+    digest_words(digest, request->reads);
+    digest_text(digest, request->scratch_key ? request->scratch_key : request->directory);
     for (const char *const *input = request->inputs; input && *input; input++)
         if (!digest_file(digest, *input))
             digest_text(digest, *input);
@@ -132,11 +164,19 @@ char *toolchain_build(const Toolchain *toolchain, const BuildRequest *request, G
         return found;
 
     gint64 started = g_get_real_time();
-    bool is_linked = request->kind != BUILD_OBJECT;
+    bool is_linked = request->kind == BUILD_EXECUTABLE || request->kind == BUILD_SHARED;
     g_auto(Job) job = {
         .toolchain = toolchain, .request = request, .name = request->path ? request->path : "generated.c"};
     if (!job_start(&job, error) || !compile(&job, error) || (is_linked && !link_object(&job, error)))
         return NULL;
     g_auto(GStrv) headers = headers_read(&job, error);
     return headers ? store_add(recipe, headers, started, is_linked ? job.linked : job.object, error) : NULL;
+}
+
+char *toolchain_call(const Toolchain *toolchain, const CompilerCall *call, GError **error)
+{
+    g_autoptr(GStrvBuilder) command = compiler_command(toolchain);
+    words_add(command, call->words);
+    const CompilerPlace place = {scratch_folder(error), call->directory, call->input, true};
+    return place.temporaries ? run_in(&place, command, call->name, error) : NULL;
 }

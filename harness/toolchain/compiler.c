@@ -2,30 +2,26 @@
 
 #include <string.h>
 
-enum { COMPILER_TIMEOUT_SECONDS = 120 };
+enum { COMPILER_TIMEOUT_SECONDS = 120, LONG_TIMEOUT_SECONDS = 1800 };
 
 GStrvBuilder *compiler_command(const Toolchain *toolchain)
 {
     GStrvBuilder *command = g_strv_builder_new();
-    compiler_add(command, (const char *const *)toolchain->cc);
-    compiler_add(command, (const char *const *)toolchain->cflags);
+    words_add(command, words_of(toolchain->cc));
+    words_add(command, words_of(toolchain->cflags));
     return command;
 }
 
-void compiler_add(GStrvBuilder *command, const char *const *words)
-{
-    for (; words && *words; words++)
-        g_strv_builder_add(command, *words);
-}
-
-bool compiler_run(GStrvBuilder *command, const char *folder, ProcessResult *result, GError **error)
+bool compiler_run(GStrvBuilder *command, const CompilerPlace *place, ProcessResult *result, GError **error)
 {
     g_auto(GStrv) argv = g_strv_builder_end(command);
-    g_autofree char *temporaries = folder ? g_strconcat("TMPDIR=", folder, NULL) : NULL;
+    g_autofree char *temporaries = place->temporaries ? g_strconcat("TMPDIR=", place->temporaries, NULL) : NULL;
     const ProcessRequest request = {
-        .argv = (const char *const *)argv,
+        .argv = words_of(argv),
         .environment = (const char *[]){"LC_ALL=C", temporaries, NULL},
-        .timeout_seconds = COMPILER_TIMEOUT_SECONDS,
+        .directory = place->directory,
+        .input = place->input,
+        .timeout_seconds = place->may_be_long ? LONG_TIMEOUT_SECONDS : COMPILER_TIMEOUT_SECONDS,
     };
     return process_run(&request, result, error);
 }
@@ -43,7 +39,10 @@ static char *extract(const char *pattern, const char *text)
 
 static char *located_error(const ProcessResult *result)
 {
-    return extract("^(.+?:\\d+:)(?:\\d+:)? (?:fatal )?error:( .*)", result->err->str);
+    char *located = extract("^(.+?:\\d+:)(?:\\d+:)? (?:fatal )?[Ee]rror:( .*)", result->err->str);
+    /* gfortran quotes the source between the place and the message. */
+    return located ? located
+                   : extract("^(.+?:\\d+:)[\\d-]+:\\n(?:[ \\d].*\\n|\\n)*(?:Fatal )?Error:( .*)", result->err->str);
 }
 
 char *compiler_complaint(const ProcessResult *result)

@@ -2,16 +2,21 @@
 #pragma once
 
 #include "base/process.h"
+#include "base/words.h"
 #include "toolchain/toolchain.h"
 
 /* The compiler and its flags, to add further words to. */
 GStrvBuilder *compiler_command(const Toolchain *toolchain);
 
-/* `words` is ended by NULL, or is NULL. */
-void compiler_add(GStrvBuilder *command, const char *const *words);
+/* Each may be left out. */
+typedef struct {
+    const char *temporaries; /* the folder for its temporary files */
+    const char *directory, *input;
+    bool may_be_long; /* a part of a whole program, not a kernel that a search is waiting for */
+} CompilerPlace;
 
-/* Runs it under a time limit, with its temporary files in `folder` unless that is NULL. Fails as process_run does. */
-bool compiler_run(GStrvBuilder *command, const char *folder, ProcessResult *result, GError **error);
+/* Runs it under a time limit. Fails as process_run does. */
+bool compiler_run(GStrvBuilder *command, const CompilerPlace *place, ProcessResult *result, GError **error);
 
 /* One line on why a run failed: "file:line: what is wrong" where the compiler names a place. */
 char *compiler_complaint(const ProcessResult *result);

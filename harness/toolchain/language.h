@@ -14,9 +14,6 @@ typedef enum {
 /* By the file's suffix, as gcc tells them. False if it is none of these. */
 bool language_of_path(const char *path, Language *language);
 
-/* "C", "C++", "Fortran", "assembly" or "object". */
-const char *language_name(Language language);
-
 /* The command that goes with the compiler `cc` for this language: g++-12 for gcc-12, gfortran for clang. */
 GStrv language_compiler(Language language, const char *const *cc);
 

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static bool split_words(const char *flag, const char *text, GStrv *words, GError **error)
+bool toolchain_split(const char *flag, const char *text, GStrv *words, GError **error)
 {
     g_autofree char *stripped = g_strstrip(g_strdup(text));
     if (!*stripped) {
@@ -22,14 +22,14 @@ static bool split_words(const char *flag, const char *text, GStrv *words, GError
 static char *ask(const Toolchain *toolchain, const char *const *question, GError **error)
 {
     g_autoptr(GStrvBuilder) command = compiler_command(toolchain);
-    compiler_add(command, question);
+    words_add(command, question);
     g_auto(ProcessResult) result = {0};
     g_autofree char *program = g_find_program_in_path(toolchain->cc[0]);
     if (!program) {
-        fail_input(error, "%s: no such program; install that C compiler, or name another with --cc", toolchain->cc[0]);
+        fail_input(error, "%s: no such program; install that compiler, or name another with --cc", toolchain->cc[0]);
         return NULL;
     }
-    if (!compiler_run(command, NULL, &result, error))
+    if (!compiler_run(command, &(CompilerPlace){0}, &result, error))
         return NULL;
     if (!process_succeeded(&result)) {
         g_autofree char *complaint = compiler_complaint(&result);
@@ -85,9 +85,9 @@ static void digest_libraries(GChecksum *digest, GStrv libs)
 static char *identify(const Toolchain *toolchain, const char *macros, const char *banner, const Topology *topology)
 {
     g_autoptr(GChecksum) digest = digest_new();
-    digest_words(digest, (const char *const *)toolchain->cc);
-    digest_words(digest, (const char *const *)toolchain->cflags);
-    digest_words(digest, (const char *const *)toolchain->libs);
+    digest_words(digest, words_of(toolchain->cc));
+    digest_words(digest, words_of(toolchain->cflags));
+    digest_words(digest, words_of(toolchain->libs));
     digest_libraries(digest, toolchain->libs);
     digest_text(digest, macros);
     digest_text(digest, banner);
@@ -96,17 +96,18 @@ static char *identify(const Toolchain *toolchain, const char *macros, const char
     digest_text(digest, model);
     digest_text(digest, g_getenv("CPATH"));
     digest_text(digest, g_getenv("C_INCLUDE_PATH"));
+    digest_text(digest, g_getenv("CPLUS_INCLUDE_PATH"));
     digest_text(digest, g_getenv("LIBRARY_PATH"));
     return digest_finish(digest);
 }
 
-Toolchain *toolchain_new(const char *cc, const char *cflags, const char *libs, GError **error)
+Toolchain *toolchain_from_words(const char *const *cc, const char *const *cflags, const char *const *libs,
+                                GError **error)
 {
     g_autoptr(Toolchain) toolchain = g_new0(Toolchain, 1);
-    if (!split_words("--cc", cc ? cc : "cc", &toolchain->cc, error) ||
-        !split_words("--cflags", cflags ? cflags : "-O3 -march=native", &toolchain->cflags, error) ||
-        !split_words("--libs", libs ? libs : "", &toolchain->libs, error))
-        return NULL;
+    toolchain->cc = words_copy(cc);
+    toolchain->cflags = words_copy(cflags);
+    toolchain->libs = words_copy(libs);
     if (!toolchain->cc[0]) {
         fail_input(error, "--cc is empty; name a C compiler, such as gcc");
         return NULL;
@@ -123,22 +124,24 @@ Toolchain *toolchain_new(const char *cc, const char *cflags, const char *libs, G
     return g_steal_pointer(&toolchain);
 }
 
-static char *quoted(GStrv words, const char *rest)
-{
-    GString *text = g_string_new(NULL);
-    for (; *words; words++) {
-        g_autofree char *word = g_shell_quote(*words);
-        g_string_append_printf(text, "%s ", word);
-    }
-    return g_string_free(g_string_append(text, rest), false);
-}
-
 Toolchain *toolchain_with(const Toolchain *toolchain, const char *more_cflags, GError **error)
 {
-    g_autofree char *cc = quoted(toolchain->cc, "");
-    g_autofree char *cflags = quoted(toolchain->cflags, more_cflags);
-    g_autofree char *libs = quoted(toolchain->libs, "");
-    return toolchain_new(cc, cflags, libs, error);
+    g_autofree char *own = words_quote(words_of(toolchain->cflags));
+    g_autofree char *all = g_strjoin(" ", own, more_cflags, NULL);
+    g_auto(GStrv) flags = NULL;
+    if (!toolchain_split("--cflags", all, &flags, error))
+        return NULL;
+    return toolchain_from_words(words_of(toolchain->cc), words_of(flags), words_of(toolchain->libs), error);
+}
+
+Toolchain *toolchain_new(const char *cc, const char *cflags, const char *libs, GError **error)
+{
+    g_auto(GStrv) command = NULL, flags = NULL, libraries = NULL;
+    if (!toolchain_split("--cc", cc ? cc : DEFAULT_CC, &command, error) ||
+        !toolchain_split("--cflags", cflags ? cflags : DEFAULT_CFLAGS, &flags, error) ||
+        !toolchain_split("--libs", libs ? libs : "", &libraries, error))
+        return NULL;
+    return toolchain_from_words(words_of(command), words_of(flags), words_of(libraries), error);
 }
 
 void toolchain_free(Toolchain *toolchain)

@@ -179,3 +179,11 @@ Trials *trials_open_command(const char *command, const CommandRequest *request, 
     self->original = self->rules ? command_parse(command, error) : NULL;
     return self->original && run_original(self, progress, error) ? g_steal_pointer(&trials) : NULL;
 }
+
+Trials *trials_open_program(const Program *program, const char *executable, const char *const *arguments,
+                            const TrialSettings *settings, Progress *progress, GError **error)
+{
+    g_autofree char *command = program_command(program, executable, arguments);
+    const CommandRequest request = {program->stdin_path, words_of(program->outputs), words_of(program->ignore)};
+    return trials_open_command(command, &request, settings, progress, error);
+}

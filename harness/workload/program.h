@@ -10,8 +10,8 @@
 #pragma once
 
 #include "base/process.h"
+#include "base/words.h"
 #include "toolchain/build.h"
-#include "toolchain/language.h"
 
 typedef struct {
     /* Files. With a database, files and folders that pick from it, or none for all of it. */
@@ -19,9 +19,9 @@ typedef struct {
     const char *database; /* compile_commands.json or its folder; or NULL */
     /* As toolchain_new takes them. With a database, cc replaces each source's compiler and cflags follow its flags. */
     const char *cc, *cflags, *libs;
-    const char *arguments;               /* as typed in a shell, without redirections; or NULL */
-    const char *stdin_path;              /* or NULL */
-    const char *const *outputs, *ignore; /* as in a CommandRequest */
+    const char *arguments;                      /* as typed in a shell, without redirections; or NULL */
+    const char *stdin_path;                     /* or NULL */
+    const char *const *outputs, *const *ignore; /* as in a CommandRequest */
 } ProgramRequest;
 
 typedef struct {
@@ -46,6 +46,7 @@ typedef struct {
 
     GPtrArray *compilers; /* owns the units' toolchains */
     char *modules;        /* the folder of its Fortran modules, or NULL */
+    char *modules_key;    /* a digest of them */
 } Program;
 
 /* Input errors include a missing source or compiler, and several sources that define main. */
@@ -59,8 +60,8 @@ bool program_unit_is_compiled(const ProgramUnit *unit);
 /* What a caller adds to the user's flags. A NULL one adds nothing. */
 typedef struct {
     const char *const *flags;
-    const char *const *gcc_flags, *clang_flags; /* for those compilers' units only; gfortran is gcc */
-    const char *profile;                        /* from program_train, for a profile-guided build; or NULL */
+    const char *const *gcc_flags, *const *clang_flags; /* for those compilers' units only; gfortran is gcc */
+    const char *profile;                               /* from program_train, for a profile-guided build; or NULL */
 } ProgramExtras;
 
 /* A file for each unit, built on all cores through the build cache, and not to be changed. `kind` is BUILD_ASSEMBLY,

@@ -1,0 +1,179 @@
+/* Compiling, assembling and linking a program. */
+#include "base/files.h"
+#include "toolchain/digest.h"
+#include "workload/program_parts.h"
+
+static const ProgramExtras NO_EXTRAS = {0};
+
+static void add_extras(GStrvBuilder *flags, const ProgramExtras *extras, const Toolchain *toolchain)
+{
+    words_add(flags, extras->flags);
+    words_add(flags, toolchain->is_clang ? extras->clang_flags : extras->gcc_flags);
+}
+
+/* What we add may draw warnings that the user's -Werror was not meant for. */
+static GStrvBuilder *unit_flags(const ProgramUnit *unit)
+{
+    GStrvBuilder *flags = g_strv_builder_new();
+    words_add(flags, words_of(unit->flags));
+    g_strv_builder_add(flags, "-w");
+    return flags;
+}
+
+static bool call(const Toolchain *toolchain, GStrvBuilder *command, CompilerCall how, GError **error)
+{
+    g_auto(GStrv) words = g_strv_builder_end(command);
+    how.words = words_of(words);
+    g_autofree char *printed = toolchain_call(toolchain, &how, error);
+    return printed != NULL;
+}
+
+/* The assembler does not report what .include and .incbin read, so this is never cached. */
+static char *assemble_file(const ProgramUnit *unit, GError **error)
+{
+    g_autofree char *object = scratch_path("unit.o", error);
+    if (!object)
+        return NULL;
+    g_autoptr(GStrvBuilder) command = unit_flags(unit);
+    g_strv_builder_add_many(command, "-c", unit->name, "-o", object, NULL);
+    const CompilerCall how = {.name = unit->name, .directory = unit->directory};
+    return call(unit->toolchain, command, how, error) ? g_steal_pointer(&object) : NULL;
+}
+
+char *program_compile_unit(const Program *program, unsigned index, BuildKind kind, const ProgramExtras *extras,
+                           ProgramCounters counters, GError **error)
+{
+    const ProgramUnit *unit = &program->units[index];
+    if (!program_unit_is_compiled(unit))
+        return unit->language == LANGUAGE_OBJECT ? g_strdup(unit->path) : assemble_file(unit, error);
+
+    g_autoptr(GStrvBuilder) lasting = unit_flags(unit), passing = g_strv_builder_new();
+    g_autoptr(GChecksum) digest = digest_new();
+    digest_text(digest, unit->directory);
+    add_extras(lasting, extras, unit->toolchain);
+    if (kind == BUILD_ASSEMBLY)
+        g_strv_builder_add(lasting, "-fno-lto");
+    if (counters == COUNTERS_ON || extras->profile)
+        profile_add_flags(program, index, extras->profile, passing, digest);
+    const bool is_fortran = unit->language == LANGUAGE_FORTRAN;
+    if (is_fortran) {
+        g_autofree char *map = g_strdup_printf("-fdebug-prefix-map=%s=%s", program->modules, unit->directory);
+        g_strv_builder_add(passing, map);
+        digest_text(digest, program->modules_key);
+    }
+    g_auto(GStrv) flags = g_strv_builder_end(lasting), scratch_flags = g_strv_builder_end(passing);
+    g_autofree char *key = digest_finish(digest);
+    const BuildRequest request = {
+        .kind = kind,
+        .path = is_fortran ? unit->path : unit->name,
+        .flags = words_of(flags),
+        .language = unit->language,
+        .directory = is_fortran ? program->modules : unit->directory,
+        .reads = words_of(unit->reads),
+        .scratch_flags = words_of(scratch_flags),
+        .scratch_key = key,
+    };
+    return toolchain_build(unit->toolchain, &request, error);
+}
+
+typedef struct {
+    const Program *program;
+    BuildKind kind;
+    const ProgramExtras *extras;
+    ProgramCounters counters;
+    GStrv files;
+    GError *error; /* the first; once it is set, no further unit is started */
+} Compilation;
+
+static void compile_job(size_t index, void *data)
+{
+    Compilation *all = data;
+    GError *error = NULL;
+    if (!g_atomic_pointer_get(&all->error))
+        all->files[index] =
+            program_compile_unit(all->program, (unsigned)index, all->kind, all->extras, all->counters, &error);
+    if (error && !g_atomic_pointer_compare_and_exchange(&all->error, NULL, error))
+        g_error_free(error);
+}
+
+static GStrv compile_all(Compilation all, Progress *progress, GError **error)
+{
+    const unsigned count = all.program->unit_count;
+    all.files = g_new0(char *, count + 1);
+    process_parallel(count, compile_job, &all, progress, "compiling");
+    if (!all.error)
+        return all.files;
+    for (unsigned i = 0; i < count; i++)
+        g_free(all.files[i]);
+    g_free(all.files);
+    g_propagate_error(error, all.error);
+    return NULL;
+}
+
+GStrv program_compile(const Program *program, BuildKind kind, const ProgramExtras *extras, Progress *progress,
+                      GError **error)
+{
+    g_assert(kind == BUILD_ASSEMBLY || kind == BUILD_OBJECT);
+    return compile_all((Compilation){.program = program, .kind = kind, .extras = extras ? extras : &NO_EXTRAS},
+                       progress, error);
+}
+
+bool program_assemble(const Program *program, unsigned unit, const char *text, const char *object, GError **error)
+{
+    const ProgramUnit *source = &program->units[unit];
+    g_autofree char *path = g_canonicalize_filename(object, NULL);
+    g_autofree char *name = g_strconcat("the assembly of ", source->name, NULL);
+    g_autoptr(GStrvBuilder) command = unit_flags(source);
+    g_strv_builder_add_many(command, "-c", "-x", "assembler", "-", "-o", path, NULL);
+    return call(source->toolchain, command, (CompilerCall){.name = name, .directory = source->directory, .input = text},
+                error);
+}
+
+bool program_link(const Program *program, const char *const *objects, const char *const *flags, const char *executable,
+                  GError **error)
+{
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_add_many(command, "-w", "-o", executable, NULL);
+    words_add(command, flags);
+    words_add(command, objects);
+    words_add(command, words_of(program->toolchain->libs));
+    g_strv_builder_add(command, "-lm");
+    return call(program->toolchain, command, (CompilerCall){.name = "linking"}, error);
+}
+
+char *program_build_counting(const Program *program, const ProgramExtras *extras, ProgramCounters counters,
+                             Progress *progress, GError **error)
+{
+    const Compilation all = {
+        .program = program, .kind = BUILD_OBJECT, .extras = extras ? extras : &NO_EXTRAS, .counters = counters};
+    g_auto(GStrv) objects = compile_all(all, progress, error);
+    g_autofree char *folder = objects ? scratch_path("built", error) : NULL;
+    if (!folder || !folder_create(folder, error))
+        return NULL;
+    g_autoptr(GStrvBuilder) linking = g_strv_builder_new();
+    add_extras(linking, all.extras, program->toolchain);
+    if (counters == COUNTERS_ON)
+        g_strv_builder_add(linking, "-fprofile-generate");
+    g_auto(GStrv) flags = g_strv_builder_end(linking);
+    g_autofree char *executable = g_build_filename(folder, "program", NULL);
+    return program_link(program, words_of(objects), words_of(flags), executable, error) ? g_steal_pointer(&executable)
+                                                                                        : NULL;
+}
+
+char *program_build(const Program *program, const ProgramExtras *extras, Progress *progress, GError **error)
+{
+    return program_build_counting(program, extras, COUNTERS_OFF, progress, error);
+}
+
+char *program_fingerprint(const Program *program, const char *const *files)
+{
+    g_autoptr(GChecksum) digest = digest_new();
+    for (; *files; files++)
+        digest_file(digest, *files);
+    digest_text(digest, program->toolchain->version);
+    digest_words(digest, words_of(program->toolchain->cflags));
+    digest_words(digest, words_of(program->toolchain->libs));
+    for (GStrv library = program->toolchain->libs; *library; library++)
+        digest_file(digest, *library);
+    return digest_finish(digest);
+}
