@@ -1,0 +1,222 @@
+#include "cli/drop_in.h"
+
+#include "base/files.h"
+#include "base/process.h"
+#include "cli/output.h"
+#include "cli/verdicts.h"
+#include "stats/speedup.h"
+#include "stats/summary.h"
+#include "strategy/journal.h"
+#include "study/speedups.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { CANDIDATE_LIMIT_BYTES = 64 << 20, LEAST_ROUNDS = 8 };
+
+static const double CONFIRMING_SECONDS = 6, TRIALS_IN_ROUND = 3;
+
+/* The share of the progress that the search takes; confirming takes the rest. */
+static const double SEARCH_SHARE = 0.75;
+
+void drop_in_clear(DropIn *self)
+{
+    g_clear_pointer(&self->judgements, g_array_unref);
+    proposal_clear(&self->proposal);
+    g_clear_pointer(&self->log, trial_log_free);
+    g_clear_pointer(&self->journal, table_log_close);
+    trials_free(self->trials);
+    g_clear_pointer(&self->kernel, kernel_free);
+    toolchain_free(self->toolchain);
+    g_free(self->output);
+    options_clear(&self->options);
+}
+
+/* What would keep the result from being written is found before the search, not after it. */
+static bool check_output(const char *input, const char *output, GError **error)
+{
+    struct stat from;
+    struct stat to;
+    const bool exists = stat(output, &to) == 0;
+    if (exists && stat(input, &from) == 0 && from.st_dev == to.st_dev && from.st_ino == to.st_ino)
+        return fail_input(error, "-o %s would overwrite the original; name another file", output);
+    if (exists && S_ISDIR(to.st_mode))
+        return fail_input(error, "-o %s is a folder; name the file to write", output);
+    g_autofree char *folder = g_path_get_dirname(output);
+    return access(exists ? output : folder, W_OK) == 0 ||
+           fail_input(error, "-o %s cannot be written: %s; name a file in a folder of yours", output,
+                      g_strerror(errno));
+}
+
+bool drop_in_parse(DropIn *self, Usage usage, int argc, char **argv, GError **error)
+{
+    const GOptionEntry own[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &self->output, "The drop-in file to write", "OUT.c"},
+        {0},
+    };
+    usage.operands = "FILE.c -o OUT.c";
+    usage.shared |=
+        OPTIONS_KERNEL | OPTIONS_TOOLCHAIN | OPTIONS_TRIALS | OPTION_OUT | OPTION_CSV | OPTION_CACHE | OPTION_STRATEGY;
+    usage.own = own;
+    const Options *options = &self->options;
+    if (!options_parse(&usage, argc, argv, &self->options, error))
+        return false;
+    if (options->operand_count != 1 || !self->output)
+        return fail_input(error, "give one C file and the file to write, as in `cachetrial %s FILE.c -o OUT.c`",
+                          self->command);
+    const size_t least = stats_least_count(SPEEDUP_CONFIDENCE);
+    if (options->repeats < least)
+        return fail_input(error, "%u rounds can confirm no winner; give --repeats %zu or more", options->repeats,
+                          least);
+    self->strategy = strategy_find(self->command, options->strategy ? options->strategy : "auto", error);
+    self->filters = SEARCH_DEFAULTS;
+    return self->strategy &&
+           search_settings_read(&self->filters, options->alpha, options->beta, options->gamma, error) &&
+           (!options->cache || caches_parse(options->cache, &self->caches, error)) &&
+           check_output(options->operands[0], self->output, error) &&
+           (self->toolchain = toolchain_new(options->cc, options->cflags, options->libs, error));
+}
+
+bool drop_in_load(DropIn *self, GError **error)
+{
+    const Options *options = &self->options;
+    const KernelRequest request = {
+        .path = options->operands[0], .function = options->function, .set = options->set, .init = options->init};
+    self->kernel = kernel_load(&request, self->toolchain, error);
+    return self->kernel != NULL;
+}
+
+/* A folder resumes only the search that it began. */
+static bool open_logs(DropIn *self, GError **error)
+{
+    const Options *options = &self->options;
+    const SearchSettings *filters = &self->filters;
+    g_autofree char *source = trials_fingerprint(self->trials, error);
+    g_autofree char *budget = options->budget > 0 ? g_strdup_printf("%u", options->budget) : g_strdup("default");
+    g_autofree char *shares = g_strdup_printf("%g %g %g", filters->alpha, filters->beta, filters->gamma);
+    g_autofree char *caches = caches_format(&self->caches);
+    const char *const facts[][2] = {{"function", self->kernel->function->name},
+                                    {"set", self->kernel->settings},
+                                    {"source", source},
+                                    {"strategy", self->strategy->name},
+                                    {"budget", budget},
+                                    {"alpha_beta_gamma", shares},
+                                    {"assumed_caches", caches},
+                                    {NULL, NULL}};
+    return source && (self->log = verdicts_open_log(options, self->toolchain, facts, error)) &&
+           (!options->out || (self->journal = journal_open(options->out, error)));
+}
+
+/* Under --out the winner is kept before its trials begin, so that the same command resumes them. */
+static bool find_winner(DropIn *self, GError **error)
+{
+    const Options *options = &self->options;
+    Proposal *proposal = &self->proposal;
+    g_autofree char *source = options->out ? g_build_filename(options->out, "winner.c", NULL) : NULL;
+    g_autofree char *summary = options->out ? g_build_filename(options->out, "winner.txt", NULL) : NULL;
+    if (trial_log_records(self->log)->len > 0) {
+        progress_note(output_progress(), "resuming the trials in %s, without a new search", options->out);
+        return (proposal->text = file_read(source, CANDIDATE_LIMIT_BYTES, NULL, error)) &&
+               (proposal->detail = file_read(summary, CANDIDATE_LIMIT_BYTES, NULL, error));
+    }
+    ProgressPart part = progress_part(output_progress(), NULL, 0, SEARCH_SHARE);
+    const StrategyRequest request = {.kernel = self->kernel,
+                                     .trials = self->trials,
+                                     .budget = options->budget,
+                                     .seed = options->seed,
+                                     .caches = options->cache ? &self->caches : NULL,
+                                     .progress = &part.progress,
+                                     .filters = &self->filters,
+                                     .journal = self->journal,
+                                     .workload = self->command};
+    return self->strategy->propose(self->strategy, &request, proposal, error) &&
+           (!options->out || proposal->kind != PROPOSAL_VARIANT ||
+            (file_write(source, proposal->text, -1, error) && file_write(summary, proposal->detail, -1, error)));
+}
+
+/* Unless --repeats says otherwise, slow trials get fewer rounds, and an original that has no rival the fewest. */
+static bool choose_rounds(const DropIn *self, bool has_winner, GError **error)
+{
+    if (self->options.given & OPTION_REPEATS)
+        return true;
+    const double start = clock_seconds();
+    Probe probe;
+    if (!trials_probe(self->trials, NULL, 0, &probe, error))
+        return false;
+    const double affordable = has_winner ? CONFIRMING_SECONDS / (TRIALS_IN_ROUND * (clock_seconds() - start)) : 0;
+    trials_set_repeats(self->trials, (unsigned)CLAMP(affordable, LEAST_ROUNDS, self->options.repeats));
+    return true;
+}
+
+bool drop_in_try(DropIn *self, GError **error)
+{
+    const Options *options = &self->options;
+    const TrialSettings settings = verdicts_settings(options);
+    if (!(self->trials = trials_open_kernel(self->kernel, &settings, output_progress(), error)) ||
+        !open_logs(self, error) || !find_winner(self, error))
+        return false;
+    const Variant variants[] = {
+        trials_original(self->trials),
+        {.name = self->variant, .path = options->operands[0], .text = self->proposal.text, .is_exact = true},
+    };
+    const bool has_winner = self->proposal.kind == PROPOSAL_VARIANT;
+    if (!choose_rounds(self, has_winner, error))
+        return false;
+    ProgressPart part = progress_part(output_progress(), NULL, SEARCH_SHARE, 1);
+    const Comparison comparison = {self->command, variants, has_winner ? 2 : 1, has_winner ? self->log : NULL,
+                                   &part.progress};
+    self->judgements = trials_compare(self->trials, &comparison, error);
+    return self->judgements != NULL;
+}
+
+const Judgement *drop_in_judgement(const DropIn *self)
+{
+    return self->judgements && self->proposal.kind == PROPOSAL_VARIANT ? &g_array_index(self->judgements, Judgement, 1)
+                                                                       : NULL;
+}
+
+void drop_in_say(const DropIn *self, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (self->options.csv)
+        progress_note(output_progress(), "%s", text);
+    else
+        output_print("%s\n", text);
+}
+
+bool drop_in_write_proposal(const DropIn *self, GError **error)
+{
+    if (!file_write(self->output, self->proposal.text, -1, error))
+        return false;
+    const Judgement *judgement = drop_in_judgement(self);
+    if (judgement)
+        drop_in_say(self, "Wrote %s, %s as fast as the original: %s.", self->output, phrase_speedup(judgement).text,
+                    self->proposal.detail);
+    else
+        drop_in_say(self, "Wrote %s: %s.", self->output, self->proposal.detail);
+    return true;
+}
+
+bool drop_in_write_original(const DropIn *self, const char *text, const char *reason, GError **error)
+{
+    if (!file_write(self->output, text, -1, error))
+        return false;
+    drop_in_say(self, "Wrote the original to %s: %s.", self->output, reason);
+    return true;
+}
+
+int drop_in_finish(const DropIn *self, const char *title)
+{
+    g_autoptr(GError) error = NULL;
+    if (self->judgements && self->options.out) {
+        g_autofree char *heading = g_strjoin(" ", title, self->kernel->function->name, NULL);
+        if (!verdicts_save(self->judgements, self->log, heading, self->options.out, &error))
+            return output_error(error);
+    }
+    const Judgement *judgement = drop_in_judgement(self);
+    return judgement && verdict_is_failure(judgement->verdict) ? STATUS_FAILED : STATUS_DONE;
+}
