@@ -10,14 +10,17 @@ static void free_suite(void *suite)
 }
 
 /* Flags on the command line overrule what the suites say. */
-static GPtrArray *read_suites(const Options *options, Profile profile, GError **error)
+static GPtrArray *read_suites(const Options *options, Profile profile, Caches *caches, GError **error)
 {
+    if (options->cache && !caches_parse(options->cache, caches, error))
+        return NULL;
     g_autoptr(GPtrArray) suites = g_ptr_array_new_with_free_func(free_suite);
     for (unsigned i = 0; i < options->operand_count; i++) {
         Suite *suite = suite_read(options->operands[i], profile, error);
         if (!suite)
             return NULL;
         g_ptr_array_add(suites, suite);
+        suite->caches = options->cache ? caches : NULL;
         suite->is_reduced |= (options->given & OPTION_REPEATS && options->repeats < suite->repeats) ||
                              (options->given & OPTION_BUDGET && options->budget < suite->budget);
         if (options->given & OPTION_REPEATS)
@@ -43,7 +46,8 @@ static bool check_usage(const Options *options, const char *name, GError **error
 static int run_named(const Options *options, Profile profile, const char *name, GError **error)
 {
     g_autoptr(Toolchain) toolchain = toolchain_new(options->cc, options->cflags, options->libs, error);
-    g_autoptr(GPtrArray) suites = toolchain ? read_suites(options, profile, error) : NULL;
+    Caches caches = {0};
+    g_autoptr(GPtrArray) suites = toolchain ? read_suites(options, profile, &caches, error) : NULL;
     if (!suites)
         return output_error(*error);
     for (guint i = 0; i < suites->len; i++)
@@ -87,7 +91,7 @@ int command_run(int argc, char **argv)
         .summary = "Runs suites, each an INI file or a bundled one's name, into results/RUN and plots/RUN.\n"
                    "The same command resumes an unfinished run. --repeats and --budget overrule the suites.",
         .examples = "  cachetrial run matrix --profile smoke\n  cachetrial run mine.ini --cc clang --name with-clang",
-        .shared = OPTIONS_TOOLCHAIN | OPTIONS_TRIALS | OPTION_BUDGET | OPTION_OUT,
+        .shared = OPTIONS_TOOLCHAIN | OPTIONS_TRIALS | OPTION_BUDGET | OPTION_CACHE | OPTION_OUT,
         .own = own,
     };
     g_auto(Options) options = {0};

@@ -118,10 +118,9 @@ void figure_text_at(Figure *figure, const char *name, size_t index, const char *
 }
 
 /* Round ratios within the range, 1 among them: powers of two, or even steps where those would be too few. */
-static GArray *ratio_ticks(double low, double high)
+static GArray *ratio_ticks(double low, double high, bool is_narrow)
 {
     GArray *ticks = g_array_new(false, false, sizeof(double));
-    bool is_narrow = high / low < 5;
     double step = ceil(log2(high / low) / (double)MOST_TICKS);
     if (is_narrow) {
         double least = (high - low) / (MOST_TICKS - 1);
@@ -144,12 +143,14 @@ void figure_ratio_axis(Figure *figure, double low, double high)
     figure_number(figure, "low", low / margin);
     figure_number(figure, "high", high * margin);
 
-    g_autoptr(GArray) ticks = ratio_ticks(low / margin, high * margin);
+    const bool is_narrow = high / low * margin * margin < 5;
+    g_autoptr(GArray) ticks = ratio_ticks(low / margin, high * margin, is_narrow);
     figure_array(figure, "tick", ticks->len);
     figure_array(figure, "tick_text", ticks->len);
     for (guint i = 0; i < ticks->len; i++) {
         double tick = g_array_index(ticks, double, i);
-        g_autofree char *text = tick <= 0.25 ? g_strdup_printf("1/%g×", 1 / tick) : g_strdup_printf("%g×", tick);
+        g_autofree char *text =
+            tick < 1 && !is_narrow ? g_strdup_printf("1/%g×", 1 / tick) : g_strdup_printf("%g×", tick);
         figure_number_at(figure, "tick", i, tick);
         figure_text_at(figure, "tick_text", i, text, TITLE_LETTERS);
     }

@@ -126,6 +126,7 @@ bool results_register(Results *results, const Suite *suite, GError **error)
     g_autoptr(Table) own_suite = table_new(SUITE_COLUMNS);
     g_autoptr(Table) workloads = table_new(WORKLOAD_COLUMNS);
     g_autoptr(Table) rules = table_new(RULE_COLUMNS);
+    g_autoptr(Table) no_failures = table_new(FAILURE_COLUMNS);
     add_suite(own_suite, suite);
     for (guint i = 0; i < suite->workloads->len; i++)
         add_workload(workloads, suite, &g_array_index(suite->workloads, Workload, i));
@@ -133,6 +134,7 @@ bool results_register(Results *results, const Suite *suite, GError **error)
         add_rule(rules, suite, &g_array_index(suite->claims, Claim, i));
     return check_rows(results, results->suites, suite->name, own_suite, error) &&
            check_rows(results, results->workloads, suite->name, workloads, error) &&
+           replace_rows(results, "failures.csv", &results->failures, suite->name, no_failures, error) &&
            replace_rows(results, "rules.csv", &results->rules, suite->name, rules, error) &&
            replace_rows(results, "workloads.csv", &results->workloads, suite->name, workloads, error) &&
            replace_rows(results, "suites.csv", &results->suites, suite->name, own_suite, error);

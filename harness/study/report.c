@@ -93,6 +93,8 @@ static void add_files(Page *page, const Results *results, const char *link)
         {"rules.csv", "Each claim as its suite states it"},
         {"claims.csv", "Each claim's figure, interval and verdict"},
         {"proposals.csv", "What each strategy proposed, or why it did not"},
+        {"failures.csv", "Each kernel whose original crashed, hung or could not be verified"},
+        {"executions.csv", "Each execution of a live search"},
         {"trials.csv", "Every timed run, in the order in which they ran"},
         {"summary.csv", "Each variant's speedup, interval and verdict, with any counters"},
     };
@@ -136,6 +138,20 @@ static void add_provenance(Page *page, const Results *results, const char *link)
     add_files(page, results, link);
 }
 
+static void find_failed_originals(const StudyReport *report)
+{
+    const Table *failures = report->results->failures;
+    for (size_t row = 0; row < table_row_count(failures); row++) {
+        if (!g_str_equal(table_text(failures, row, "suite"),
+                         table_text(report->results->suites, report->suite, "suite")))
+            continue;
+        report->findings->failures++;
+        study_finding(report, "Failed", "%s is left out, because its original failed (%s): %s.",
+                      table_text(failures, row, "workload"), table_text(failures, row, "verdict"),
+                      table_text(failures, row, "detail"));
+    }
+}
+
 static bool add_studies(StudyReport *report, GError **error)
 {
     const Table *suites = report->results->suites;
@@ -143,6 +159,7 @@ static bool add_studies(StudyReport *report, GError **error)
         const Study *study = study_find(table_text(suites, report->suite, "study"), error);
         if (!study)
             g_prefix_error(error, "%s/suites.csv:%u: ", report->results->folder, table_line(suites, report->suite));
+        find_failed_originals(report);
         if (!study || !study->report(report, error))
             return false;
     }

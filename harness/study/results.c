@@ -36,6 +36,8 @@ static bool read_tables(Results *results, GError **error)
     if (results->workloads)
         results->rules = read_table(results, "rules.csv", RULE_COLUMNS, "", error);
     if (results->rules)
+        results->failures = read_table(results, "failures.csv", FAILURE_COLUMNS, "", error);
+    if (results->failures)
         results->proposals = read_table(results, "proposals.csv", PROPOSAL_COLUMNS, "search_seconds", error);
     if (!results->proposals)
         return false;
@@ -88,6 +90,7 @@ void results_free(Results *results)
     table_free(results->workloads);
     table_free(results->rules);
     table_free(results->proposals);
+    table_free(results->failures);
     trial_log_free(results->log);
     g_free(results->folder);
     g_free(results);
@@ -155,6 +158,11 @@ size_t results_suite_row(const Results *results, const char *suite)
 gssize results_find_workload(const Results *results, const char *suite, const char *workload)
 {
     return find_row(results->workloads, suite, workload, NULL);
+}
+
+gssize results_find_failure(const Results *results, const char *suite, const char *workload)
+{
+    return find_row(results->failures, suite, workload, NULL);
 }
 
 bool results_has_measured(const Results *results, const char *suite, const char *workload)

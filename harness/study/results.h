@@ -9,6 +9,7 @@
 #define SUITE_COLUMNS "suite,study,title,note,repeats,budget,strategies"
 #define WORKLOAD_COLUMNS "suite,workload,file,function,init,settings,bytes,operations,checksum"
 #define RULE_COLUMNS "suite,claim,says,paper,rule,scale"
+#define FAILURE_COLUMNS "suite,workload,verdict,detail"
 
 /* How to end a message that refuses to mix results. */
 #define WAY_OUT "undo the change, or start another run with --name"
@@ -20,6 +21,7 @@ typedef struct {
     Table *workloads; /* for each workload of each suite */
     Table *rules;     /* for each claim of each suite */
     Table *proposals; /* for each strategy that has answered for a workload */
+    Table *failures;  /* for each workload whose original failed when its suite last ran */
     TrialLog *log;
 } Results;
 
@@ -39,7 +41,8 @@ size_t results_size(const Results *results);
 bool results_has_measured(const Results *results, const char *suite, const char *workload);
 
 /* Records a suite whose kernels are loaded. Whatever has been measured already binds: it is an input error, which
- * changes nothing, if the suite's settings or a workload now differ from those that the folder holds results of. */
+ * changes nothing, if the suite's settings or a workload now differ from those that the folder holds results of.
+ * Its failed originals are forgotten, so that they are tried again. */
 bool results_register(Results *results, const Suite *suite, GError **error);
 
 /* The row of Results.suites, which must have one. */
@@ -47,6 +50,9 @@ size_t results_suite_row(const Results *results, const char *suite);
 
 /* The row of Results.workloads, or -1. */
 gssize results_find_workload(const Results *results, const char *suite, const char *workload);
+
+/* The row of Results.failures, or -1. */
+gssize results_find_failure(const Results *results, const char *suite, const char *workload);
 
 /* Where a study logs measurements of a workload that are not trials of a comparison: raw/SUITE/WORKLOAD.csv, whose
  * folder may not exist yet. Like a trial or a proposal, the file binds the run to the suite as it stands. */

@@ -43,6 +43,9 @@ static bool enrol(const RunRequest *request, Manifest *manifest, Results *result
                           "or start another run with --name",
                           path);
     manifest_add(manifest, "profile", profile_name(request->profile), true);
+    const Caches *caches = ((const Suite *)request->suites->pdata[0])->caches;
+    g_autofree char *assumed = caches ? caches_format(caches) : g_strdup("");
+    manifest_add(manifest, "assumed_caches", assumed, true);
     if (!manifest_save(manifest, results->folder, error))
         return false;
     for (guint i = 0; i < request->suites->len; i++)
@@ -94,7 +97,7 @@ bool run_suites(const RunRequest *request, Findings *findings, GError **error)
         if (!suite->study->run(&run, error) || !publish(request, results, findings, error))
             return false;
     }
-    if (results_size(results) == size_before)
+    if (results_size(results) == size_before && table_row_count(results->failures) == 0)
         g_string_prepend(findings->text, "This run was already finished, so there was nothing left to do. To measure "
                                          "again, start another with --name.\n\n");
     return true;

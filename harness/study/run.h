@@ -4,7 +4,7 @@
 #include "study/study.h"
 
 typedef struct {
-    GPtrArray *suites; /* Suite, with their kernels loaded */
+    GPtrArray *suites; /* Suite, with their kernels loaded and the same caches */
     Profile profile;
     const Toolchain *toolchain;
     TrialSettings settings; /* each suite has its own repeats */

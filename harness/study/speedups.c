@@ -13,30 +13,34 @@ static Phrase phrase(const char *format, ...)
     return result;
 }
 
-Phrase phrase_number(double value)
+static int decimals_for(double value)
 {
-    if (!isfinite(value))
-        return (Phrase){""};
-    int decimals = value >= 99.95 ? 0 : value >= 9.995 ? 1 : value >= 0.1 ? 2 : value >= 0.01 ? 3 : 4;
-    return phrase("%.*f", decimals, value);
+    return value >= 99.95 ? 0 : value >= 9.995 ? 1 : value >= 0.1 ? 2 : value >= 0.01 ? 3 : 4;
 }
 
-/* Which side of 1 a ratio lies on decides the verdict, so rounding should not hide it. */
-static Phrase ratio_digits(double ratio)
+Phrase phrase_number(double value)
 {
-    return ratio != 1 && fabs(ratio - 1) < 0.005 ? phrase("%.3f", ratio) : phrase_number(ratio);
+    return isfinite(value) ? phrase("%.*f", decimals_for(value), value) : (Phrase){""};
 }
 
 Phrase phrase_ratio(double ratio)
 {
-    return isfinite(ratio) ? phrase("%s×", ratio_digits(ratio).text) : (Phrase){""};
+    return isfinite(ratio) ? phrase("%s×", phrase_number(ratio).text) : (Phrase){""};
+}
+
+Phrase phrase_range(double value, double low, double high)
+{
+    return isfinite(low + high) ? phrase("%.*f–%.*f", decimals_for(value), low, decimals_for(value), high)
+                                : (Phrase){""};
 }
 
 Phrase phrase_interval(const Judgement *judgement)
 {
-    if (judgement->role == ROLE_BASELINE || !isfinite(judgement->speedup_low + judgement->speedup_high))
+    if (judgement->role == ROLE_BASELINE)
         return (Phrase){""};
-    return phrase("%s–%s", ratio_digits(judgement->speedup_low).text, ratio_digits(judgement->speedup_high).text);
+    /* Whether the interval holds 1 decides the verdict, so an end just past 1 is rounded outwards. */
+    const double low = judgement->speedup_low, high = judgement->speedup_high;
+    return phrase_range(judgement->speedup, low < 1 ? fmin(low, 0.99) : low, high > 1 ? fmax(high, 1.01) : high);
 }
 
 Phrase phrase_speedup(const Judgement *judgement)

@@ -17,6 +17,9 @@ Phrase phrase_interval(const Judgement *judgement); /* "11.9–12.6" */
 Phrase phrase_speedup(const Judgement *judgement);  /* "12.3× (11.9–12.6)" */
 Phrase phrase_noise(double noise);                  /* "±1.2%" */
 
+/* "9.9–10.6": an interval with as many decimals as phrase_number gives the value within it. */
+Phrase phrase_range(double value, double low, double high);
+
 /* A chart with a row for each of `count` judgements, under the name of the same index, or its own if `names` is NULL.
  * Writes STEM.svg and STEM.pdf. */
 bool speedups_chart(const Judgement *judgements, const char *const *names, size_t count, const char *title,

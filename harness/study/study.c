@@ -24,9 +24,53 @@ Trials *study_open_trials(const StudyRun *run, const Workload *workload, Progres
 {
     ProgressPart opening = progress_part(progress, NULL, 0, 0);
     Trials *trials = trials_open_kernel(workload->kernel, &run->settings, &opening.progress, error);
-    if (!trials)
+    if (!trials && error && (*error)->domain != ORIGINAL_ERROR)
         g_prefix_error(error, "%s:%u: ", run->suite->path, workload->line);
     return trials;
+}
+
+char *study_portable_text(const Workload *workload, const char *text)
+{
+    g_autofree char *name = g_path_get_basename(workload->path);
+    GString *portable = g_string_new(text);
+    g_string_replace(portable, workload->path, name, 0);
+    return g_string_free(portable, false);
+}
+
+static bool record_failure(const Visit *visit, const GError *cause, GError **error)
+{
+    Results *results = visit->run->results;
+    g_autofree char *detail = study_portable_text(visit->workload, cause->message);
+    progress_note(visit->progress, "%s is left out: %s", visit->workload->name, detail);
+    table_add_row(results->failures);
+    table_set_text(results->failures, "suite", visit->run->suite->name);
+    table_set_text(results->failures, "workload", visit->workload->name);
+    table_set_text(results->failures, "verdict", verdict_name((Verdict)cause->code));
+    table_set_text(results->failures, "detail", detail);
+    return results_write(results, "failures.csv", results->failures, error);
+}
+
+bool study_visit(const StudyRun *run, const GPtrArray *workloads,
+                 bool (*measure)(const Visit *visit, const void *data, GError **error), const void *data,
+                 GError **error)
+{
+    const double count = workloads->len;
+    for (guint i = 0; i < workloads->len; i++) {
+        const Workload *workload = workloads->pdata[i];
+        ProgressPart part = progress_part(run->progress, workload->name, i / count, (i + 1) / count);
+        g_autoptr(GError) cause = NULL;
+        g_autoptr(Trials) trials = study_open_trials(run, workload, &part.progress, &cause);
+        const Visit visit = {run, workload, trials, &part.progress};
+        if (trials && measure(&visit, data, &cause))
+            continue;
+        if (cause->domain != ORIGINAL_ERROR) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return false;
+        }
+        if (!record_failure(&visit, cause, error))
+            return false;
+    }
+    return true;
 }
 
 void findings_clear(Findings *findings)

@@ -42,7 +42,7 @@ struct Study {
     /* Whether the values of its keys suit each other; may be NULL. */
     bool (*check)(const Suite *suite, GError **error);
     /* Whether it can use a workload whose kernel is loaded, before anything is measured; may be NULL. */
-    bool (*accepts)(const Workload *workload, GError **error);
+    bool (*accepts)(const Suite *suite, const Workload *workload, GError **error);
     /* Measures whatever the results still lack, and writes the study's own tables. */
     bool (*run)(const StudyRun *run, GError **error);
     /* Adds findings and a section to the page, from the CSVs alone, however little of the run is done. It
@@ -53,8 +53,24 @@ struct Study {
 /* The error lists the names. */
 const Study *study_find(const char *name, GError **error);
 
-/* The workload's trials under the run's settings. An error names the suite's line. */
+/* The workload's trials under the run's settings. An error other than the original's names the suite's line. */
 Trials *study_open_trials(const StudyRun *run, const Workload *workload, Progress *progress, GError **error);
+
+typedef struct {
+    const StudyRun *run;
+    const Workload *workload;
+    Trials *trials;
+    Progress *progress; /* this workload's share of the run's */
+} Visit;
+
+/* Opens the trials of each of `workloads` in turn and calls `measure`. If its original fails, before or meanwhile, that
+ * goes in failures.csv and the next one is taken; the report then says so for every study. Other errors end it. */
+bool study_visit(const StudyRun *run, const GPtrArray *workloads,
+                 bool (*measure)(const Visit *visit, const void *data, GError **error), const void *data,
+                 GError **error);
+
+/* The text with the kernel's file cited by its name alone, so that results do not depend on this machine's folders. */
+char *study_portable_text(const Workload *workload, const char *text);
 
 /* Starts the suite's section of the page. */
 void study_section(const StudyReport *report);

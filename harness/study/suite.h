@@ -41,6 +41,7 @@ typedef struct Suite {
     char *note; /* said on each figure; or NULL */
     unsigned repeats;
     unsigned budget;            /* 0 for each strategy's default */
+    const Caches *caches;       /* that models assume; borrowed, or NULL for this machine's */
     GArray *strategies;         /* const Strategy *; empty unless the study has strategies */
     GArray *workloads;          /* Workload */
     GHashTable *workload_names; /* a set: those of every profile */

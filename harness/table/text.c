@@ -24,6 +24,21 @@ static ColumnKind column_kind(const Table *table, const char *column)
     return kind != COLUMN_EMPTY && g_str_has_suffix(column, SECONDS_SUFFIX) ? COLUMN_SECONDS : kind;
 }
 
+/* X, X_low and X_high are written alike, even if one of them holds only whole numbers. */
+static ColumnKind shown_kind(const Table *table, const char *column)
+{
+    static const char *const ends[] = {"", "_low", "_high"};
+    const ColumnKind kind = column_kind(table, column);
+    const bool is_bound = g_str_has_suffix(column, ends[1]) || g_str_has_suffix(column, ends[2]);
+    g_autofree char *stem = is_bound ? g_strndup(column, (size_t)(strrchr(column, '_') - column)) : g_strdup(column);
+    for (size_t i = 0; kind == COLUMN_INTEGERS && i < G_N_ELEMENTS(ends); i++) {
+        g_autofree char *relative = g_strconcat(stem, ends[i], NULL);
+        if (column_kind(table, relative) == COLUMN_NUMBERS)
+            return COLUMN_NUMBERS;
+    }
+    return kind;
+}
+
 /* Users' text must not break the row or drive the terminal. */
 static char *printable(const char *text)
 {
@@ -83,7 +98,7 @@ char *table_to_text(const Table *table)
         g_ptr_array_add(lines, g_string_new(NULL));
     for (size_t i = 0; i < table_column_count(table); i++) {
         const char *column = table_column_name(table, i);
-        ColumnKind kind = column_kind(table, column);
+        ColumnKind kind = shown_kind(table, column);
         if (kind != COLUMN_EMPTY)
             append_column(lines, table, column, kind);
     }

@@ -103,10 +103,10 @@ static bool keep(Contest *contest, unsigned position, unsigned round, const Meas
 {
     const Entrant *entrant = &contest->entrants[position];
     if (entrant->role != ROLE_VARIANT && verdict_is_failure(measurement->outcome))
-        return fail_step(error, "the baseline, %s, failed (%s): %s; %s", entrant->variant->name,
-                         verdict_name(measurement->outcome), measurement->detail,
-                         measurement->outcome == VERDICT_TIMEOUT ? "raise --timeout"
-                                                                 : "it must give the same result every time");
+        return fail_original(error, measurement->outcome, "the baseline, %s, failed (%s): %s; %s",
+                             entrant->variant->name, verdict_name(measurement->outcome), measurement->detail,
+                             measurement->outcome == VERDICT_TIMEOUT ? "raise --timeout"
+                                                                     : "it must give the same result every time");
     TrialRecord record = {
         .workload = contest->comparison->workload,
         .variant = entrant->name,

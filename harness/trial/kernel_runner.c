@@ -70,22 +70,23 @@ static Launch *launch_original(KernelTrials *self, Task task, Measurement *measu
 }
 
 /* Says what is wrong with the original, which no variant can then be held against. */
-static bool fail_original(const KernelTrials *self, const char *function, const char *what, const char *remedy,
-                          GError **error)
+static bool fail_unverifiable(const KernelTrials *self, const char *what, const char *remedy, GError **error)
 {
     const Function *source = self->kernel->function;
-    return fail_step(error, "%s:%u: %s %s; %s", source->path, source->line, function, what, remedy);
+    return fail_original(error, VERDICT_WRONG, "%s:%u: %s %s; %s", source->path, source->line, source->name, what,
+                         remedy);
 }
 
 static bool fail_original_run(const KernelTrials *self, const char *function, const Measurement *measurement,
                               GError **error)
 {
-    return fail_original(self, function, measurement->detail,
+    const Function *source = self->kernel->function;
+    return fail_original(error, measurement->outcome, "%s:%u: %s %s; %s", source->path, source->line, function,
+                         measurement->detail,
                          measurement->outcome == VERDICT_TIMEOUT
                              ? "choose smaller sizes with --set, or raise --timeout"
                              : "check its bounds, the sizes in --set and that its local arrays fit `ulimit -s`, and "
-                               "give it valid inputs with --init",
-                         error);
+                               "give it valid inputs with --init");
 }
 
 static void remember_right(KernelTrials *self, const Launch *run)
@@ -162,8 +163,7 @@ static bool check_repeatable(KernelTrials *self, GError **error)
     self->is_repeatable = !difference;
     g_autofree char *what = g_strconcat("gives other results when it is called again: ", difference, NULL);
     return self->is_repeatable ||
-           fail_original(self, self->kernel->function->name, what,
-                         "pass its static state, random numbers or time in as parameters", error);
+           fail_unverifiable(self, what, "pass its static state, random numbers or time in as parameters", error);
 }
 
 static bool verify(KernelTrials *self, const Launch *run, Measurement *measurement, GError **error)
@@ -348,10 +348,10 @@ static bool run_original(KernelTrials *self, bool *may_retry, GError **error)
         reference_find_nan(self->reference, !kernel->init && self->expected->exchange->report.has_overflowed);
     g_autofree char *what = g_strconcat("gives ", nan, ", against which nothing can be verified", NULL);
     if (nan)
-        return fail_original(self, name, what, "give it valid inputs with --init, or other values with --set", error);
+        return fail_unverifiable(self, what, "give it valid inputs with --init, or other values with --set", error);
     if (!reference_has_effect(self->reference))
-        return fail_original(self, name, "changes no output, so nothing can be verified",
-                             "check the sizes in --set, or give it inputs with --init", error);
+        return fail_unverifiable(self, "changes no output, so nothing can be verified",
+                                 "check the sizes in --set, or give it inputs with --init", error);
     trials_learn_limit(&self->trials, seconds);
     remember_right(self, self->expected);
     return true;

@@ -28,3 +28,17 @@ bool verdict_is_failure(Verdict verdict)
 {
     return verdict == VERDICT_WRONG || verdict == VERDICT_CRASHED || verdict == VERDICT_TIMEOUT;
 }
+
+GQuark original_error_quark(void)
+{
+    return g_quark_from_static_string("cachetrial-original");
+}
+
+bool fail_original(GError **error, Verdict verdict, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(ORIGINAL_ERROR, (int)verdict, format, arguments));
+    va_end(arguments);
+    return false;
+}

@@ -53,6 +53,7 @@ static void a_run_finishes_once_and_never_mixes_in_changes(G_GNUC_UNUSED void **
     static const char *const changes[][2] = {
         {RUN " --seed 2", "seed"},
         {RUN " --libs -lm", "libs"},
+        {RUN " --cache 16K:4:32", "assumed_caches"},
         {RUN " --profile smoke", "profile"},
         {RUN " --repeats 9", "repeats '8', which is now '9'"},
         {"sed -i s/n=24/n=25/ s.ini; " RUN, "s/large with settings 'n=24', which is now 'n=25'"},
@@ -97,6 +98,31 @@ static void a_full_disk_loses_no_trial(G_GNUC_UNUSED void **state)
     assert_each_trial_once(folder, WORKLOADS);
 }
 
+static void an_original_that_fails_is_recorded_and_the_others_go_on(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *folder = project();
+    g_free(temp_file(folder, "bad.c",
+                     "void crash(double a[8]) { a[0] = 1; __builtin_trap(); }\n"
+                     "void hang(double a[8]) { for (volatile int i = 1; i;) a[0] = 1; }\n"
+                     "void idle(double a[8]) { (void)a; }\n"));
+    g_auto(CommandRun) run = run_shell(folder, "for f in crash hang idle; do\n"
+                                               "  sed -i \"/^large/i $f = bad.c --function $f\" s.ini\n"
+                                               "done; " RUN " --timeout 1");
+    assert_status(run, 1);
+    assert_contains(run.out, "crash is left out, because its original failed (crashed): bad.c:1: crash ");
+    assert_contains(run.out, "hang is left out, because its original failed (timeout): bad.c:2: hang ");
+    assert_contains(run.out, "idle is left out, because its original failed (wrong): bad.c:3: idle changes no output");
+    assert_lacks(run.out, "unfinished");
+    assert_each_trial_once(folder, WORKLOADS);
+    check_script(folder, "cat results/r/s-cells.csv", 0, "hang,original,timeout");
+    check_script(folder, "cat results/r/s-cells.csv", 0, "hang,order/132,not-run");
+    check_script(folder, "\"$CACHETRIAL\" report results/r >&2", 1, "crash is left out");
+
+    check_script(folder, "sed -i '/^hang/d; /^idle/d' s.ini; sed -i 's/__builtin_trap();//' bad.c; " RUN " --timeout 1",
+                 0, "Report:");
+    check_script(folder, "cat results/r/s-cells.csv", 0, "crash,original,baseline");
+}
+
 static void a_folder_takes_one_run_at_a_time(G_GNUC_UNUSED void **state)
 {
     g_autofree char *folder = project();
@@ -132,6 +158,7 @@ int main(void)
         cmocka_unit_test(a_run_finishes_once_and_never_mixes_in_changes),
         cmocka_unit_test(after_kill_9_the_same_command_finishes_the_run),
         cmocka_unit_test(a_full_disk_loses_no_trial),
+        cmocka_unit_test(an_original_that_fails_is_recorded_and_the_others_go_on),
         cmocka_unit_test(a_folder_takes_one_run_at_a_time),
         cmocka_unit_test(bad_input_stops_before_anything_is_written),
     };

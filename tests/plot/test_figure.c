@@ -143,7 +143,7 @@ static void the_axis_has_round_ticks_at_every_scale(G_GNUC_UNUSED void **state)
     static const struct {
         double speedup;
         const char *tick;
-    } cases[] = {{1.03, "1.02×"}, {3, "2.5×"}, {40, "32×"}, {0.05, "1/16×"}};
+    } cases[] = {{1.03, "1.02×"}, {3, "2.5×"}, {40, "32×"}, {0.05, "1/16×"}, {0.15, "1/2×"}, {0.4, "0.6×"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *stem = new_stem();
         assert_true(draw_one("name", cases[i].speedup, stem, NULL));

@@ -83,6 +83,9 @@ static void people_get_aligned_columns_with_units(G_GNUC_UNUSED void **state)
     assert_string_equal(text, "a     median      b\n"
                               "été  4.20 ms  1.000\n"
                               "x y   12.0 s  12.35\n");
+    g_autoptr(Table) bounded = parse("a,a_low,b\n1,1,3\n1.5,,3\n", NULL);
+    g_autofree char *alike = table_to_text(bounded);
+    assert_contains(alike, "1.000  1.000  3\n");
 }
 
 int main(void)

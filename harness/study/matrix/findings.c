@@ -214,17 +214,15 @@ static void find_noise(const Matrix *matrix, const StudyReport *report)
 
 void matrix_findings(const Matrix *matrix, const StudyReport *report)
 {
-    size_t finished = 0;
-    for (size_t i = 0; i < matrix->row_count; i++)
-        finished += matrix->rows[i].is_finished;
-    if (finished < matrix->row_count) {
+    const size_t finished = matrix->finished;
+    if (matrix->pending > 0) {
         g_autofree char *left =
             g_strdup_printf("%zu of its %zu kernel%s had all %u rounds, and only those are judged", finished,
                             matrix->row_count, plural(matrix->row_count), matrix->repeats);
         study_unfinished(report, left);
     }
     if (finished == 0) {
-        study_finding(report, "Overall", "Nothing can be judged yet.");
+        study_finding(report, "Overall", "Nothing can be judged%s.", matrix->pending > 0 ? " yet" : "");
         return;
     }
     matrix_find_failures(matrix, report);

@@ -51,10 +51,16 @@ static void judge_row(const Results *results, const Matrix *matrix, MatrixRow *r
     }
     if (!row->is_finished)
         row->original = row->control = NULL;
+    const gssize failure = row->is_finished ? -1 : results_find_failure(results, matrix->suite, row->name);
+    if (failure >= 0) {
+        row->failure = table_text(results->failures, (size_t)failure, "verdict");
+        row->failure_detail = table_text(results->failures, (size_t)failure, "detail");
+    }
     for (Cell *cell = row->cells; cell < row->cells + matrix->columns; cell++) {
         if (!row->is_finished) {
             cell->judgement = NULL;
-            cell->state = cell->state == CELL_MEASURED ? CELL_PENDING : cell->state;
+            if (cell->state == CELL_MEASURED || cell->state == CELL_PENDING)
+                cell->state = row->failure ? CELL_NOT_RUN : CELL_PENDING;
         } else if (cell_is(cell, VERDICT_FASTER) &&
                    (!row->best || cell->judgement->speedup > row->best->judgement->speedup)) {
             row->best = cell;
@@ -85,6 +91,8 @@ Matrix *matrix_new(const Results *results, const char *suite, const char *last_c
         row->bytes = table_number(workloads, i, "bytes");
         row->operations = table_number(workloads, i, "operations");
         judge_row(results, matrix, row);
+        matrix->finished += row->is_finished;
+        matrix->pending += !row->is_finished && !row->failure;
     }
     return matrix;
 }
@@ -104,8 +112,10 @@ void matrix_free(Matrix *matrix)
 
 const char *cell_outcome(const Cell *cell)
 {
-    static const char *const names[] = {
-        [CELL_PENDING] = "pending", [CELL_UNCHANGED] = "unchanged", [CELL_NOT_APPLICABLE] = "not-applicable"};
+    static const char *const names[] = {[CELL_PENDING] = "pending",
+                                        [CELL_UNCHANGED] = "unchanged",
+                                        [CELL_NOT_APPLICABLE] = "not-applicable",
+                                        [CELL_NOT_RUN] = "not-run"};
     return cell->state == CELL_MEASURED ? verdict_name(cell->judgement->verdict) : names[cell->state];
 }
 
@@ -129,8 +139,10 @@ static void add_line(Table *table, const MatrixRow *row, const Cell *cell)
     table_add_row(table);
     table_set_text(table, "workload", row->name);
     table_set_text(table, "strategy", cell->strategy);
-    table_set_text(table, "verdict", cell_outcome(cell));
+    const bool is_failed_original = row->failure && cell->state == CELL_PENDING;
+    table_set_text(table, "verdict", is_failed_original ? row->failure : cell_outcome(cell));
     table_set_text(table, "detail", cell->detail);
+    table_set_text(table, "failure", is_failed_original ? row->failure_detail : NULL);
     const Judgement *judgement = cell->judgement;
     if (!judgement)
         return;

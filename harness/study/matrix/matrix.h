@@ -3,7 +3,7 @@
 
 #include "study/results.h"
 
-typedef enum { CELL_PENDING, CELL_MEASURED, CELL_UNCHANGED, CELL_NOT_APPLICABLE } CellState;
+typedef enum { CELL_PENDING, CELL_MEASURED, CELL_UNCHANGED, CELL_NOT_APPLICABLE, CELL_NOT_RUN } CellState;
 
 /* The strings of cells and rows belong to the results. */
 typedef struct {
@@ -22,6 +22,7 @@ typedef struct {
     /* Only a comparison with all its rounds is judged, so that looking early cannot pick a lucky moment. Until then
      * the row's variants are pending and the judgements NULL. */
     bool is_finished;
+    const char *failure, *failure_detail; /* the verdict of an original that failed, and how; or NULL */
     const Judgement *original, *control;
     const Cell *best; /* of those that are faster, the one with the highest speedup; or NULL */
     Cell *cells;
@@ -35,6 +36,7 @@ typedef struct {
     size_t columns;
     MatrixRow *rows;
     size_t row_count;
+    size_t finished, pending; /* rows; those whose original failed are neither */
 } Matrix;
 
 /* Of the suite of this name, which must be among the results. It lasts until they are freed or register a suite.
@@ -43,7 +45,8 @@ Matrix *matrix_new(const Results *results, const char *suite, const char *last_c
 void matrix_free(Matrix *matrix);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matrix, matrix_free)
 
-/* "faster" and the other verdicts, or "unchanged", "not-applicable" or "pending". */
+/* "faster" and the other verdicts, or "unchanged", "not-applicable", "pending" or, where the original failed,
+ * "not-run". */
 const char *cell_outcome(const Cell *cell);
 bool cell_is(const Cell *cell, Verdict verdict);
 bool cell_has_failed(const Cell *cell);

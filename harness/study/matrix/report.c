@@ -107,7 +107,11 @@ static void add_overview(const Section *section)
         table_add_row(table);
         table_set_text(table, "Kernel", row->name);
         table_set_text(table, "Data", bytes);
-        table_set_text(table, "Winner", row->best ? row->best->strategy : row->is_finished ? "none" : "pending");
+        table_set_text(table, "Original", row->failure);
+        table_set_text(table, "Winner",
+                       row->best                          ? row->best->strategy
+                       : row->is_finished || row->failure ? "none"
+                                                          : "pending");
         if (!row->is_finished)
             continue;
         set_seconds(table, "Original", row->original);
@@ -150,6 +154,10 @@ static bool add_workload(const Section *section, const MatrixRow *row, GError **
                                               *row->settings ? ", with " : "", row->settings);
     page_heading(page, row->name);
     page_paragraph(page, origin);
+    if (row->failure) {
+        page_paragraph(page, row->failure_detail);
+        return true;
+    }
     g_autoptr(Table) table = table_new("Variant,Variant link,Verdict,Time,GFLOP/s,Speedup,95% interval,Repeats needed,"
                                        "What was done or why not,Failure");
     if (row->is_finished)

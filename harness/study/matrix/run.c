@@ -6,20 +6,11 @@
 /* Roughly the share of a workload's time that goes to the strategies; the comparison takes the rest. */
 #define SEARCH_SHARE 0.5
 
-/* Reasons cite the kernel's file, and should not tie the results to this machine's folders. */
-static void drop_folder(char **detail, const char *path)
-{
-    g_autofree char *name = g_path_get_basename(path);
-    GString *text = g_string_new(*detail);
-    g_string_replace(text, path, name, 0);
-    g_free(*detail);
-    *detail = g_string_free(text, false);
-}
-
 /* Asks each strategy that has not answered yet. */
-static bool gather_proposals(const StudyRun *run, const Workload *workload, Trials *trials, Progress *progress,
-                             GError **error)
+static bool gather_proposals(const Visit *visit, GError **error)
 {
+    const StudyRun *run = visit->run;
+    const Workload *workload = visit->workload;
     const Suite *suite = run->suite;
     g_autofree char *key = results_key(suite->name, workload->name);
     g_autoptr(TableLog) journal = journal_open(run->results->folder, error);
@@ -30,11 +21,12 @@ static bool gather_proposals(const StudyRun *run, const Workload *workload, Tria
         if (results_find_proposal(run->results, suite->name, workload->name, strategy->name) >= 0)
             continue;
         double share = SEARCH_SHARE / suite->strategies->len;
-        ProgressPart part = progress_part(progress, strategy->name, i * share, (i + 1) * share);
+        ProgressPart part = progress_part(visit->progress, strategy->name, i * share, (i + 1) * share);
         const StrategyRequest request = {.kernel = workload->kernel,
-                                         .trials = trials,
+                                         .trials = visit->trials,
                                          .budget = suite->budget,
                                          .seed = run->settings.seed,
+                                         .caches = suite->caches,
                                          .progress = &part.progress,
                                          .journal = journal,
                                          .workload = key};
@@ -42,7 +34,8 @@ static bool gather_proposals(const StudyRun *run, const Workload *workload, Tria
         double start = clock_seconds();
         if (!strategy->propose(strategy, &request, &proposal, error))
             return false;
-        drop_folder(&proposal.detail, workload->path);
+        g_autofree char *detail = proposal.detail;
+        proposal.detail = study_portable_text(workload, detail);
         if (!results_add_proposal(run->results, suite->name, workload->name, strategy->name, &proposal,
                                   clock_seconds() - start, error))
             return false;
@@ -77,13 +70,11 @@ bool matrix_compare(const StudyRun *run, const Matrix *matrix, const Workload *w
     return judgements != NULL;
 }
 
-static bool run_workload(const StudyRun *run, const Matrix *matrix, const Workload *workload, Progress *progress,
-                         GError **error)
+static bool measure(const Visit *visit, const void *matrix, GError **error)
 {
-    g_autoptr(Trials) trials = study_open_trials(run, workload, progress, error);
-    ProgressPart comparing = progress_part(progress, NULL, SEARCH_SHARE, 1);
-    return trials && gather_proposals(run, workload, trials, progress, error) &&
-           matrix_compare(run, matrix, workload, trials, &comparing.progress, error);
+    ProgressPart comparing = progress_part(visit->progress, NULL, SEARCH_SHARE, 1);
+    return gather_proposals(visit, error) &&
+           matrix_compare(visit->run, matrix, visit->workload, visit->trials, &comparing.progress, error);
 }
 
 bool matrix_run(const StudyRun *run, GError **error)
@@ -94,12 +85,8 @@ bool matrix_run(const StudyRun *run, GError **error)
     for (guint i = 0; i < suite->workloads->len; i++)
         if (!before->rows[i].is_finished)
             g_ptr_array_add(left, &g_array_index(suite->workloads, Workload, i));
-    for (guint i = 0; i < left->len; i++) {
-        const Workload *workload = left->pdata[i];
-        ProgressPart part = progress_part(run->progress, workload->name, (double)i / left->len, (i + 1.0) / left->len);
-        if (!run_workload(run, before, workload, &part.progress, error))
-            return false;
-    }
+    if (!study_visit(run, left, measure, before, error))
+        return false;
     g_autoptr(Matrix) matrix = matrix_new(run->results, suite->name, NULL);
     g_autoptr(Table) cells = matrix_table(matrix);
     g_autofree char *name = g_strconcat(suite->name, "-cells.csv", NULL);

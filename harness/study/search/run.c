@@ -15,6 +15,7 @@ typedef struct {
     const StudyRun *run;
     const Design *design;
     Table *benchmarks;
+    const Matrix *picks;
     const Workload *workload;
     Progress *progress;
 } Step;
@@ -108,19 +109,22 @@ static bool explore(const Step *step, Trials *trials, GError **error)
 {
     const char *name = step->workload->name;
     ProgressPart part = progress_part(step->progress, NULL, 0, SWEPT);
-    g_autoptr(Tiled) tiled = tiled_new(&(StrategyRequest){.kernel = step->workload->kernel}, error);
+    g_autoptr(Tiled) tiled =
+        tiled_new(&(StrategyRequest){.kernel = step->workload->kernel, .caches = step->run->suite->caches}, error);
     g_autofree char *log_path = results_raw_path(step->run->results, step->design->suite, name);
     const SweepRequest request = {step->design, name, tiled, trials, &step->run->settings, log_path, &part.progress};
     g_auto(Survey) survey = {0};
     return tiled && sweep_space(&request, &survey, error) && replay_space(step, tiled, &survey, error);
 }
 
-static bool run_benchmark(const Step *step, const Matrix *picks, GError **error)
+static bool measure(const Visit *visit, const void *data, GError **error)
 {
-    g_autoptr(Trials) trials = study_open_trials(step->run, step->workload, step->progress, error);
-    ProgressPart confirming = progress_part(step->progress, "confirming", REPLAYED, 1);
-    return trials && (benchmarks_find(step->benchmarks, step->workload->name) >= 0 || explore(step, trials, error)) &&
-           matrix_compare(step->run, picks, step->workload, trials, &confirming.progress, error);
+    Step step = *(const Step *)data;
+    step.workload = visit->workload;
+    step.progress = visit->progress;
+    ProgressPart confirming = progress_part(visit->progress, "confirming", REPLAYED, 1);
+    return (benchmarks_find(step.benchmarks, step.workload->name) >= 0 || explore(&step, visit->trials, error)) &&
+           matrix_compare(step.run, step.picks, step.workload, visit->trials, &confirming.progress, error);
 }
 
 bool search_study_run(const StudyRun *run, GError **error)
@@ -135,11 +139,6 @@ bool search_study_run(const StudyRun *run, GError **error)
     for (size_t i = 0; i < picks->row_count; i++)
         if (!picks->rows[i].is_finished || benchmarks_find(benchmarks, picks->rows[i].name) < 0)
             g_ptr_array_add(left, &g_array_index(run->suite->workloads, Workload, i));
-    for (guint i = 0; i < left->len; i++) {
-        const Workload *workload = left->pdata[i];
-        ProgressPart part = progress_part(run->progress, workload->name, (double)i / left->len, (i + 1.0) / left->len);
-        if (!run_benchmark(&(Step){run, &design, benchmarks, workload, &part.progress}, picks, error))
-            return false;
-    }
-    return true;
+    const Step shared = {.run = run, .design = &design, .benchmarks = benchmarks, .picks = picks};
+    return study_visit(run, left, measure, &shared, error);
 }

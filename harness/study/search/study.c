@@ -22,9 +22,9 @@ gssize benchmarks_find(const Table *benchmarks, const char *workload)
     return -1;
 }
 
-static bool has_space(const Workload *workload, GError **error)
+static bool has_space(const Suite *suite, const Workload *workload, GError **error)
 {
-    g_autoptr(Tiled) tiled = tiled_new(&(StrategyRequest){.kernel = workload->kernel}, error);
+    g_autoptr(Tiled) tiled = tiled_new(&(StrategyRequest){.kernel = workload->kernel, .caches = suite->caches}, error);
     return tiled != NULL;
 }
 

@@ -102,8 +102,9 @@ static bool execute(Sweep *sweep, const char *phase, size_t point, GError **erro
     const double wall_seconds = clock_seconds() - start;
     const bool has_failed = verdict_is_failure(probe.verdict);
     if (has_failed && point == REFERENCE_POINT)
-        return fail_step(error, "the original of %s failed (%s): %s; it must give the same result every time",
-                         request->workload, verdict_name(probe.verdict), probe.detail);
+        return fail_original(error, probe.verdict,
+                             "the original of %s failed (%s): %s; it must give the same result every time",
+                             request->workload, verdict_name(probe.verdict), probe.detail);
 
     g_autoptr(Table) row = table_new(LOG_COLUMNS);
     table_add_row(row);
