@@ -40,24 +40,16 @@ char *report_folder(const char *results, const char *out)
     return g_build_filename(out, "plots", name, NULL);
 }
 
-static const char *manifest_fact(const Table *manifest, const char *key)
-{
-    for (size_t row = 0; row < table_row_count(manifest); row++)
-        if (g_str_equal(table_text(manifest, row, "key"), key))
-            return table_text(manifest, row, "value");
-    return "";
-}
-
 static Page *open_page(const Results *results)
 {
     g_autofree char *name = run_name(results->folder);
     g_autoptr(GString) subtitle = g_string_new(NULL);
     static const char *const keys[] = {"machine", "compiler", "cflags"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        if (*manifest_fact(results->manifest, keys[i]))
-            g_string_append_printf(subtitle, "%s · ", manifest_fact(results->manifest, keys[i]));
-    if (*manifest_fact(results->manifest, "profile"))
-        g_string_append_printf(subtitle, "%s profile · ", manifest_fact(results->manifest, "profile"));
+        if (*results_fact(results, keys[i]))
+            g_string_append_printf(subtitle, "%s · ", results_fact(results, keys[i]));
+    if (*results_fact(results, "profile"))
+        g_string_append_printf(subtitle, "%s profile · ", results_fact(results, "profile"));
     g_string_append_printf(subtitle, "run %s", name);
     bool has_one_suite = table_row_count(results->suites) == 1;
     return page_new(has_one_suite ? table_text(results->suites, 0, "title") : "Cache optimisations on trial",
@@ -171,7 +163,7 @@ bool report_write(const char *results_folder, const char *plots, Progress *progr
     g_autoptr(Results) results = results_read(results_folder, error);
     if (!results)
         return false;
-    const char *format = manifest_fact(results->manifest, "format");
+    const char *format = results_fact(results, "format");
     if (g_ascii_strtod(format, NULL) != (double)RESULTS_FORMAT)
         return fail_input(error,
                           "%s/manifest.csv: the format version is '%s', and this program reads %d; use the "

@@ -18,9 +18,7 @@ static const char *const kind_names[] = {
     NULL,
 };
 
-/* A run that was stopped early may not have written the table yet. */
-static Table *read_table(const Results *results, const char *name, const char *columns, const char *numbers,
-                         GError **error)
+Table *results_table(const Results *results, const char *name, const char *columns, const char *numbers, GError **error)
 {
     g_autofree char *path = g_build_filename(results->folder, name, NULL);
     g_autoptr(Table) table =
@@ -30,15 +28,15 @@ static Table *read_table(const Results *results, const char *name, const char *c
 
 static bool read_tables(Results *results, GError **error)
 {
-    results->suites = read_table(results, "suites.csv", SUITE_COLUMNS, "repeats,budget", error);
+    results->suites = results_table(results, "suites.csv", SUITE_COLUMNS, "repeats,budget", error);
     if (results->suites)
-        results->workloads = read_table(results, "workloads.csv", WORKLOAD_COLUMNS, "bytes,operations", error);
+        results->workloads = results_table(results, "workloads.csv", WORKLOAD_COLUMNS, "bytes,operations", error);
     if (results->workloads)
-        results->rules = read_table(results, "rules.csv", RULE_COLUMNS, "", error);
+        results->rules = results_table(results, "rules.csv", RULE_COLUMNS, "", error);
     if (results->rules)
-        results->failures = read_table(results, "failures.csv", FAILURE_COLUMNS, "", error);
+        results->failures = results_table(results, "failures.csv", FAILURE_COLUMNS, "", error);
     if (results->failures)
-        results->proposals = read_table(results, "proposals.csv", PROPOSAL_COLUMNS, "search_seconds", error);
+        results->proposals = results_table(results, "proposals.csv", PROPOSAL_COLUMNS, "search_seconds", error);
     if (!results->proposals)
         return false;
     for (size_t row = 0; row < table_row_count(results->proposals); row++) {
@@ -115,6 +113,14 @@ size_t results_size(const Results *results)
     for (size_t row = 0; row < table_row_count(results->workloads); row++)
         size += raw_bytes(results, row);
     return size;
+}
+
+const char *results_fact(const Results *results, const char *key)
+{
+    for (size_t row = 0; row < table_row_count(results->manifest); row++)
+        if (g_str_equal(table_text(results->manifest, row, "key"), key))
+            return table_text(results->manifest, row, "value");
+    return "";
 }
 
 bool results_write(const Results *results, const char *name, const Table *table, GError **error)

@@ -77,5 +77,13 @@ bool results_add_proposal(Results *results, const char *suite, const char *workl
 /* The source of a proposed variant. Fails if it is no longer what was stored. */
 char *results_proposal_text(const Results *results, size_t row, GError **error);
 
+/* A value of the manifest that results_read loaded; "" if it has none. */
+const char *results_fact(const Results *results, const char *key);
+
+/* Reads the table `name` in the folder, which must have `columns`, and numbers in those of `numbers`. It is empty if a
+ * run that was stopped early has not written it. */
+Table *results_table(const Results *results, const char *name, const char *columns, const char *numbers,
+                     GError **error);
+
 /* Writes a table under `name` in the folder. */
 bool results_write(const Results *results, const char *name, const Table *table, GError **error);

@@ -1,5 +1,7 @@
 #include "study/study.h"
 
+#include "base/process.h"
+#include "strategy/journal.h"
 #include "study/matrix/study.h"
 #include "study/search/study.h"
 
@@ -73,6 +75,33 @@ bool study_visit(const StudyRun *run, const GPtrArray *workloads,
     return true;
 }
 
+bool study_propose(const Visit *visit, const Strategy *strategy, GError **error)
+{
+    const StudyRun *run = visit->run;
+    const Workload *workload = visit->workload;
+    const Suite *suite = run->suite;
+    if (results_find_proposal(run->results, suite->name, workload->name, strategy->name) >= 0)
+        return true;
+    g_autofree char *key = results_key(suite->name, workload->name);
+    g_autoptr(TableLog) journal = journal_open(run->results->folder, error);
+    const StrategyRequest request = {.kernel = workload->kernel,
+                                     .trials = visit->trials,
+                                     .budget = suite->budget,
+                                     .seed = run->settings.seed,
+                                     .caches = suite->caches,
+                                     .progress = visit->progress,
+                                     .journal = journal,
+                                     .workload = key};
+    g_auto(Proposal) proposal = {0};
+    const double start = clock_seconds();
+    if (!journal || !strategy->propose(strategy, &request, &proposal, error))
+        return false;
+    g_autofree char *detail = proposal.detail;
+    proposal.detail = study_portable_text(workload, detail);
+    return results_add_proposal(run->results, suite->name, workload->name, strategy->name, &proposal,
+                                clock_seconds() - start, error);
+}
+
 void findings_clear(Findings *findings)
 {
     if (findings->text)
@@ -86,6 +115,13 @@ void study_section(const StudyReport *report)
     /* An only suite's title already heads the page. */
     const Table *suites = report->results->suites;
     page_section(report->page, table_row_count(suites) == 1 ? "Results" : table_text(suites, report->suite, "title"));
+}
+
+char *study_footnote(const StudyReport *report)
+{
+    const Table *suites = report->results->suites;
+    return g_strdup_printf("By the clock, %s paired rounds. %s", table_text(suites, report->suite, "repeats"),
+                           table_text(suites, report->suite, "note"));
 }
 
 void study_finding(const StudyReport *report, const char *topic, const char *format, ...)

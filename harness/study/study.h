@@ -69,11 +69,17 @@ bool study_visit(const StudyRun *run, const GPtrArray *workloads,
                  bool (*measure)(const Visit *visit, const void *data, GError **error), const void *data,
                  GError **error);
 
+/* Stores the strategy's proposal for the workload, unless the results have it. */
+bool study_propose(const Visit *visit, const Strategy *strategy, GError **error);
+
 /* The text with the kernel's file cited by its name alone, so that results do not depend on this machine's folders. */
 char *study_portable_text(const Workload *workload, const char *text);
 
 /* Starts the suite's section of the page. */
 void study_section(const StudyReport *report);
+
+/* For the foot of a figure of comparisons. */
+char *study_footnote(const StudyReport *report);
 
 /* Each says one thing, on the page and on the terminal. */
 void study_finding(const StudyReport *report, const char *topic, const char *format, ...) G_GNUC_PRINTF(3, 4);

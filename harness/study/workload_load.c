@@ -9,7 +9,7 @@ enum { PREPROCESS_SECONDS = 60 };
 
 /* Compilers need the bundled kernels and their headers as files. The folder is named after its contents, so it is the
  * same when a run resumes, and programs of different versions can share it. */
-static char *unpack_bundled(const char *name, GError **error)
+char *bundled_unpack(const char *name, GError **error)
 {
     g_auto(GStrv) resources = resource_list(BUNDLED_KERNELS);
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
@@ -82,7 +82,7 @@ static void reload(Workload *workload, KernelRequest request, char *text, GError
 bool workload_load(Workload *workload, const Toolchain *toolchain, GError **error)
 {
     if (!workload->path)
-        workload->path = unpack_bundled(workload->file + strlen(BUNDLED), error);
+        workload->path = bundled_unpack(workload->file + strlen(BUNDLED), error);
     if (!workload->path)
         return false;
     const KernelRequest request = {

@@ -17,10 +17,11 @@ GStrv entry_words(const char *path, const IniEntry *entry, GError **error)
     return words;
 }
 
-static bool find_file(const char *suite_path, Workload *workload, GError **error)
+/* `path` stays NULL for a bundled file. */
+static bool find_file(const char *suite_path, const char *file, char **path, GError **error)
 {
-    if (g_str_has_prefix(workload->file, BUNDLED)) {
-        g_autofree char *resource = g_strconcat(BUNDLED_KERNELS, workload->file + strlen(BUNDLED), NULL);
+    if (g_str_has_prefix(file, BUNDLED)) {
+        g_autofree char *resource = g_strconcat(BUNDLED_KERNELS, file + strlen(BUNDLED), NULL);
         if (resource_text(resource))
             return true;
         g_auto(GStrv) all = resource_list(BUNDLED_KERNELS);
@@ -28,17 +29,24 @@ static bool find_file(const char *suite_path, Workload *workload, GError **error
         for (size_t i = 0; all[i]; i++)
             if (g_str_has_suffix(all[i], ".c"))
                 g_string_append_printf(names, " %s", all[i] + strlen(BUNDLED_KERNELS));
-        return fail_at(error, suite_path, workload->line, "there is no %s; choose from%s", workload->file, names->str);
+        return fail_input(error, "there is no %s; choose from%s", file, names->str);
     }
     g_autofree char *folder = g_path_get_dirname(suite_path);
     g_autofree char *real_folder = realpath(folder, NULL);
-    workload->path = g_canonicalize_filename(workload->file, real_folder);
-    if (g_file_test(workload->path, G_FILE_TEST_IS_REGULAR))
-        return true;
-    return fail_at(error, suite_path, workload->line,
-                   "there is no file %s; give a path from the suite's folder, in quotes if it has spaces, or "
-                   "bundled:NAME.c",
-                   workload->path);
+    *path = g_canonicalize_filename(file, real_folder);
+    return g_file_test(*path, G_FILE_TEST_IS_REGULAR) ||
+           fail_input(error,
+                      "there is no file %s; give a path from the suite's folder, in quotes if it has spaces, or "
+                      "bundled:NAME.c",
+                      *path);
+}
+
+char *source_path(const char *suite_path, const char *file, GError **error)
+{
+    g_autofree char *path = NULL;
+    if (!find_file(suite_path, file, &path, error))
+        return NULL;
+    return path ? g_steal_pointer(&path) : bundled_unpack(file + strlen(BUNDLED), error);
 }
 
 /* The settings of `common` that `own` does not replace, then those of `own`. */
@@ -242,10 +250,9 @@ bool workloads_add(Suite *suite, const IniEntry *entry, Profile profile, GError 
     if (!words)
         return false;
     source.file = g_strdup(words[0]);
-    if (!find_file(suite->path, &source, error))
-        return false;
     g_autoptr(GHashTable) given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    const bool is_sound = add_line(&(Line){suite, entry, &source, given}, words + 1, profile, error);
+    const bool is_sound = find_file(suite->path, source.file, &source.path, error) &&
+                          add_line(&(Line){suite, entry, &source, given}, words + 1, profile, error);
     if (!is_sound)
         g_prefix_error(error, "%s:%u: ", suite->path, entry->line);
     return is_sound;

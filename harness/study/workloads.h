@@ -14,6 +14,12 @@ GStrv entry_words(const char *path, const IniEntry *entry, GError **error);
 bool workloads_add(Suite *suite, const IniEntry *entry, Profile profile, GError **error);
 void workload_clear(void *workload);
 
+/* Where a further file is that a workload's line names, as it names its kernel's. The error has no file and line. */
+char *source_path(const char *suite_path, const char *file, GError **error);
+
+/* Puts the bundled kernels on disk, and returns the path of this one. */
+char *bundled_unpack(const char *name, GError **error);
+
 /* Sets the kernel and the checksum. */
 bool workload_load(Workload *workload, const Toolchain *toolchain, GError **error);
 

@@ -28,12 +28,6 @@ static HeatCell heat_cell(const Cell *cell)
     return heat;
 }
 
-static char *footnote(const Matrix *matrix, const StudyReport *report)
-{
-    return g_strdup_printf("By the clock, %u paired rounds. %s", matrix->repeats,
-                           table_text(report->results->suites, report->suite, "note"));
-}
-
 bool matrix_draw(const Matrix *matrix, const StudyReport *report, const char *title, const char *description,
                  GError **error)
 {
@@ -46,7 +40,7 @@ bool matrix_draw(const Matrix *matrix, const StudyReport *report, const char *ti
         for (size_t column = 0; column < matrix->columns; column++)
             cells[(row * matrix->columns) + column] = heat_cell(&matrix->rows[row].cells[column]);
     }
-    g_autofree char *note = footnote(matrix, report);
+    g_autofree char *note = study_footnote(report);
     const HeatMap map = {
         .caption = {title, "Median and 95% interval. Blue is faster, orange slower and grey inconclusive.", note},
         .scale_title = "speedup (original's time / variant's time)",
@@ -198,7 +192,7 @@ bool matrix_report(const StudyReport *report, GError **error)
 {
     const Table *suites = report->results->suites;
     g_autoptr(Matrix) matrix = matrix_new(report->results, table_text(suites, report->suite, "suite"), NULL);
-    g_autofree char *note = footnote(matrix, report);
+    g_autofree char *note = study_footnote(report);
     const Section section = {matrix, report, note};
     matrix_findings(matrix, report);
     add_introduction(&section);

@@ -1,43 +1,16 @@
 #include "study/matrix/study.h"
 
-#include "base/process.h"
-#include "strategy/journal.h"
-
 /* Roughly the share of a workload's time that goes to the strategies; the comparison takes the rest. */
 #define SEARCH_SHARE 0.5
 
-/* Asks each strategy that has not answered yet. */
 static bool gather_proposals(const Visit *visit, GError **error)
 {
-    const StudyRun *run = visit->run;
-    const Workload *workload = visit->workload;
-    const Suite *suite = run->suite;
-    g_autofree char *key = results_key(suite->name, workload->name);
-    g_autoptr(TableLog) journal = journal_open(run->results->folder, error);
-    if (!journal)
-        return false;
-    for (guint i = 0; i < suite->strategies->len; i++) {
-        const Strategy *strategy = g_array_index(suite->strategies, const Strategy *, i);
-        if (results_find_proposal(run->results, suite->name, workload->name, strategy->name) >= 0)
-            continue;
-        double share = SEARCH_SHARE / suite->strategies->len;
+    const GArray *strategies = visit->run->suite->strategies;
+    const double share = SEARCH_SHARE / strategies->len;
+    for (guint i = 0; i < strategies->len; i++) {
+        const Strategy *strategy = g_array_index(strategies, const Strategy *, i);
         ProgressPart part = progress_part(visit->progress, strategy->name, i * share, (i + 1) * share);
-        const StrategyRequest request = {.kernel = workload->kernel,
-                                         .trials = visit->trials,
-                                         .budget = suite->budget,
-                                         .seed = run->settings.seed,
-                                         .caches = suite->caches,
-                                         .progress = &part.progress,
-                                         .journal = journal,
-                                         .workload = key};
-        g_auto(Proposal) proposal = {0};
-        double start = clock_seconds();
-        if (!strategy->propose(strategy, &request, &proposal, error))
-            return false;
-        g_autofree char *detail = proposal.detail;
-        proposal.detail = study_portable_text(workload, detail);
-        if (!results_add_proposal(run->results, suite->name, workload->name, strategy->name, &proposal,
-                                  clock_seconds() - start, error))
+        if (!study_propose(&(Visit){visit->run, visit->workload, visit->trials, &part.progress}, strategy, error))
             return false;
     }
     return true;
