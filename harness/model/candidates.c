@@ -1,6 +1,7 @@
 #include "model/candidates.h"
 
 #include "model/footprint.h"
+#include "model/stream_candidates.h"
 
 #include <gsl/gsl_errno.h>
 #include <gsl/gsl_permutation.h>
@@ -14,6 +15,9 @@ enum {
     LEAST_TILE = 32,
     LEAST_STREAMED_TILE = 256, /* of an innermost loop: shorter runs defeat the hardware's prefetchers */
 };
+
+/* Of a loop's time, what is left when its outputs need not be read first. */
+static const double STREAMED_SHARE = 0.75;
 
 typedef struct {
     const Setting *setting;
@@ -51,7 +55,8 @@ static void start_build(Listing *listing)
 static void add(Listing *listing, const Transform *transform, const Lanes *lanes)
 {
     const Candidate candidate = {*transform, listing->families, listing->builds - 1,
-                                 cost_cycles(listing->setting, transform, lanes)};
+                                 cost_cycles(listing->setting, transform, lanes) *
+                                     (transform->streamed ? STREAMED_SHARE : 1)};
     g_array_append_val(g_ptr_array_index(listing->family, listing->family->len - 1), candidate);
 }
 
@@ -296,6 +301,24 @@ static bool stores_along(const Band *band, unsigned loop)
     return false;
 }
 
+/* A family for each loop that can be the innermost of non-temporal stores, with a build for each of their options. */
+static void add_streaming_families(Listing *listing)
+{
+    const Band *band = listing->band;
+    g_autofree Lanes *lanes = g_new(Lanes, band->operands->len);
+    for (unsigned loop = 0; loop < band->loops; loop++) {
+        g_autoptr(GArray) transforms = stream_candidates(listing->setting, loop);
+        for (unsigned t = 0; t < transforms->len; t++) {
+            const Transform *transform = &g_array_index(transforms, Transform, t);
+            for (unsigned o = 0; o < band->operands->len && transform->vectors > 0; o++)
+                lanes[o] = lanes_of(band, transform, g_ptr_array_index(band->operands, o));
+            start_build(listing);
+            add(listing, transform, lanes);
+        }
+        end_family(listing);
+    }
+}
+
 GArray *band_candidates(const Setting *setting)
 {
     const Band *band = setting->band;
@@ -317,5 +340,6 @@ GArray *band_candidates(const Setting *setting)
         }
     }
     add_scalar_families(&listing);
+    add_streaming_families(&listing);
     return listing.candidates;
 }

@@ -118,3 +118,11 @@ bool caches_parse(const char *text, Caches *caches, GError **error)
                       "or choose from %s",
                       text, names->str);
 }
+
+double caches_total_bytes(const Caches *caches)
+{
+    double bytes = 0;
+    for (unsigned level = 0; level < caches->levels; level++)
+        bytes += (double)caches->data[level].bytes;
+    return bytes;
+}

@@ -17,6 +17,9 @@ typedef struct {
     CacheLevel instruction;            /* L1; 0 bytes if unknown */
 } Caches;
 
+/* Of all the data levels together. */
+double caches_total_bytes(const Caches *caches);
+
 /* "48K:12:64,1M:16:64", the spelling of --cache; empty if there are no levels. */
 char *caches_format(const Caches *caches);
 

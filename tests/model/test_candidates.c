@@ -62,6 +62,20 @@ static void a_product_gets_the_same_roles_in_any_order(void **state)
     }
 }
 
+static void only_outputs_that_outgrow_the_caches_are_streamed(void **state)
+{
+    (void)state;
+    g_auto(Nest) copy = nest_of("ij", "R[j][i] = 2 * P[j][i];");
+    g_autofree char *large = favourite(&copy);
+    assert_contains(large, "order j i; R streamed in whole lines");
+    copy.setting.caches.data[1].bytes = 8 << 20;
+    g_autofree char *small = favourite(&copy);
+    assert_lacks(small, "streamed");
+    g_auto(Nest) update = nest_of("ij", "R[j][i] += P[j][i];");
+    g_autofree char *in_place = favourite(&update);
+    assert_lacks(in_place, "streamed");
+}
+
 static void a_recurrence_leaves_only_the_original(void **state)
 {
     (void)state;
@@ -85,6 +99,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_product_gets_the_same_roles_in_any_order),
+        cmocka_unit_test(only_outputs_that_outgrow_the_caches_are_streamed),
         cmocka_unit_test(a_recurrence_leaves_only_the_original),
         cmocka_unit_test(footprints_count_whole_lines),
     };

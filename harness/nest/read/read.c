@@ -103,9 +103,9 @@ static void free_refusal(void *data)
     g_free(refusal);
 }
 
-Function *function_read(const ReadRequest *request, GError **error)
+/* Takes the source, which may be NULL. */
+static Function *function_of(Source *source)
 {
-    Source *source = source_new(request, error);
     if (!source)
         return NULL;
     const Node *root = syntax_node(source->syntax, 0);
@@ -122,6 +122,39 @@ Function *function_read(const ReadRequest *request, GError **error)
     Finder finder = {.function = function};
     find_inside(&finder, source->syntax->body);
     return function;
+}
+
+Function *function_read(const ReadRequest *request, GError **error)
+{
+    return function_of(source_new(request, error));
+}
+
+static bool is_wanted(CXCursor function, const char *wanted)
+{
+    g_autofree char *name = cursor_name(function);
+    return wanted ? g_str_equal(name, wanted) : cursor_has_loop(function);
+}
+
+GPtrArray *functions_read(const ReadRequest *request, GError **error)
+{
+    g_autoptr(Unit) unit = unit_parse(request, error);
+    if (!unit || !unit_check(unit, error))
+        return NULL;
+    g_autoptr(GPtrArray) functions = g_ptr_array_new_with_free_func((GDestroyNotify)function_free);
+    for (unsigned f = 0; f < unit->functions->len; f++) {
+        const CXCursor cursor = g_array_index(unit->functions, CXCursor, f);
+        const bool is_last_chance = !request->function && functions->len == 0 && f + 1 == unit->functions->len;
+        if (!is_wanted(cursor, request->function) && !is_last_chance)
+            continue;
+        Function *function = function_of(source_of(unit, cursor, error));
+        if (!function)
+            return NULL;
+        g_ptr_array_add(functions, function);
+    }
+    CXCursor none;
+    if (functions->len == 0 && !unit_choose(unit, request->function, NULL, &none, error))
+        return NULL;
+    return g_steal_pointer(&functions);
 }
 
 void function_free(Function *function)

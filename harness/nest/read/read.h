@@ -15,3 +15,7 @@ typedef struct {
 Function *function_read(const ReadRequest *request, GError **error);
 void function_free(Function *function);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Function, function_free)
+
+/* The function that the request names, or else all that have loops, in the file's order; main is one like any other.
+ * There is at least one, be it without loops. The array frees them. */
+GPtrArray *functions_read(const ReadRequest *request, GError **error);

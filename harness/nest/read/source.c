@@ -221,6 +221,11 @@ Source *source_new(const ReadRequest *request, GError **error)
     CXCursor function;
     if (!unit || !unit_check(unit, error) || !unit_choose(unit, request->function, request->helper, &function, error))
         return NULL;
+    return source_of(unit, function, error);
+}
+
+Source *source_of(Unit *unit, CXCursor function, GError **error)
+{
     Syntax *syntax = syntax_new(unit, function, error);
     if (!syntax)
         return NULL;
@@ -230,7 +235,7 @@ Source *source_new(const ReadRequest *request, GError **error)
                        .tokens = g_array_new(false, false, sizeof(Token)),
                        .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                        .strings = g_string_chunk_new(1024)};
-    source->unit = g_steal_pointer(&unit);
+    source->unit = g_rc_box_acquire(unit);
     read_tokens(source);
     mark_skipped(source);
     read_words(source);

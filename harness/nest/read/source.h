@@ -21,6 +21,7 @@ typedef struct Source {
 } Source;
 
 Source *source_new(const ReadRequest *request, GError **error);
+Source *source_of(Unit *unit, CXCursor function, GError **error); /* shares the unit */
 void source_free(Source *source);
 
 /* The first token that starts at or after a byte, and the last that starts before it. NULL at the function's ends. */

@@ -105,7 +105,7 @@ static enum CXChildVisitResult follow_calls(CXCursor cursor, CXCursor parent G_G
     return CXChildVisit_Continue;
 }
 
-static bool is_in_region(const Function *function, const Node *node)
+bool node_is_in_region(const Function *function, const Node *node)
 {
     for (unsigned r = 0; r < function->regions->len; r++) {
         const Origin *origin = ((const Region *)function->regions->pdata[r])->origin;
@@ -131,7 +131,7 @@ static bool leads_nowhere(const Node *use)
 static bool is_only_in_regions(const Function *function, const Declared *declared)
 {
     for (unsigned u = 0; u < declared->uses->len; u++)
-        if (!is_in_region(function, declared->uses->pdata[u]) && !leads_nowhere(declared->uses->pdata[u]))
+        if (!node_is_in_region(function, declared->uses->pdata[u]) && !leads_nowhere(declared->uses->pdata[u]))
             return false;
     return true;
 }
@@ -148,7 +148,7 @@ static bool may_be_written(const Function *function, const Symbol *symbol)
     for (unsigned u = 0; u < symbol->declared->uses->len; u++) {
         const Node *use = symbol->declared->uses->pdata[u];
         const Node *element = node_element(use);
-        if (!is_in_region(function, use) && (element ? node_use(element) != USE_READ : !leads_nowhere(use)))
+        if (!node_is_in_region(function, use) && (element ? node_use(element) != USE_READ : !leads_nowhere(use)))
             return true;
     }
     return false;
@@ -236,7 +236,7 @@ unsigned symbol_rows_elsewhere(const Valuation *valuation, const Symbol *symbol,
 {
     for (unsigned u = 0; u < symbol->declared->uses->len; u++) {
         const Node *use = symbol->declared->uses->pdata[u];
-        if (is_in_region(valuation->function, use) || leads_nowhere(use))
+        if (node_is_in_region(valuation->function, use) || leads_nowhere(use))
             continue;
         const Range range = rows_of_use(valuation, use);
         if (!range.is_known)

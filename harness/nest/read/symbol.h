@@ -36,6 +36,8 @@ bool signature_read(const ReadRequest *request, Signature *signature, GError **e
 /* The declared length of a dimension. Unknown for a pointer's first. */
 Range symbol_extent(const Valuation *valuation, const Symbol *symbol, unsigned dimension);
 
+bool node_is_in_region(const Function *function, const struct Node *node);
+
 /* The symbol as an array of a region, or NULL if the region does not use it. */
 const Array *symbol_in_region(const Symbol *symbol, const Region *region);
 

@@ -143,7 +143,7 @@ static bool run_parser(Unit *unit, const char *const *cflags, bool with_target)
 
 Unit *unit_parse(const ReadRequest *request, GError **error)
 {
-    g_autoptr(Unit) unit = g_new0(Unit, 1);
+    g_autoptr(Unit) unit = g_rc_box_new0(Unit);
     unit->path = g_strdup(request->path);
     unit->text = g_strdup(request->text);
     unit->length = request->text ? strlen(request->text) : 0;
@@ -159,16 +159,20 @@ Unit *unit_parse(const ReadRequest *request, GError **error)
     return g_steal_pointer(&unit);
 }
 
-void unit_free(Unit *unit)
+static void unit_clear(void *box)
 {
-    if (!unit)
-        return;
+    Unit *unit = box;
     clang_disposeTranslationUnit(unit->parsed);
     clang_disposeIndex(unit->index);
     g_array_unref(unit->functions);
     g_free(unit->text);
     g_free(unit->path);
-    g_free(unit);
+}
+
+void unit_free(Unit *unit)
+{
+    if (unit)
+        g_rc_box_release_full(unit, unit_clear);
 }
 
 static enum CXChildVisitResult stop_at_loop(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
@@ -179,10 +183,15 @@ static enum CXChildVisitResult stop_at_loop(CXCursor cursor, CXCursor parent G_G
     return is_loop ? CXChildVisit_Break : CXChildVisit_Recurse;
 }
 
+bool cursor_has_loop(CXCursor cursor)
+{
+    return clang_visitChildren(cursor, stop_at_loop, NULL) != 0;
+}
+
 /* How strongly a function suggests that it is the kernel: by having loops, and more so by `#pragma scop`. */
 static int promise(const Unit *unit, CXCursor function)
 {
-    if (!clang_visitChildren(function, stop_at_loop, NULL))
+    if (!cursor_has_loop(function))
         return 0;
     const CXSourceRange extent = clang_getCursorExtent(function);
     unsigned begin = 0;

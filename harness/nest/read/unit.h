@@ -16,7 +16,7 @@ typedef struct {
     GArray *functions; /* CXCursor: those that the file itself defines */
 } Unit;
 
-/* Succeeds on a file with compile errors too, of which libclang keeps what it can. */
+/* Succeeds on a file with compile errors too, of which libclang keeps what it can. A unit is a GRcBox. */
 Unit *unit_parse(const ReadRequest *request, GError **error);
 void unit_free(Unit *unit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unit, unit_free)
@@ -33,3 +33,4 @@ bool unit_offset(const Unit *unit, CXSourceLocation location, unsigned *offset);
 char *string_take(CXString string);
 char *cursor_name(CXCursor cursor);
 unsigned cursor_line(CXCursor cursor);
+bool cursor_has_loop(CXCursor cursor);
