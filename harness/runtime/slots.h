@@ -99,9 +99,12 @@ static inline uint64_t checksum_add(uint64_t checksum, const unsigned char *data
 {
     uint64_t lanes[8] = {0}, words[8];
     for (; bytes >= sizeof words; data += sizeof words, bytes -= sizeof words) {
-        memcpy(words, data, sizeof words);
-        for (int i = 0; i < 8; i++)
-            lanes[i] = scramble(lanes[i] + words[i] + 1);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 8; i++) {
+            uint64_t word;
+            memcpy(&word, data + i * sizeof word, sizeof word);
+            lanes[i] = scramble(lanes[i] + word + 1);
+        }
     }
     memset(words, 0, sizeof words);
     memcpy(words, data, bytes);
