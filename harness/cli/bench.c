@@ -110,7 +110,7 @@ static bool open_commands(Bench *bench, const TrialSettings *settings, GError **
     for (unsigned i = 0; i < bench->count; i++)
         bench->variants[i].command = bench->commands[i];
     const ProgramRequest run = options_program(&bench->options);
-    const CommandRequest request = {run.stdin_path, run.outputs, run.ignore};
+    const CommandRequest request = {run.stdin_path, run.outputs, run.ignore, NULL};
     bench->trials = trials_open_command(bench->commands[0], &request, settings, output_progress(), error);
     return bench->trials != NULL;
 }

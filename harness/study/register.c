@@ -29,21 +29,33 @@ static void add_suite(Table *table, const Suite *suite)
     add_own(table, suite->study->keys, suite->keys);
 }
 
-static void add_workload(Table *table, const Suite *suite, const Workload *workload)
+static void describe_kernel(Table *table, const Workload *workload)
 {
     const Kernel *kernel = workload->kernel;
-    table_add_row(table);
-    table_set_text(table, "suite", suite->name);
-    table_set_text(table, "workload", workload->name);
-    table_set_text(table, "file", workload->file);
     table_set_text(table, "function", kernel->function->name);
     table_set_text(table, "init", kernel->init);
     table_set_text(table, "settings", kernel->settings);
     table_set_integer(table, "bytes", (gint64)kernel->bytes);
     table_set_number(table, "operations", kernel->operations > 0 ? kernel->operations : NAN);
-    table_set_text(table, "checksum", workload->checksum);
     table_add_column(table, "order");
     table_set_text(table, "order", workload->order);
+}
+
+static void describe_program(Table *table, const Workload *workload)
+{
+    table_set_text(table, "settings", workload->set);
+    table_add_column(table, "skipped");
+    table_set_text(table, "skipped", workload->skipped);
+}
+
+static void add_workload(Table *table, const Suite *suite, const Workload *workload)
+{
+    table_add_row(table);
+    table_set_text(table, "suite", suite->name);
+    table_set_text(table, "workload", workload->name);
+    table_set_text(table, "file", workload->file);
+    table_set_text(table, "checksum", workload->checksum);
+    (workload->kernel ? describe_kernel : describe_program)(table, workload);
     add_own(table, suite->study->flags, workload->flags);
 }
 
@@ -73,6 +85,9 @@ static bool check_row(const Results *results, const Table *stored, size_t row, c
     if (match == table_row_count(wanted))
         return fail_input(error, "%s: this run has results of %s, which the suite no longer lists; " WAY_OUT,
                           results->folder, name);
+    if (*table_text(wanted, match, "skipped"))
+        return fail_input(error, "%s: this run has results of %s, which cannot be built now: %s", results->folder, name,
+                          table_text(wanted, match, "skipped"));
     for (size_t i = 0; i < table_column_count(wanted); i++) {
         const char *column = table_column_name(wanted, i);
         const char *before = table_text(stored, row, column);

@@ -144,6 +144,17 @@ static void find_failed_originals(const StudyReport *report)
     }
 }
 
+static void find_skipped(const StudyReport *report)
+{
+    const Table *workloads = report->results->workloads;
+    for (size_t row = 0; row < table_row_count(workloads); row++)
+        if (*table_text(workloads, row, "skipped") &&
+            g_str_equal(table_text(workloads, row, "suite"),
+                        table_text(report->results->suites, report->suite, "suite")))
+            study_finding(report, "Skipped", "%s is left out: %s.", table_text(workloads, row, "workload"),
+                          table_text(workloads, row, "skipped"));
+}
+
 static bool add_studies(StudyReport *report, GError **error)
 {
     const Table *suites = report->results->suites;
@@ -152,6 +163,7 @@ static bool add_studies(StudyReport *report, GError **error)
         if (!study)
             g_prefix_error(error, "%s/suites.csv:%u: ", report->results->folder, table_line(suites, report->suite));
         find_failed_originals(report);
+        find_skipped(report);
         if (!study || !study->report(report, error))
             return false;
     }

@@ -1,5 +1,6 @@
 #include "study/study.h"
 
+#include "base/files.h"
 #include "base/process.h"
 #include "strategy/journal.h"
 #include "study/matrix/study.h"
@@ -33,6 +34,12 @@ Trials *study_open_trials(const StudyRun *run, const Workload *workload, Progres
 
 char *study_portable_text(const Workload *workload, const char *text)
 {
+    if (workload->program) {
+        g_autofree char *scratch = g_regex_escape_string(scratch_folder(NULL), -1);
+        g_autofree char *pattern = g_strconcat(scratch, "/[^\\s']*", NULL);
+        g_autoptr(GRegex) executable = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+        return g_regex_replace_literal(executable, text, -1, 0, workload->name, 0, NULL);
+    }
     g_autofree char *name = g_path_get_basename(workload->path);
     GString *portable = g_string_new(text);
     g_string_replace(portable, workload->path, name, 0);
@@ -61,9 +68,9 @@ bool study_visit(const StudyRun *run, const GPtrArray *workloads,
         const Workload *workload = workloads->pdata[i];
         ProgressPart part = progress_part(run->progress, workload->name, i / count, (i + 1) / count);
         g_autoptr(GError) cause = NULL;
-        g_autoptr(Trials) trials = study_open_trials(run, workload, &part.progress, &cause);
+        g_autoptr(Trials) trials = workload->kernel ? study_open_trials(run, workload, &part.progress, &cause) : NULL;
         const Visit visit = {run, workload, trials, &part.progress};
-        if (trials && measure(&visit, data, &cause))
+        if (!cause && measure(&visit, data, &cause))
             continue;
         if (cause->domain != ORIGINAL_ERROR) {
             g_propagate_error(error, g_steal_pointer(&cause));

@@ -36,6 +36,7 @@ typedef struct {
 struct Study {
     const char *name;
     bool has_strategies;     /* takes the key `strategies` for members of the registry */
+    bool has_programs;       /* its workloads are whole programs, not kernels */
     const StudyKey *keys;    /* of its own, in [suite] and the profiles' sections; may be NULL */
     const StudyKey *flags;   /* of its own, on a workload's line and without the dashes; may be NULL */
     const Measure *measures; /* for the rules of claims; may be NULL */
@@ -59,7 +60,7 @@ Trials *study_open_trials(const StudyRun *run, const Workload *workload, Progres
 typedef struct {
     const StudyRun *run;
     const Workload *workload;
-    Trials *trials;
+    Trials *trials;     /* a kernel's; a program's depend on how the study builds it */
     Progress *progress; /* this workload's share of the run's */
 } Visit;
 

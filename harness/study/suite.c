@@ -234,9 +234,8 @@ static Suite *suite_parse(const char *path, const char *text, Profile profile, G
     }
     if (suite->workloads->len == 0) {
         fail_at(error, path, 1,
-                "the suite has no workloads under the %s profile; add [workloads] and a line such as mine = mine.c "
-                "--set n=300",
-                profile_name(profile));
+                "the suite has no workloads under the %s profile; add [workloads] and a line such as mine = mine.c %s",
+                profile_name(profile), study->has_programs ? "--run 'ARGS'" : "--set n=300");
         return NULL;
     }
     if (study->has_strategies && suite->strategies->len == 0)
@@ -261,8 +260,12 @@ static void fail_unknown(const char *source, GError **error)
 Suite *suite_read(const char *source, Profile profile, GError **error)
 {
     g_autofree char *resource = g_strconcat(BUNDLED_FOLDER, source, EXTENSION, NULL);
-    if (resource_text(resource))
-        return suite_parse(resource, resource_text(resource), profile, error);
+    if (resource_text(resource)) {
+        Suite *suite = suite_parse(resource, resource_text(resource), profile, error);
+        if (suite)
+            suite->is_bundled = true;
+        return suite;
+    }
     if (!g_file_test(source, G_FILE_TEST_EXISTS)) {
         fail_unknown(source, error);
         return NULL;
@@ -275,7 +278,8 @@ bool suite_load_kernels(Suite *suite, const Toolchain *toolchain, GError **error
 {
     for (guint i = 0; i < suite->workloads->len; i++) {
         Workload *workload = &g_array_index(suite->workloads, Workload, i);
-        if (!workload_load(workload, toolchain, error) ||
+        if (!(suite->study->has_programs ? workload_load_program(suite, workload, toolchain, error)
+                                         : workload_load(workload, toolchain, error)) ||
             (suite->study->accepts && !suite->study->accepts(suite, workload, error))) {
             g_prefix_error(error, "%s:%u: ", suite->path, workload->line);
             return false;

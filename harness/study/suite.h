@@ -2,6 +2,7 @@
 #pragma once
 
 #include "strategy/strategy.h"
+#include "workload/program.h"
 
 typedef enum { PROFILE_SMOKE, PROFILE_STANDARD, PROFILE_PAPER, PROFILE_COUNT } Profile;
 
@@ -20,6 +21,12 @@ typedef struct {
     GHashTable *flags;     /* the study's own: name -> value or NULL */
     Kernel *kernel;        /* these two come with suite_load_kernels */
     char *checksum;        /* of the source and its headers */
+
+    /* In a study of programs, `file` lists the sources, `set` is the rest of the line, and there is no kernel. */
+    GHashTable *given; /* the line's flags under the chosen profile: name -> value or NULL */
+    GStrv sources;
+    Program *program; /* comes with suite_load_kernels; or else */
+    char *skipped;    /* why not: what is missing, and how to get it */
 } Workload;
 
 typedef struct {
@@ -47,7 +54,8 @@ typedef struct Suite {
     GHashTable *workload_names; /* a set: those of every profile */
     GHashTable *keys;           /* the study's own: name -> value or NULL */
     GArray *claims;             /* Claim */
-    bool is_reduced;            /* the suite scales by profile, and this is not the paper's */
+    bool is_bundled;
+    bool is_reduced; /* the suite scales by profile, and this is not the paper's */
 } Suite;
 
 /* `source` is a file, or the name of a bundled suite. What is said of other profiles is checked too. */
@@ -55,7 +63,8 @@ Suite *suite_read(const char *source, Profile profile, GError **error);
 void suite_free(Suite *suite);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suite, suite_free)
 
-/* Parses every workload's kernel. An error names the suite's line too. The toolchain must outlive the suite. */
+/* Loads every workload's kernel or program. An error names the suite's line too. The toolchain must outlive the suite.
+ */
 bool suite_load_kernels(Suite *suite, const Toolchain *toolchain, GError **error);
 
 /* The name with a hyphen for all but letters, digits and _ . + and with an x before any other start. */

@@ -27,7 +27,7 @@ static bool find_file(const char *suite_path, const char *file, char **path, GEr
         g_auto(GStrv) all = resource_list(BUNDLED_KERNELS);
         g_autoptr(GString) names = g_string_new(NULL);
         for (size_t i = 0; all[i]; i++)
-            if (g_str_has_suffix(all[i], ".c"))
+            if (!g_str_has_suffix(all[i], ".h"))
                 g_string_append_printf(names, " %s", all[i] + strlen(BUNDLED_KERNELS));
         return fail_input(error, "there is no %s; choose from%s", file, names->str);
     }
@@ -47,6 +47,21 @@ char *source_path(const char *suite_path, const char *file, GError **error)
     if (!find_file(suite_path, file, &path, error))
         return NULL;
     return path ? g_steal_pointer(&path) : bundled_unpack(file + strlen(BUNDLED), error);
+}
+
+/* Takes the words before the first flag, and returns the rest; NULL after an error. */
+static GStrv take_sources(const Suite *suite, GStrv words, Workload *workload, GError **error)
+{
+    if (!suite->study->has_programs) {
+        workload->file = g_strdup(words[0]);
+        return find_file(suite->path, workload->file, &workload->path, error) ? words + 1 : NULL;
+    }
+    g_autoptr(GStrvBuilder) sources = g_strv_builder_new();
+    for (; *words && **words != '-'; words++)
+        g_strv_builder_add(sources, *words);
+    workload->sources = g_strv_builder_end(sources);
+    workload->file = words_quote(words_of(workload->sources));
+    return words;
 }
 
 /* The settings of `common` that `own` does not replace, then those of `own`. */
@@ -83,8 +98,7 @@ static bool is_disjoint(const char *value, GError **error)
            fail_input(error, "write --arrays disjoint, or remove the flag");
 }
 
-/* Those that every study has. */
-static const StudyKey common_flags[] = {
+static const StudyKey kernel_flags[] = {
     {.name = "function"},
     {.name = "init"},
     {.name = "set"},
@@ -94,6 +108,24 @@ static const StudyKey common_flags[] = {
     {0},
 };
 
+static const StudyKey program_flags[] = {
+    {.name = "compile-commands"},
+    {.name = "cflags"},
+    {.name = "libs"},
+    {.name = "run"},
+    {.name = "stdin"},
+    {.name = "output"},
+    {.name = "ignore"},
+    {.name = "package"},
+    {"only", NULL, are_profiles},
+    {0},
+};
+
+static const StudyKey *common_flags(const Study *study)
+{
+    return study->has_programs ? program_flags : kernel_flags;
+}
+
 /* Whether it is a flag's name, bare or with a profile's after it. */
 static bool is_flag(const Study *study, const char *name)
 {
@@ -102,7 +134,7 @@ static bool is_flag(const Study *study, const char *name)
     Profile profile;
     if (dash && profile_parse(dash + 1, &profile, NULL))
         *dash = '\0';
-    return key_find(common_flags, bare) || key_find(study->flags, bare);
+    return key_find(common_flags(study), bare) || key_find(study->flags, bare);
 }
 
 static bool fail_flag(const Study *study, const char *word, GError **error)
@@ -110,6 +142,12 @@ static bool fail_flag(const Study *study, const char *word, GError **error)
     g_autoptr(GString) own = g_string_new(NULL);
     for (const StudyKey *flag = study->flags; flag && flag->name; flag++)
         g_string_append_printf(own, "--%s, ", flag->name);
+    if (study->has_programs)
+        return fail_input(
+            error,
+            "'%s' is not a program's flag; after the sources use %s-p, --cflags, --libs, --run, --stdin, --output, "
+            "--ignore, --package or --only, or one for a profile such as --run-smoke, each with its value in quotes",
+            word, own->str);
     return fail_input(
         error,
         "'%s' is not a workload's flag; after the file use %s--function, --init, --arrays, --orders, --only or "
@@ -122,14 +160,17 @@ static bool parse_flags(const Study *study, GStrv words, GHashTable *given, GErr
 {
     for (; *words; words++) {
         const size_t length = strcspn(*words, "=");
-        g_autofree char *flag = g_ascii_strdown(*words, (gssize)length);
+        g_autofree char *flag =
+            g_str_equal(*words, "-p") ? g_strdup("--compile-commands") : g_ascii_strdown(*words, (gssize)length);
         if (!g_str_has_prefix(flag, "--") || !is_flag(study, flag + 2))
             return fail_flag(study, *words, error);
         char *value = (*words)[length] ? *words + length + 1 : *++words;
-        if (!value || !*value || g_str_has_prefix(value, "--"))
+        /* A program's arguments and flags may themselves start with two dashes. */
+        if (!value || !*value || (g_str_has_prefix(value, "--") && (!study->has_programs || is_flag(study, value + 2))))
             return fail_input(error, "%s has no value; give one, or remove the flag", flag);
         if (!g_hash_table_insert(given, g_strdup(flag + 2), value))
-            return fail_input(error, "%s is given twice; keep one, with commas between settings", flag);
+            return fail_input(error, "%s is given twice; keep one, with %s", flag,
+                              study->has_programs ? "all its values in one pair of quotes" : "commas between settings");
     }
     return true;
 }
@@ -165,11 +206,27 @@ typedef struct {
     GHashTable *given;
 } Line;
 
+static void describe_program(const Line *line, Profile profile, Workload *workload)
+{
+    workload->sources = g_strdupv(line->source->sources);
+    workload->given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    GString *text = g_string_new(NULL);
+    for (const StudyKey *flag = program_flags; flag->name; flag++) {
+        const char *value = flag_value(line->given, flag->name, profile);
+        if (!value || g_str_equal(flag->name, "only"))
+            continue;
+        g_hash_table_insert(workload->given, g_strdup(flag->name), g_strdup(value));
+        g_autofree char *quoted = words_quote((const char *[]){value, NULL});
+        g_string_append_printf(text, "%s%s=%s", text->len ? " " : "", flag->name, quoted);
+    }
+    workload->set = g_string_free(text, false);
+}
+
 static bool add_workload(const Line *line, Profile profile, const char *order, GHashTable *flags, GArray *workloads,
                          GError **error)
 {
     g_autofree char *spelling = g_strjoin("-", line->entry->key, order, NULL);
-    const Workload workload = {
+    Workload workload = {
         .name = name_for_file(spelling),
         .line = line->entry->line,
         .file = g_strdup(line->source->file),
@@ -181,6 +238,8 @@ static bool add_workload(const Line *line, Profile profile, const char *order, G
         .is_disjoint = flag_value(line->given, "arrays", profile) != NULL,
         .flags = g_hash_table_ref(flags),
     };
+    if (line->source->sources)
+        describe_program(line, profile, &workload);
     g_array_append_val(workloads, workload);
     g_hash_table_add(line->suite->workload_names, g_strdup(workload.name));
     for (guint i = 0; i + 1 < workloads->len; i++)
@@ -192,7 +251,7 @@ static bool add_workload(const Line *line, Profile profile, const char *order, G
 
 static bool add_under(const Line *line, Profile profile, GArray *workloads, GError **error)
 {
-    g_autoptr(GHashTable) common = flag_values(line->given, common_flags, profile, error);
+    g_autoptr(GHashTable) common = flag_values(line->given, common_flags(line->suite->study), profile, error);
     g_autoptr(GHashTable) own = common ? flag_values(line->given, line->suite->study->flags, profile, error) : NULL;
     if (!own)
         return false;
@@ -249,10 +308,9 @@ bool workloads_add(Suite *suite, const IniEntry *entry, Profile profile, GError 
     g_auto(GStrv) words = entry_words(suite->path, entry, error);
     if (!words)
         return false;
-    source.file = g_strdup(words[0]);
+    GStrv flags = take_sources(suite, words, &source, error);
     g_autoptr(GHashTable) given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    const bool is_sound = find_file(suite->path, source.file, &source.path, error) &&
-                          add_line(&(Line){suite, entry, &source, given}, words + 1, profile, error);
+    const bool is_sound = flags && add_line(&(Line){suite, entry, &source, given}, flags, profile, error);
     if (!is_sound)
         g_prefix_error(error, "%s:%u: ", suite->path, entry->line);
     return is_sound;
@@ -271,4 +329,8 @@ void workload_clear(void *workload)
     g_clear_pointer(&self->flags, g_hash_table_unref);
     g_free(self->checksum);
     kernel_free(self->kernel);
+    g_clear_pointer(&self->given, g_hash_table_unref);
+    g_strfreev(self->sources);
+    program_free(self->program);
+    g_free(self->skipped);
 }

@@ -72,11 +72,16 @@ void command_free(Command *command)
 
 void command_digest(const char *text, gint64 since, GChecksum *digest)
 {
-    digest_text(digest, text);
     g_auto(GStrv) words = NULL;
-    if (!g_shell_parse_argv(text, NULL, &words, NULL))
-        return;
-    for (GStrv word = words; *word; word++) {
+    const bool is_split = g_shell_parse_argv(text, NULL, &words, NULL);
+    /* What we built lies somewhere else in each process, so only its contents count. */
+    const char *scratch = scratch_folder(NULL);
+    const bool is_ours = is_split && scratch && g_str_has_prefix(words[0], scratch) && digest_file(digest, words[0]);
+    if (is_ours)
+        digest_words(digest, words_of(words + 1));
+    else
+        digest_text(digest, text);
+    for (GStrv word = is_ours ? words + 1 : words; word && *word; word++) {
         g_autofree char *program = word == words ? g_find_program_in_path(*word) : NULL;
         const char *path = program ? program : *word + strspn(*word, "<");
         GStatBuf status;

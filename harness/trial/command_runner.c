@@ -56,10 +56,11 @@ static bool run_fairly(CommandTrials *self, const Command *command, bool as_copy
     if (!is_original && !run_and_verify(self, self->original, false, &again, error))
         return false;
     return again.outcome != VERDICT_WRONG ||
-           fail_step(error,
-                     "the output of '%s' changes from run to run (%s); leave such lines out with --ignore REGEX, or "
-                     "fix its seed",
-                     self->text, again.detail);
+           fail_original(
+               error, VERDICT_WRONG,
+               "the output of '%s' changes from run to run (%s); leave such lines out with --ignore REGEX, or "
+               "fix its seed",
+               self->text, again.detail);
 }
 
 /* The warm-up also finds out whether a copy of the executable does the same as the one that was named. */
@@ -151,11 +152,11 @@ static bool run_original(CommandTrials *self, Progress *progress, GError **error
     if (!self->expected)
         return false;
     if (verdict_is_failure(measurement.outcome))
-        return fail_step(error, "the baseline '%s' %s; %s", self->text, measurement.detail,
-                         measurement.outcome == VERDICT_TIMEOUT ? "raise --timeout, or give it a smaller input"
-                         : g_str_has_prefix(measurement.detail, "exited")
-                             ? "correct it, or end each command with '; echo $?' if that status is its answer"
-                             : "check that it works on its own, and the names given with --output");
+        return fail_original(error, measurement.outcome, "the baseline '%s' %s; %s", self->text, measurement.detail,
+                             measurement.outcome == VERDICT_TIMEOUT ? "raise --timeout, or give it a smaller input"
+                             : g_str_has_prefix(measurement.detail, "exited")
+                                 ? "correct it, or end each command with '; echo $?' if that status is its answer"
+                                 : "check that it works on its own, and the names given with --output");
     trials_learn_limit(&self->trials, measurement.seconds);
     if (self->expected->len == 1 && ((const GString *)g_ptr_array_index(self->expected, 0))->len == 0)
         progress_note(progress, "the baseline leaves nothing on stdout, so only exit statuses are verified; name the "
@@ -170,6 +171,7 @@ Trials *trials_open_command(const char *command, const CommandRequest *request, 
     CommandTrials *self = g_new0(CommandTrials, 1);
     g_autoptr(Trials) trials = &self->trials;
     self->request = *request;
+    trials->directory = request->directory;
     self->text = g_strdup(command);
     self->contenders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, contender_free);
     trials->original = (Variant){.name = "original", .command = self->text};
@@ -184,6 +186,7 @@ Trials *trials_open_program(const Program *program, const char *executable, cons
                             const TrialSettings *settings, Progress *progress, GError **error)
 {
     g_autofree char *command = program_command(program, executable, arguments);
-    const CommandRequest request = {program->stdin_path, words_of(program->outputs), words_of(program->ignore)};
+    const CommandRequest request = {program->stdin_path, words_of(program->outputs), words_of(program->ignore),
+                                    program->directory};
     return trials_open_command(command, &request, settings, progress, error);
 }

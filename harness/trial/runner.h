@@ -48,10 +48,11 @@ struct Trials {
     Counters *counters;
     char *platform; /* the CPU and its caches */
     Variant original;
-    double limit_seconds; /* for one trial */
-    double probe_seconds; /* 0 for the usual */
-    Progress *progress;   /* of the comparison under way, or NULL */
-    Measurement probe;    /* the last */
+    double limit_seconds;  /* for one trial */
+    const char *directory; /* that children run in; NULL for ours */
+    double probe_seconds;  /* 0 for the usual */
+    Progress *progress;    /* of the comparison under way, or NULL */
+    Measurement probe;     /* the last */
 };
 
 /* Until trials_learn_limit, a trial may take `first_limit_seconds`, unless the settings have a timeout. */

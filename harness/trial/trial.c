@@ -69,6 +69,7 @@ bool trials_spawn(const Trials *trials, const char *const *argv, const char *inp
 {
     const ProcessRequest request = {
         .argv = argv,
+        .directory = trials->directory,
         .input_path = input_path,
         .timeout_seconds = trials->limit_seconds,
         .setup = topology_pin,

@@ -34,6 +34,7 @@ typedef struct {
     const char *stdin_path;     /* or NULL for no input */
     const char *const *outputs; /* files that it writes, ended by NULL; may be NULL */
     const char *const *ignore;  /* regular expressions for lines to leave out, ended by NULL; may be NULL */
+    const char *directory;      /* that it runs in; NULL for ours. The paths above start from ours. */
 } CommandRequest;
 
 /* The original is `command`. What the request points at must outlive the result. */

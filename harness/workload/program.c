@@ -4,7 +4,9 @@
 #include "toolchain/flags.h"
 #include "workload/program_parts.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 #include <wordexp.h>
 
 enum { SOURCE_LIMIT_BYTES = 256 << 20, MAINS_NAMED = 4 };
@@ -12,6 +14,11 @@ enum { SOURCE_LIMIT_BYTES = 256 << 20, MAINS_NAMED = 4 };
 bool program_unit_is_compiled(const ProgramUnit *unit)
 {
     return unit->language <= LANGUAGE_FORTRAN;
+}
+
+char *program_path(const ProgramRequest *request, const char *name)
+{
+    return name && request->directory ? g_canonicalize_filename(name, request->directory) : g_strdup(name);
 }
 
 static const ProgramUnit *first_unit_in(const Program *program, Language language)
@@ -27,7 +34,11 @@ static bool read_arguments(Program *program, const char *text, GError **error)
 {
     g_autofree char *line = g_strstrip(g_strdup(text ? text : ""));
     wordexp_t words;
+    g_autofree char *here = g_get_current_dir();
+    const bool is_away = !g_str_equal(here, program->directory) && chdir(program->directory) == 0;
     const int status = wordexp(line, &words, WRDE_NOCMD);
+    if (is_away && chdir(here) != 0)
+        return fail_file(error, here, "return to", errno);
     if (status == WRDE_BADCHAR || status == WRDE_CMDSUB)
         return fail_input(error,
                           "--run %s: only arguments go here; give the input with --stdin, leave the output to "
@@ -151,8 +162,13 @@ Program *program_load(const ProgramRequest *request, GError **error)
 {
     g_autoptr(Program) program = g_new0(Program, 1);
     program->compilers = g_ptr_array_new_with_free_func((GDestroyNotify)toolchain_free);
-    program->stdin_path = g_strdup(request->stdin_path);
+    program->directory = request->directory ? g_strdup(request->directory) : g_get_current_dir();
+    program->stdin_path = program_path(request, request->stdin_path);
     program->outputs = words_copy(request->outputs);
+    for (unsigned i = 0; program->outputs[i]; i++) {
+        g_free(program->outputs[i]);
+        program->outputs[i] = program_path(request, request->outputs[i]);
+    }
     program->ignore = words_copy(request->ignore);
     g_auto(GStrv) cc = NULL, cflags = NULL;
     if (!read_arguments(program, request->arguments, error) ||
@@ -188,6 +204,7 @@ void program_free(Program *program)
         folder_remove(program->modules);
     g_free(program->units);
     toolchain_free(program->toolchain);
+    g_free(program->directory);
     g_strfreev(program->arguments);
     g_free(program->stdin_path);
     g_strfreev(program->outputs);

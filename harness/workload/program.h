@@ -22,6 +22,7 @@ typedef struct {
     const char *arguments;                      /* as typed in a shell, without redirections; or NULL */
     const char *stdin_path;                     /* or NULL */
     const char *const *outputs, *const *ignore; /* as in a CommandRequest */
+    const char *directory; /* absolute: where its paths start, and where it is built and run; NULL for ours */
 } ProgramRequest;
 
 typedef struct {
@@ -40,6 +41,7 @@ typedef struct {
     Toolchain *toolchain; /* the driver that links, with its flags and libraries; also what a manifest names */
     bool uses_lto;        /* some unit's flags ask for it, which assembly cannot honour */
 
+    char *directory;
     GStrv arguments;
     char *stdin_path;
     GStrv outputs, ignore;
@@ -82,6 +84,9 @@ char *program_build(const Program *program, const ProgramExtras *extras, Progres
 
 /* A digest of the code: the contents of `files`, which program_compile gave, and how they are linked. */
 char *program_fingerprint(const Program *program, const char *const *files);
+
+/* A digest of the sources with their headers, the compilers' versions and the input, made without compiling. */
+char *program_checksum(const Program *program, GError **error);
 
 /* One untimed run, with the program's input. */
 typedef struct {

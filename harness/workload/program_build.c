@@ -118,13 +118,20 @@ GStrv program_compile(const Program *program, BuildKind kind, const ProgramExtra
                        progress, error);
 }
 
+/* For a compiler that runs in another folder. */
+static void add_absolute(GStrvBuilder *command, const char *path)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_strv_builder_add(command, absolute);
+}
+
 bool program_assemble(const Program *program, unsigned unit, const char *text, const char *object, GError **error)
 {
     const ProgramUnit *source = &program->units[unit];
-    g_autofree char *path = g_canonicalize_filename(object, NULL);
     g_autofree char *name = g_strconcat("the assembly of ", source->name, NULL);
     g_autoptr(GStrvBuilder) command = unit_flags(source);
-    g_strv_builder_add_many(command, "-c", "-x", "assembler", "-", "-o", path, NULL);
+    g_strv_builder_add_many(command, "-c", "-x", "assembler", "-", "-o", NULL);
+    add_absolute(command, object);
     return call(source->toolchain, command, (CompilerCall){.name = name, .directory = source->directory, .input = text},
                 error);
 }
@@ -133,12 +140,14 @@ bool program_link(const Program *program, const char *const *objects, const char
                   GError **error)
 {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_strv_builder_add_many(command, "-w", "-o", executable, NULL);
+    g_strv_builder_add_many(command, "-w", "-o", NULL);
+    add_absolute(command, executable);
     words_add(command, flags);
-    words_add(command, objects);
+    for (; *objects; objects++)
+        add_absolute(command, *objects);
     words_add(command, words_of(program->toolchain->libs));
     g_strv_builder_add(command, "-lm");
-    return call(program->toolchain, command, (CompilerCall){.name = "linking"}, error);
+    return call(program->toolchain, command, (CompilerCall){.name = "linking", .directory = program->directory}, error);
 }
 
 char *program_build_counting(const Program *program, const ProgramExtras *extras, ProgramCounters counters,
@@ -165,6 +174,14 @@ char *program_build(const Program *program, const ProgramExtras *extras, Progres
     return program_build_counting(program, extras, COUNTERS_OFF, progress, error);
 }
 
+static void digest_libraries(GChecksum *digest, const Program *program)
+{
+    for (GStrv library = program->toolchain->libs; *library; library++) {
+        g_autofree char *path = g_canonicalize_filename(*library, program->directory);
+        digest_file(digest, path);
+    }
+}
+
 char *program_fingerprint(const Program *program, const char *const *files)
 {
     g_autoptr(GChecksum) digest = digest_new();
@@ -173,7 +190,36 @@ char *program_fingerprint(const Program *program, const char *const *files)
     digest_text(digest, program->toolchain->version);
     digest_words(digest, words_of(program->toolchain->cflags));
     digest_words(digest, words_of(program->toolchain->libs));
-    for (GStrv library = program->toolchain->libs; *library; library++)
-        digest_file(digest, *library);
+    digest_libraries(digest, program);
+    return digest_finish(digest);
+}
+
+static bool digest_unit(GChecksum *digest, const ProgramUnit *unit, GError **error)
+{
+    digest_text(digest, unit->toolchain ? unit->toolchain->version : NULL);
+    digest_words(digest, words_of(unit->flags));
+    digest_file(digest, unit->path);
+    for (GStrv path = unit->reads; path && *path; path++)
+        digest_file(digest, *path);
+    if (unit->language != LANGUAGE_C && unit->language != LANGUAGE_CXX)
+        return true;
+    g_autoptr(GStrvBuilder) command = unit_flags(unit);
+    g_strv_builder_add_many(command, "-E", "-P", unit->name, NULL);
+    g_auto(GStrv) words = g_strv_builder_end(command);
+    const CompilerCall how = {.name = unit->name, .words = words_of(words), .directory = unit->directory};
+    g_autofree char *expanded = toolchain_call(unit->toolchain, &how, error);
+    digest_text(digest, expanded);
+    return expanded != NULL;
+}
+
+char *program_checksum(const Program *program, GError **error)
+{
+    g_autoptr(GChecksum) digest = digest_new();
+    for (unsigned i = 0; i < program->unit_count; i++)
+        if (!digest_unit(digest, &program->units[i], error))
+            return NULL;
+    digest_libraries(digest, program);
+    if (program->stdin_path)
+        digest_file(digest, program->stdin_path);
     return digest_finish(digest);
 }

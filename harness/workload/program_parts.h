@@ -3,6 +3,9 @@
 
 #include "workload/program.h"
 
+/* A file of the request as we must name it. NULL stays NULL. */
+char *program_path(const ProgramRequest *request, const char *name);
+
 /* Fills in the units and their compilers. */
 bool program_find_units(Program *program, const ProgramRequest *request, const char *const *cc,
                         const char *const *cflags, GError **error);

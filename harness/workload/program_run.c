@@ -41,6 +41,7 @@ bool program_run(const Program *program, const ProgramRun *run, ProcessResult *r
 {
     g_auto(GStrv) argv = command_words(program, run);
     const ProcessRequest request = {.argv = words_of(argv),
+                                    .directory = program->directory,
                                     .environment = run->environment,
                                     .input_path = program->stdin_path,
                                     .timeout_seconds = run->timeout_seconds};

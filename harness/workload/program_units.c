@@ -57,14 +57,15 @@ static bool add_unit(Finder *finder, const CompileCommand *command, Language lan
 static bool add_named(Finder *finder, const char *name, GError **error)
 {
     Language language;
-    if (g_file_test(name, G_FILE_TEST_IS_DIR))
+    char *directory = finder->program->directory;
+    g_autofree char *typed = g_strdup(name), *path = database_resolve(name, directory);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return fail_input(error, "%s is a folder; name the sources in it, or give the build's folder with -p", name);
     if (!language_of_path(name, &language))
         return fail_input(error,
                           "%s: is not named like C, C++, Fortran, assembly, an object or a library; name only what "
                           "is compiled or linked, and put the program's arguments in --run",
                           name);
-    g_autofree char *typed = g_strdup(name), *path = database_resolve(name, NULL), *directory = g_get_current_dir();
     return add_unit(finder, &(CompileCommand){.name = typed, .path = path, .directory = directory}, language, error);
 }
 
@@ -80,7 +81,7 @@ static bool is_buildable(const CompileCommand *command, Language *language)
 /* Adds the database's sources that are, or lie under, `name`; all of them if it is NULL. */
 static bool add_picked(Finder *finder, const GPtrArray *commands, const char *name, GError **error)
 {
-    g_autofree char *path = database_resolve(name ? name : "/", NULL);
+    g_autofree char *path = database_resolve(name ? name : "/", finder->program->directory);
     g_autofree char *folder = g_strconcat(path, g_str_has_suffix(path, "/") ? "" : "/", NULL);
     bool is_listed = false;
     Language language;
@@ -105,7 +106,8 @@ static bool add_picked(Finder *finder, const GPtrArray *commands, const char *na
 static bool add_all(Finder *finder, const ProgramRequest *request, GError **error)
 {
     g_autoptr(GPtrArray) commands = NULL;
-    if (request->database && !(commands = database_read(request->database, error)))
+    g_autofree char *database = program_path(request, request->database);
+    if (database && !(commands = database_read(database, error)))
         return false;
     if (!request->sources || !*request->sources)
         return commands

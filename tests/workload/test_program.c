@@ -5,6 +5,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): the sources in these lists span lines */
 #define WORDS(...) ((const char *[]){__VA_ARGS__, NULL})
 
 static const char *const COMPILERS[] = {"gcc", "clang-19"};
@@ -270,6 +271,8 @@ static void the_compiler_follows_the_run_that_it_was_trained_on(G_GNUC_UNUSED vo
         assert_cold(program, "r", ".text.unlikely.left,", ".text.unlikely.right,");
     }
 }
+
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 int main(void)
 {
