@@ -3,8 +3,11 @@
 CLANG_FORMAT = clang-format-19
 CLANG_TIDY = clang-tidy-19
 
-ALL_CODE := $(filter %.c %.h,$(HARNESS_FILES) $(TEST_FILES) $(call files_in,kernels bench))
+ALL_CODE := $(filter %.c %.h %.cpp,$(HARNESS_FILES) $(TEST_FILES) $(call files_in,kernels bench))
 LINT_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter %.c,$(ALL_CODE)))
+
+# Generating code for a bundled program would mostly compile other people's sources.
+LINT_STEP = $(if $(filter kernels/programs/%,$<),-fsyntax-only,-S)
 
 # A kernel is a lone function, as its user would write it, with no header to declare it.
 LINT_FLAGS = $(HOST_FLAGS) $(if $(filter $<,$(HOST_SOURCES)),,-Wno-missing-prototypes)
@@ -25,7 +28,7 @@ format: packages
 # Warnings are errors only here, so that a newer compiler's new warning does not stop a user's build. clang-tidy adds
 # clang's warnings to this compiler's.
 $(BUILD)/lint/%.ok: %.c .clang-tidy mk/lint.mk $(BUILD)/flags.txt
-	$(call say,LINT,$<) $(HOST_CC) $(LINT_FLAGS) -O2 -Werror -MMD -MP -MT $@ -MF $(@:.ok=.d) -S $< -o /dev/null
+	$(call say,LINT,$<) $(HOST_CC) $(LINT_FLAGS) -O2 -Werror -MMD -MP -MT $@ -MF $(@:.ok=.d) $(LINT_STEP) $< -o /dev/null
 	@$(CLANG_TIDY) --quiet $< -- $(LINT_FLAGS) -fno-caret-diagnostics
 	@touch $@
 

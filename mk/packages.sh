@@ -49,15 +49,28 @@ need_for() {
         need libpfm4-dev header perfmon/pfmlib.h
         need "libclang-$llvm_version-dev" find_llvm
         ;;
+    sources) # that the bundled programs include
+        need duktape-dev header ../share/duktape/duktape.c
+        need libstb-dev header stb/stb_truetype.h
+        ;;
+    programs)
+        need_for sources
+        need nlohmann-json3-dev module nlohmann_json
+        need g++ program c++
+        need gfortran program gfortran
+        ;;
     reproduce)
         need gnuplot-nox program gnuplot
+        need_for programs
+        need valgrind program valgrind
         ;;
     test | sanitize)
         need gnuplot-nox program gnuplot
         need libcmocka-dev module cmocka
         need valgrind program valgrind
-        need g++ program c++
-        need gfortran program gfortran
+        need_for programs
+        need netpbm program jpegtopnm
+        need jq program jq
         need clang-19 program clang-19
         need llvm-19 program llvm-profdata-19
         need libclang-rt-19-dev sh -c 'ls "$(clang-19 -print-resource-dir)"/lib/*/libclang_rt.profile*'
@@ -67,6 +80,7 @@ need_for() {
         ;;
     lint)
         need_for format
+        need_for sources
         need clang-tidy-19 program "${CLANG_TIDY:-clang-tidy-19}"
         need libcmocka-dev module cmocka
         ;;

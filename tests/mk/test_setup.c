@@ -10,10 +10,11 @@ static CommandRun set_up(const char *before, const char *goals)
     g_autofree char *script = g_strdup_printf(
         "for tool in grep env; do ln -s \"$(command -v $tool)\" .; done\n"
         "fake() { printf '#!/bin/sh\\n%%s\\n' \"$2\" >$1; chmod +x $1; }\n"
-        "fake cc true; fake gcc true; fake id 'echo 1000'; fake sudo 'printf \"sudo \"; exec \"$@\"'\n"
+        "fake cc true; fake gcc true; fake c++ true; fake gfortran true; fake id 'echo 1000'; fake sudo 'printf \"sudo "
+        "\"; exec \"$@\"'\n"
         "fake pkg-config '[ $2 != hwloc ] || [ -e installed ]'; fake spare true\n"
         "fake apt-get \"echo apt-get \\\"\\$@\\\"; [ \\$1 = update ] || { : >installed; $(command -v cp) spare "
-        "gnuplot; }\"\n"
+        "gnuplot; $(command -v cp) spare valgrind; }\"\n"
         "mkdir -p include/clang-c; echo clang_getCursorBinaryOperatorKind >include/clang-c/Index.h\n"
         "export LLVM_PREFIX=. HOST_CC=cc INSTALL=; unset CLANG_FORMAT CLANG_TIDY; %s\n"
         "PATH=$PWD %s build %s",
@@ -25,9 +26,9 @@ static void a_goal_installs_only_what_it_lacks(G_GNUC_UNUSED void **state)
 {
     g_auto(CommandRun) run = set_up("", "reproduce");
     assert_status(run, 0);
-    assert_string_equal(run.err, "Missing packages: libhwloc-dev gnuplot-nox\n");
+    assert_string_equal(run.err, "Missing packages: libhwloc-dev gnuplot-nox valgrind\n");
     assert_contains(run.out, "sudo apt-get install");
-    assert_contains(run.out, "--no-install-recommends libhwloc-dev gnuplot-nox\n");
+    assert_contains(run.out, "--no-install-recommends libhwloc-dev gnuplot-nox valgrind\n");
 }
 
 static void root_needs_no_sudo(G_GNUC_UNUSED void **state)
