@@ -40,6 +40,12 @@ static const Family FAMILIES[] = {
     {"other", OTHERS, "bicg", "n=N", {2048, 2300, 2301}, NULL},
     {"other", OTHERS, "transpose", "n=N", {2048, 2300, 2301}, NULL},
     {"other", OTHERS, "convolve", "n=N,taps=7", {256, 300, 301}, NULL},
+    {"held-out", OTHERS, "covariance", "n=N", {192, 256, 301}, NULL},
+    {"held-out", OTHERS, "syr2k", "n=N", {173, 256, 301}, NULL},
+    {"held-out", OTHERS, "eliminate", "n=N", {256, 301, 384}, NULL},
+    {"held-out", OTHERS, "sobel", "n=N", {1024, 1080, 1333}, NULL},
+    {"held-out", OTHERS, "wave", "n=N", {1000, 1024, 1537}, NULL},
+    {"held-out", OTHERS, "contract", "n=N", {50, 64, 77}, NULL},
 };
 
 typedef struct {
@@ -52,7 +58,6 @@ typedef enum { FAST_MS, ERROR_POINTS, EXACT_MS, TIMES_CACHEGRIND, FIGURES } Figu
 
 typedef struct {
     const Family *family;
-    unsigned size;
     double figures[FIGURES]; /* NaN if not measured */
 } Sample;
 
@@ -184,7 +189,8 @@ static void time_models(HitModel *model, const Transform *point, double figures[
     figures[EXACT_MS] = 1000 * (clock_seconds() - start);
 }
 
-/* Cachegrind is slow, so it runs at one point of each order, at the middle size. */
+/* Cachegrind is slow, so it runs at one point of each order, at the middle size, and only where the band is
+ * the whole kernel. */
 static bool measure(Bench *bench, const Family *family, unsigned size, const char *order, GError **error)
 {
     g_auto(Nest) nest = {0};
@@ -196,7 +202,7 @@ static bool measure(Bench *bench, const Family *family, unsigned size, const cha
         const unsigned tile = 1 + (unsigned)g_rand_int_range(bench->random, 0, TILE_SPACE_TILES);
         const unsigned unroll = 1 + (unsigned)g_rand_int_range(bench->random, 0, TILE_SPACE_UNROLLS);
         const Transform point = tile_space_point(&common, tile, unroll);
-        Sample sample = {.family = family, .size = size};
+        Sample sample = {.family = family};
         time_models(model, &point, sample.figures);
         double peer_ms = NAN;
         if (p == 0 && size == family->sizes[1] && nest.plan->bands->len == 1 &&

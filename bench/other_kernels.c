@@ -72,3 +72,58 @@ void convolve(int n, int taps, const float in[n + taps][n + taps], const float w
                 for (int j = 0; j < n; j++)
                     out[i][j] += w[p][q] * in[i + p][j + q];
 }
+
+/* The rest are held out: no constant of the models was chosen by them. */
+
+void covariance(int n, const double X[n][n], double C[n][n])
+{
+    for (int i = 0; i < n; i++)
+        for (int j = i; j < n; j++)
+            for (int k = 0; k < n; k++)
+                C[i][j] += X[k][i] * X[k][j];
+}
+
+void syr2k(int n, const double A[n][n], const double B[n][n], double C[n][n])
+{
+    for (int i = 0; i < n; i++)
+        for (int k = 0; k < n; k++)
+            for (int j = 0; j <= i; j++)
+                C[i][j] += A[j][k] * B[i][k] + B[j][k] * A[i][k];
+}
+
+void eliminate(int n, double A[n][n])
+{
+    for (int k = 0; k < n; k++)
+        for (int i = k + 1; i < n; i++)
+            for (int j = k + 1; j < n; j++)
+                A[i][j] -= A[i][k] * A[k][j];
+}
+
+void sobel(int n, const short *in, int *across, int *down)
+{
+    for (int i = 1; i < n - 1; i++)
+        for (int j = 1; j < n - 1; j++) {
+            across[i * n + j] = in[(i - 1) * n + j + 1] + 2 * in[i * n + j + 1] + in[(i + 1) * n + j + 1] -
+                                in[(i - 1) * n + j - 1] - 2 * in[i * n + j - 1] - in[(i + 1) * n + j - 1];
+            down[i * n + j] = in[(i + 1) * n + j - 1] + 2 * in[(i + 1) * n + j] + in[(i + 1) * n + j + 1] -
+                              in[(i - 1) * n + j - 1] - 2 * in[(i - 1) * n + j] - in[(i - 1) * n + j + 1];
+        }
+}
+
+void wave(int n, const double H[n][n], double Ex[n][n], double Ey[n][n])
+{
+    for (int i = 1; i < n; i++)
+        for (int j = 1; j < n; j++) {
+            Ex[i][j] -= 0.5 * (H[i][j] - H[i][j - 1]);
+            Ey[i][j] -= 0.5 * (H[i][j] - H[i - 1][j]);
+        }
+}
+
+void contract(int n, const double T[n][n][n], const double B[n][n], const double C[n][n], double A[n][n])
+{
+    for (int i = 0; i < n; i++)
+        for (int k = 0; k < n; k++)
+            for (int l = 0; l < n; l++)
+                for (int j = 0; j < n; j++)
+                    A[i][j] += T[i][k][l] * B[k][j] * C[l][j];
+}

@@ -160,11 +160,9 @@ static bool add_reference(const Builder *builder, const Statement *statement, co
         return false;
     for (unsigned r = 0; r < builder->references->len; r++) {
         const Reference *earlier = &g_array_index(builder->references, Reference, r);
-        if (earlier->array != access->array ||
-            memcmp(earlier->strides, reference.strides, sizeof reference.strides) != 0)
-            continue;
-        reference.group = earlier->group;
-        reference.is_repeat |= earlier->origin == reference.origin && earlier->domain == reference.domain;
+        if (earlier->array == access->array &&
+            memcmp(earlier->strides, reference.strides, sizeof reference.strides) == 0)
+            reference.group = earlier->group;
     }
     g_array_append_val(builder->references, reference);
     return true;
@@ -200,12 +198,33 @@ static void place_arrays(AddressMap *map, long sets)
     map->lines = (size_t)(taken / line_bytes + 1);
 }
 
+static int compare_references(const void *left_item, const void *right_item)
+{
+    const Reference *left = *(const Reference *const *)left_item, *right = *(const Reference *const *)right_item;
+    if (left->group != right->group)
+        return left->group < right->group ? -1 : 1;
+    if (left->origin != right->origin)
+        return left->origin < right->origin ? -1 : 1;
+    return (int)left->domain - (int)right->domain;
+}
+
+static void list_distinct(AddressMap *map)
+{
+    for (unsigned r = 0; r < map->count; r++)
+        g_ptr_array_add(map->distinct, &map->references[r]);
+    g_ptr_array_sort(map->distinct, compare_references);
+    for (unsigned r = map->count; r-- > 1;)
+        if (compare_references(&map->distinct->pdata[r - 1], &map->distinct->pdata[r]) == 0)
+            g_ptr_array_remove_index(map->distinct, r);
+}
+
 AddressMap *address_map_new(const Kernel *kernel, const Band *band, size_t sets, unsigned line_bytes, GError **error)
 {
     g_autoptr(AddressMap) map = g_new(AddressMap, 1);
     *map = (AddressMap){.band = band,
                         .counters = band->depth + band->loops,
                         .domains = g_ptr_array_new_with_free_func((GDestroyNotify)domain_free),
+                        .distinct = g_ptr_array_new(),
                         .line_shift = g_bit_storage(line_bytes) - 1};
     g_autoptr(isl_set) sizes = isl_set_detect_equalities(kernel_sizes(kernel, band->region));
     g_autoptr(GPtrArray) known_sets = g_ptr_array_new_with_free_func((GDestroyNotify)(void (*)(void))isl_set_free);
@@ -224,6 +243,7 @@ AddressMap *address_map_new(const Kernel *kernel, const Band *band, size_t sets,
     map->count = references->len;
     map->references = g_array_steal(references, NULL);
     place_arrays(map, (long)sets);
+    list_distinct(map);
     return g_steal_pointer(&map);
 }
 
@@ -232,6 +252,7 @@ void address_map_free(AddressMap *map)
     if (!map)
         return;
     g_ptr_array_unref(map->domains);
+    g_ptr_array_unref(map->distinct);
     g_free(map->references);
     g_free(map);
 }

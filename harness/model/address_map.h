@@ -14,7 +14,6 @@ typedef struct {
     long strides[MAX_DEPTH]; /* in bytes, by depth */
     unsigned domain;
     unsigned group; /* the first reference with its array and strides, from which it keeps a fixed distance */
-    bool is_repeat; /* an earlier one has its addresses and its domain */
 } Reference;
 
 typedef struct {
@@ -24,6 +23,7 @@ typedef struct {
     GPtrArray *domains;    /* Domain: all the iterations, then the distinct domains of the references */
     Reference *references; /* of one iteration, in order: each statement's reads, then its target */
     unsigned count;
+    GPtrArray *distinct; /* the references less those that repeat another; a group is together, by rising address */
     unsigned line_shift;
     size_t lines; /* of memory from address 0, which hold every address that a point of `bounds` gives */
 } AddressMap;

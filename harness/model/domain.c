@@ -200,6 +200,20 @@ bool domain_covers(const Domain *domain, const Box *box)
     return false;
 }
 
+bool domain_describe_part(const Domain *domain, const Box *box, GArray *description)
+{
+    for (unsigned p = 0; p < domain->pieces->len; p++) {
+        const Piece *piece = &g_array_index(domain->pieces, Piece, p);
+        if (piece->quotient_count > 0)
+            return false;
+        for (unsigned at = 0; at < piece->bounds->len; at += 1 + domain->counters) {
+            const long least = extreme(&g_array_index(piece->bounds, long, at), box, domain->counters, false);
+            g_array_append_vals(description, &(long){MIN(least, 0)}, 1);
+        }
+    }
+    return true;
+}
+
 double box_volume(const Box *box, unsigned counters)
 {
     double volume = 1;

@@ -26,6 +26,10 @@ bool domain_covers(const Domain *domain, const Box *box);
 /* About how many points of the box are in the domain; exact if it covers the box. */
 double domain_volume(const Domain *domain, const Box *box);
 
+/* Appends longs that are the same for two boxes of the same lengths only if the domain's parts of them differ by a
+ * shift. False if conditions take remainders, for which it cannot tell. */
+bool domain_describe_part(const Domain *domain, const Box *box, GArray *description);
+
 double box_volume(const Box *box, unsigned counters);
 
 /* The least box round a set without parameters, which is only borrowed. False if the set is unbounded. */

@@ -7,32 +7,22 @@
 #include "model/estimate.h"
 
 #include "model/sketch.h"
+#include "model/stages.h"
 
 #include <math.h>
 
-/* Costs are in touches of a line. */
+/* Budgets and costs are in a probe's units of work. */
 enum {
-    FIRST_BUDGET = 80000,   /* for each level */
-    SECOND_BUDGET = 600000, /* for all */
-    EXACT_BUDGET = 500000,  /* a walk with no more references is run whole */
-    SMALL_ITERATION = 256,  /* references */
-    SKETCH_OVERHEAD = 100,  /* of an iteration */
-    SMALLEST_WINDOW = 256,  /* so that emptying the cache does not dominate */
-    BASE_CACHES = 4,        /* an iteration of the base has at most this many times the cache's lines */
-    LARGEST_SKETCH = 40000, /* nothing is taken to survive more lines than this */
-    LONGEST_HISTORY = 16,
+    FIRST_BUDGET = 100000, /* for each level */
+    TOTAL_BUDGET = 750000, /* what the first round leaves of this goes to the second */
+    EXACT_BUDGET = 500000, /* a walk with no more references is run whole */
+    WINDOW_OVERHEAD = 100, /* of finding one */
+    RAGGED_FACTOR = 4,     /* on that, where its references must be counted by sampling */
+    SMALLEST_WINDOW = 256, /* so that emptying the cache does not dominate */
 };
 
 /* A second round stops short of its budget if that brings the deviation of the miss rate down to this. */
 static const double tolerance = 3e-4;
-
-typedef struct {
-    double cost;  /* of one iteration */
-    long period;  /* in iterations, after which short strides are back at the same place in a line */
-    long history; /* how many iterations back a line may have been used last */
-    long picks;   /* so far */
-    long calls;
-} Stage;
 
 /* Sums over the windows of one level, each times its weight. */
 typedef struct {
@@ -41,15 +31,15 @@ typedef struct {
 } Tally;
 
 typedef struct {
-    double rate, variance;
+    double rate, variance, work;
 } Estimate;
 
 typedef struct {
     Probe *probe;
     const Walk *walk;
-    Stage stages[MAX_LEVELS];
-    unsigned base, bottom; /* the bottom's iterations are run in full */
-    unsigned target;       /* the level being sampled */
+    Stages stages;
+    long picks[MAX_LEVELS], circles[MAX_LEVELS]; /* so far */
+    unsigned target;                             /* the level being sampled */
     long window;
     Tally tally;
 } Sampler;
@@ -59,62 +49,18 @@ typedef struct {
     long begin, count;
 } Stratum;
 
-static Stage stage_of(const Walk *walk, const Level *level)
-{
-    const AddressMap *map = walk->map;
-    const long line_bytes = 1L << map->line_shift;
-    const long extent = map->bounds.high[level->loop] - map->bounds.low[level->loop];
-    Stage stage = {.period = 1, .history = 1};
-    for (const Reference *reference = map->references; reference < map->references + map->count; reference++) {
-        const long stride = ABS(reference->strides[level->loop]), step = stride * level->step;
-        if (stride == 0)
-            continue;
-        if (stride < line_bytes)
-            stage.period = MAX(stage.period, line_bytes / (step & -step));
-        for (const Reference *other = map->references; other < reference; other++) {
-            const long apart = (ABS(other->origin - reference->origin) + stride / 2) / stride;
-            if (other->group == reference->group && apart < extent / 2)
-                stage.history = CLAMP((apart + level->step - 1) / level->step, stage.history, LONGEST_HISTORY);
-        }
-    }
-    return stage;
-}
-
-static void plan_stages(Sampler *sampler)
-{
-    const Walk *walk = sampler->walk;
-    const double cache_lines = (double)sampler->probe->cache.set_count * sampler->probe->cache.ways;
-    Box box = walk->map->bounds;
-    sampler->base = walk->count;
-    for (unsigned l = 0;; l++) {
-        const Level *level = &walk->levels[l];
-        box.high[level->loop] = MIN(box.high[level->loop], box.low[level->loop] + level->step);
-        const double references = box_volume(&box, walk->map->counters) * walk->map->count;
-        const double lines = sketch_lines(walk->map, &box);
-        const bool is_bottom = references <= SMALL_ITERATION || l + 1 == walk->count;
-        sampler->stages[l] = stage_of(walk, level);
-        sampler->stages[l].cost = is_bottom ? references : 2 * lines + SKETCH_OVERHEAD;
-        if (is_bottom || lines <= MIN(BASE_CACHES * cache_lines, LARGEST_SKETCH))
-            sampler->base = MIN(sampler->base, l);
-        if (is_bottom) {
-            sampler->bottom = l;
-            return;
-        }
-    }
-}
-
 /* Runs iterations from an empty cache, after those before them that they may depend on. */
 static void run_window(const Sampler *sampler, const Span *span, long begin, long end)
 {
     Probe *probe = sampler->probe;
     const Walk *walk = sampler->walk;
-    const bool is_bottom = span->level == sampler->bottom;
+    const bool is_bottom = span->level == sampler->stages.bottom;
     probe_reset(probe);
-    if (begin > 0) {
-        const Span before = span_part(walk, span, MAX(begin - sampler->stages[span->level].history, 0), begin);
-        (is_bottom ? probe_run : sketch_last_touches)(probe, walk, &before);
-        probe->counts = (ProbeCounts){0};
+    for (long at = MAX(begin - sampler->stages.levels[span->level].history, 0); at < begin; at++) {
+        const Span iteration = span_part(walk, span, at, at + 1);
+        (is_bottom ? probe_run : sketch_last_touches)(probe, walk, &iteration);
     }
+    probe->counts = (ProbeCounts){0};
     if (is_bottom) {
         const Span window = span_part(walk, span, begin, end);
         probe_run(probe, walk, &window);
@@ -134,14 +80,15 @@ static void measure(Sampler *sampler, const Span *span, long begin, long end, do
     const unsigned level = span->level;
     double misses = 0;
     /* A loop carries nothing into its first iteration. */
-    if (end > 1 || level == sampler->base || level == sampler->bottom) {
+    if (end > 1 || level == sampler->stages.base || level == sampler->stages.bottom) {
         run_window(sampler, span, begin, end);
-        const uint64_t counted_elsewhere = level < sampler->base ? counts->references : counts->fresh;
-        misses = weight * ((double)counts->misses - (level == sampler->base ? 0 : (double)counted_elsewhere));
+        const uint64_t counted_elsewhere = level < sampler->stages.base ? counts->references : counts->fresh;
+        misses = weight * ((double)counts->misses - (level == sampler->stages.base ? 0 : (double)counted_elsewhere));
     }
     const Span window = span_part(sampler->walk, span, begin, end);
-    const double references =
-        weight * (level == sampler->bottom ? (double)counts->references : sketch_references(sampler->walk, &window));
+    sampler->probe->work += (uint64_t)WINDOW_OVERHEAD * (span->is_solid ? 1 : RAGGED_FACTOR);
+    const double references = weight * (level == sampler->stages.bottom ? (double)counts->references
+                                                                        : sketch_references(sampler->walk, &window));
     Tally *tally = &sampler->tally;
     tally->misses += misses;
     tally->references += references;
@@ -150,42 +97,42 @@ static void measure(Sampler *sampler, const Span *span, long begin, long end, do
     tally->references_squared += references * references;
 }
 
-/* Evenly spaced places on a circle of iterations. The gap is odd and the circle a multiple of the period, so that
- * successive picks of a level take the places within a line in turn. */
+/* Evenly spread places on a circle of iterations. It is a multiple of the period long, so that successive picks of a
+ * level can take the places within a line in turn. */
 typedef struct {
-    long begin, length, first, gap;
+    long begin, length, period, phase;
+    double first, gap;
 } Circle;
 
-static Circle circle_of(Sampler *sampler, unsigned level, Stratum stratum, long picks, bool is_balanced)
+static Circle circle_of(Sampler *sampler, unsigned level, Stratum stratum, long picks, long period)
 {
     static const unsigned primes[] = {5, 2, 3, 7, 11, 13, 17, 19};
-    Stage *stage = &sampler->stages[level];
-    const long period = is_balanced && stratum.count >= stage->period ? stage->period : 1;
-    const double luck = fmod(0.5 + (double)stage->calls++ * sqrt(primes[level % G_N_ELEMENTS(primes)]) / 2, 1);
+    const double luck =
+        fmod(0.5 + (double)sampler->circles[level]++ * sqrt(primes[level % G_N_ELEMENTS(primes)]) / 2, 1);
     const long spare = stratum.count % period, length = stratum.count - spare;
     const long shift = (long)(fmod(luck * 7, 1) * (double)(spare + 1));
-    const long gap = period > 1 ? (length / picks) | 1 : length / picks;
-    const long turns = length / period;
-    const long first = (long)(luck * (double)turns) * period + (stage->picks * gap + period - shift) % period;
-    stage->picks += picks;
-    return (Circle){stratum.begin + shift, length, first, gap};
+    const long phase = sampler->picks[level] + period - shift;
+    const double gap = (double)length / (double)picks;
+    sampler->picks[level] += picks;
+    return (Circle){stratum.begin + shift, length, period, phase, luck * gap, gap};
 }
 
 static long circle_place(const Circle *circle, long pick)
 {
-    return (circle->first + pick * circle->gap) % circle->length;
+    const long place = MIN((long)(circle->first + (double)pick * circle->gap), circle->length - 1);
+    return place - place % circle->period + (circle->phase + pick) % circle->period;
 }
 
 static void sample_windows(Sampler *sampler, const Span *span, Stratum stratum, double budget, double weight)
 {
-    const Stage *stage = &sampler->stages[span->level];
+    const Stage *stage = &sampler->stages.levels[span->level];
     const long window = sampler->window;
-    const long picks = MAX(lround(budget / stage->cost / (double)(window + stage->history)), 1);
+    const long picks = MAX(lround(budget / (stage->cost * (double)(window + stage->history) + WINDOW_OVERHEAD)), 1);
     if (picks * (window + stage->history) >= stratum.count) {
         measure(sampler, span, stratum.begin, stratum.begin + stratum.count, weight);
         return;
     }
-    const Circle circle = circle_of(sampler, span->level, stratum, picks, false);
+    const Circle circle = circle_of(sampler, span->level, stratum, picks, 1);
     weight *= (double)stratum.count / (double)(picks * window);
     for (long pick = 0; pick < picks; pick++) {
         const long at = circle_place(&circle, pick), length = MIN(window, circle.length - at);
@@ -200,14 +147,16 @@ static void sample_span(Sampler *sampler, const Span *span, double budget, doubl
 /* The levels down to the target share the choice of windows equally. */
 static void sample_iterations(Sampler *sampler, const Span *span, Stratum stratum, double budget, double weight)
 {
-    const Stage *target = &sampler->stages[sampler->target];
-    const double windows = budget / target->cost / (double)(sampler->window + target->history);
-    const long period = sampler->stages[span->level].period;
+    const Stage *target = &sampler->stages.levels[sampler->target];
+    const double windows =
+        budget / (target->cost * (double)MIN(sampler->window + target->history, target->trips) + WINDOW_OVERHEAD);
+    const long period = sampler->walk->periods[span->level];
     long picks = MAX(lround(pow(windows, 1.0 / (sampler->target - span->level))), 1);
     if (picks < period && windows >= (double)period)
         picks = period;
     picks = picks >= stratum.count ? stratum.count : picks > period ? picks - picks % period : picks;
-    const Circle circle = circle_of(sampler, span->level, stratum, picks, picks < stratum.count / 2);
+    const Circle circle =
+        circle_of(sampler, span->level, stratum, picks, picks < stratum.count && period <= stratum.count ? period : 1);
     for (long pick = 0; pick < picks; pick++) {
         Span inner;
         if (span_enter(sampler->walk, span, circle.begin + circle_place(&circle, pick), &inner))
@@ -220,7 +169,8 @@ static void sample_span(Sampler *sampler, const Span *span, double budget, doubl
     const bool is_target = span->level == sampler->target;
     const long whole = span_whole_trips(sampler->walk, span), trips = span_trips(sampler->walk, span);
     /* The base leaves whole periods after its head, so that each of its windows holds the same share of new lines. */
-    const long spare = span->level == sampler->base ? MAX(whole - 1, 0) % sampler->stages[span->level].period : 0;
+    const long spare =
+        span->level == sampler->stages.base ? MAX(whole - 1, 0) % sampler->walk->periods[span->level] : 0;
     const long head = is_target ? 1 + spare : 0;
     const long edges[] = {0, head, MAX(whole, head), trips};
     for (unsigned s = 0; s + 1 < G_N_ELEMENTS(edges); s++) {
@@ -236,21 +186,23 @@ static void sample_span(Sampler *sampler, const Span *span, double budget, doubl
 /* The variance is what independent windows would have. Evenly spread ones do better, so it only serves to compare. */
 static Estimate sample_level(Sampler *sampler, const Span *root, unsigned level, double budget)
 {
-    const Stage *stage = &sampler->stages[level];
+    const Stage *stage = &sampler->stages.levels[level];
     sampler->target = level;
-    sampler->window = stage->period;
-    while (sampler->window > 1 && level != sampler->base && (double)sampler->window * stage->cost > budget / 2)
+    sampler->window = sampler->walk->periods[level];
+    while (sampler->window > 1 && level != sampler->stages.base && (double)sampler->window * stage->cost > budget / 2)
         sampler->window /= 2;
     while ((double)sampler->window * stage->cost < SMALLEST_WINDOW)
         sampler->window *= 2;
     sampler->tally = (Tally){0};
+    const uint64_t work_before = sampler->probe->work;
     sample_span(sampler, root, budget, 1);
     const Tally *tally = &sampler->tally;
     if (tally->references == 0)
         return (Estimate){0};
     const double rate = tally->misses / tally->references;
     const double squares = tally->misses_squared - 2 * rate * tally->products + rate * rate * tally->references_squared;
-    return (Estimate){rate, fmax(squares, 0) / (tally->references * tally->references)};
+    return (Estimate){rate, fmax(squares, 0) / (tally->references * tally->references),
+                      (double)(sampler->probe->work - work_before)};
 }
 
 /* A first round shows which levels vary, and those share a second one in proportion to their deviations. */
@@ -258,20 +210,22 @@ static double sample_levels(Sampler *sampler, const Span *root)
 {
     Estimate first[MAX_LEVELS] = {0};
     double deviations = 0, rate = 0;
-    for (unsigned level = 0; level <= sampler->bottom; level++) {
-        if (level >= sampler->base)
+    for (unsigned level = 0; level <= sampler->stages.bottom; level++) {
+        if (level >= sampler->stages.base)
             first[level] = sample_level(sampler, root, level, FIRST_BUDGET);
-        else if (sampler->stages[level].cost <= 2 * LARGEST_SKETCH)
+        else if (!sampler->stages.levels[level].is_oversized)
             rate += sample_level(sampler, root, level, FIRST_BUDGET / 4.0).rate;
         deviations += sqrt(first[level].variance);
     }
-    const double total = fmin(FIRST_BUDGET * pow(deviations / tolerance, 2), SECOND_BUDGET);
-    for (unsigned level = sampler->base; level <= sampler->bottom; level++) {
-        const double budget = deviations > 0 ? total * sqrt(first[level].variance) / deviations : 0;
-        const double share = budget > FIRST_BUDGET ? budget / (budget + FIRST_BUDGET) : 0;
+    const double total =
+        fmin(FIRST_BUDGET * pow(deviations / tolerance, 2), TOTAL_BUDGET - (double)sampler->probe->work);
+    for (unsigned level = sampler->stages.base; level <= sampler->stages.bottom; level++) {
+        const double work = deviations > 0 ? total * sqrt(first[level].variance) / deviations : 0;
+        const double share = work > first[level].work ? work / (work + first[level].work) : 0;
+        const double overrun = fmax(first[level].work / FIRST_BUDGET, 1);
         rate += (1 - share) * first[level].rate;
         if (share > 0)
-            rate += share * sample_level(sampler, root, level, budget).rate;
+            rate += share * sample_level(sampler, root, level, work / overrun).rate;
     }
     return rate;
 }
@@ -286,7 +240,7 @@ double estimate_miss_rate(Probe *probe, const Walk *walk)
         probe_run(probe, walk, &root);
         return (double)probe->counts.misses / (double)MAX(probe->counts.references, 1);
     }
-    Sampler sampler = {.probe = probe, .walk = walk};
-    plan_stages(&sampler);
+    probe->work = 0;
+    Sampler sampler = {.probe = probe, .walk = walk, .stages = stages_plan(probe, walk, &root)};
     return fmin(fmax(sample_levels(&sampler, &root), 0), 1);
 }

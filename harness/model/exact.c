@@ -25,7 +25,7 @@ typedef struct {
 } Step;
 
 typedef struct {
-    unsigned count;
+    unsigned references, count;
     Step steps[];
 } Pattern;
 
@@ -39,10 +39,11 @@ typedef struct {
     Probe probe;
     void *snapshot;
     unsigned *users;      /* by slot of the cache: the group that used it last in the pattern being played */
-    GHashTable *patterns; /* by key: its own length, a level, the box's lengths, and each group's place in its line */
+    GHashTable *patterns; /* by key */
     size_t kept_steps;
-    long *key, *lines; /* of the block at hand; the lines by group */
-    GArray *touches;   /* Step */
+    GArray *key;     /* long: of the block at hand */
+    long *lines;     /* likewise, by group */
+    GArray *touches; /* Step */
     Pause pauses[MAX_LEVELS];
 } Replay;
 
@@ -57,7 +58,8 @@ static guint key_hash(gconstpointer data)
 
 static gboolean key_equal(gconstpointer left, gconstpointer right)
 {
-    return memcmp(left, right, (size_t)*(const long *)left * sizeof(long)) == 0;
+    const long length = *(const long *)left;
+    return length == *(const long *)right && memcmp(left, right, (size_t)length * sizeof(long)) == 0;
 }
 
 static void record_row(Cursor *cursors, unsigned count, long trips, void *data)
@@ -100,18 +102,20 @@ static Pattern *pattern_new(Replay *replay, const Span *block)
         latest[slot] = t + 1;
     }
     Pattern *pattern = g_malloc(sizeof *pattern + kept * sizeof(Step));
-    pattern->count = 0;
+    *pattern = (Pattern){.references = count};
     for (unsigned t = 0; t < count; t++)
         if (!is_dropped[t])
             pattern->steps[pattern->count++] = touches[t];
     return pattern;
 }
 
-/* NULL for a block that comes for the first time, and may never come again. */
-static const Pattern *pattern_of(Replay *replay, const Span *block)
+/* A key holds its own length, the level, the box's lengths, each group's place in its line, and how the domains cut the
+ * box. NULL if the block has none. */
+static const long *key_of(const Replay *replay, const Span *block)
 {
     const AddressMap *map = replay->walk->map;
-    long *key = replay->key + 1;
+    long *const start = &g_array_index(g_array_set_size(replay->key, 2 + map->counters + map->count), long, 0);
+    long *key = start + 1;
     *key++ = block->level;
     for (unsigned c = 0; c < map->counters; c++)
         *key++ = block->box.high[c] - block->box.low[c];
@@ -121,14 +125,25 @@ static const Pattern *pattern_of(Replay *replay, const Span *block)
             replay->lines[r] = address >> map->line_shift;
             *key++ = address & ((1L << map->line_shift) - 1);
         }
-    replay->key[0] = key - replay->key;
-    Pattern *pattern = g_hash_table_lookup(replay->patterns, replay->key);
-    if (pattern || replay->kept_steps >= KEPT_STEPS)
+    g_array_set_size(replay->key, (unsigned)(key - start));
+    for (unsigned d = 0; !block->is_solid && d < map->domains->len; d++)
+        if (!domain_describe_part(g_ptr_array_index(map->domains, d), &block->box, replay->key))
+            return NULL;
+    g_array_index(replay->key, long, 0) = replay->key->len;
+    return &g_array_index(replay->key, long, 0);
+}
+
+/* NULL for a block that comes for the first time, and may never come again. */
+static const Pattern *pattern_of(Replay *replay, const Span *block)
+{
+    const long *key = key_of(replay, block);
+    Pattern *pattern = key ? g_hash_table_lookup(replay->patterns, key) : NULL;
+    if (pattern || !key || replay->kept_steps >= KEPT_STEPS)
         return pattern;
-    if (g_hash_table_contains(replay->patterns, replay->key))
+    if (g_hash_table_contains(replay->patterns, key))
         pattern = pattern_new(replay, block);
-    replay->kept_steps += pattern ? pattern->count : (size_t)replay->key[0];
-    g_hash_table_insert(replay->patterns, g_memdup2(replay->key, (size_t)replay->key[0] * sizeof(long)), pattern);
+    replay->kept_steps += pattern ? pattern->count : (size_t)key[0];
+    g_hash_table_insert(replay->patterns, g_memdup2(key, (size_t)key[0] * sizeof(long)), pattern);
     return pattern;
 }
 
@@ -148,6 +163,7 @@ static bool play(Replay *replay, const Pattern *pattern)
         users[outcome.slot] = step->group;
         misses += !outcome.is_hit;
     }
+    replay->probe.counts.references += pattern->references;
     replay->probe.counts.misses += misses;
     return true;
 }
@@ -171,7 +187,6 @@ static bool try_block(Replay *replay, const Span *block, double references)
         return false;
     }
     pause->length /= 2;
-    replay->probe.counts.references += (uint64_t)references;
     return true;
 }
 
@@ -195,7 +210,7 @@ static void run_span(Replay *replay, const Span *span)
     const long trips = span_trips(walk, span);
     const double references = span_volume(walk, span) * walk->map->count;
     const double fitting = BLOCK_REFERENCES / references * (double)trips;
-    if (!span->is_solid || MIN(fitting, (double)trips) < 2) {
+    if (MIN(fitting, (double)trips) < 2) {
         run_iterations(replay, span);
         return;
     }
@@ -215,7 +230,7 @@ ProbeCounts exact_counts(const Walk *walk, unsigned sets, unsigned ways)
     g_autofree void *snapshot = g_malloc(probe.bytes);
     g_autofree unsigned *users = g_new(unsigned, (size_t)sets *ways);
     g_autoptr(GHashTable) patterns = g_hash_table_new_full(key_hash, key_equal, g_free, g_free);
-    g_autofree long *key = g_new(long, 2 + map->counters + map->count);
+    g_autoptr(GArray) key = g_array_new(false, false, sizeof(long));
     g_autofree long *lines = g_new(long, map->count);
     g_autoptr(GArray) touches = g_array_new(false, false, sizeof(Step));
     Replay replay = {walk, probe, snapshot, users, patterns, .key = key, .lines = lines, .touches = touches};

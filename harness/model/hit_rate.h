@@ -16,8 +16,8 @@ void hit_model_free(HitModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HitModel, hit_model_free)
 
 /* The share of the source's array references that hit, under a transformation without vectors. Both repeat exactly.
- * The band runs alone, from an empty LRU cache in which writes allocate. The fast mode samples, in a few milliseconds
- * at any size. */
+ * The band runs alone, from an empty LRU cache in which writes allocate. The fast mode samples, with work that does not
+ * grow with the sizes. */
 double hit_rate_exact(HitModel *model, const Transform *transform);
 double hit_rate_fast(HitModel *model, const Transform *transform);
 

@@ -5,18 +5,21 @@
 Probe probe_new(const AddressMap *map, unsigned sets, unsigned ways)
 {
     const size_t bytes = cache_memory_bytes(sets, ways);
-    return (Probe){cache_make(sets, ways, g_malloc0(bytes)), bytes, .line_shift = map->line_shift};
+    return (Probe){cache_make(sets, ways, g_malloc0(bytes)), bytes, .line_shift = map->line_shift,
+                   .scratch = g_array_new(false, false, 1)};
 }
 
 void probe_clear(Probe *probe)
 {
     g_clear_pointer(&probe->cache.sets, g_free);
+    g_clear_pointer(&probe->scratch, g_array_unref);
 }
 
 void probe_reset(Probe *probe)
 {
     memset(probe->cache.sets, 0, probe->bytes);
     probe->counts = (ProbeCounts){0};
+    probe->work += probe->bytes / 256;
     probe->first_pass = ++probe->pass;
 }
 
@@ -26,6 +29,7 @@ CACHE_INLINE uint64_t run_iteration(Probe *probe, const Cache *cache, Cursor *cu
     const unsigned shift = probe->line_shift;
     uint32_t *stamps = probe->stamps;
     uint64_t misses = 0;
+    probe->work += count;
     for (Cursor *cursor = cursors; cursor < cursors + count; cursor++) {
         const uint64_t line = (uint64_t)cursor->address >> shift;
         cursor->address += trips * cursor->stride;
@@ -76,5 +80,6 @@ static void run_row(Cursor *cursors, unsigned count, long trips, void *data)
 
 void probe_run(Probe *probe, const Walk *walk, const Span *span)
 {
-    span_visit(walk, span, run_row, probe);
+    const uint64_t work = span_visit(walk, span, run_row, probe);
+    probe->work += work;
 }

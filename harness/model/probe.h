@@ -18,6 +18,8 @@ typedef struct {
      * emptied if its stamp is at least first_pass. */
     uint32_t *stamps;
     uint32_t pass, first_pass;
+    uint64_t work;   /* about how long all its runs and sketches have taken, in touches of a line */
+    GArray *scratch; /* bytes, for sketches */
 } Probe;
 
 Probe probe_new(const AddressMap *map, unsigned sets, unsigned ways);

@@ -1,9 +1,9 @@
 /* A span's effect on the cache at the cost of its lines, not of its references.
  *
  * Under LRU, whether a line's first touch in a span hits depends only on the first touches before it, and what the span
- * leaves in the cache only on its last touches. A sketch makes just those, in roughly their order: it cuts the span
- * into slices, and within a slice takes one reference after another. Where the span is not solid, it touches a box
- * round each slice. */
+ * leaves in the cache only on its last touches. A sketch makes just those. For a run of the innermost loop it keeps
+ * their exact order. Any larger span it cuts into slices, and within a slice takes one reference after another; where
+ * the span is not solid, it touches a box round each slice. */
 #pragma once
 
 #include "model/probe.h"

@@ -1,12 +1,24 @@
 #include "model/walk.h"
 
+enum { ROW_WORK = 20, STRETCH_WORK = 15 };
+
+static long period_of(const AddressMap *map, const Level *level)
+{
+    long period = 1;
+    for (const Reference *reference = map->references; reference < map->references + map->count; reference++)
+        if (ABS(reference->strides[level->loop]) < 1L << map->line_shift)
+            period = MAX(period, stride_period(reference->strides[level->loop] * level->step, map->line_shift));
+    return period;
+}
+
 Walk walk_new(const AddressMap *map, const Transform *transform)
 {
     g_assert(transform->vectors == 0 && map->band->loops > 0);
     const unsigned depth = map->band->depth;
     Walk walk = {.map = map,
                  .jam_depth = depth + transform->jam_loop,
-                 .cursors = g_new(Cursor, (size_t)transform->jam * map->count)};
+                 .cursors = g_new(Cursor, (size_t)transform->jam * map->count),
+                 .stretches = g_new(Stretch, (size_t)transform->jam * map->domains->len)};
     for (; walk.count < depth; walk.count++)
         walk.levels[walk.count] = (Level){.loop = walk.count, .step = 1};
     Level levels[MAX_LEVELS];
@@ -17,12 +29,15 @@ Walk walk_new(const AddressMap *map, const Transform *transform)
     }
     /* Unrolling the innermost loop changes no order. */
     walk.levels[walk.count - 1].step = 1;
+    for (unsigned l = 0; l < walk.count; l++)
+        walk.periods[l] = period_of(map, &walk.levels[l]);
     return walk;
 }
 
 void walk_clear(Walk *walk)
 {
     g_clear_pointer(&walk->cursors, g_free);
+    g_clear_pointer(&walk->stretches, g_free);
 }
 
 static const Domain *domain_at(const Walk *walk, unsigned number)
@@ -96,69 +111,87 @@ double span_volume(const Walk *walk, const Span *span)
     return box_volume(&span->box, walk->map->counters);
 }
 
-/* How many iterations from the start of a row are alike in being in the domain or not. */
-static long stretch_of(const Domain *domain, const Box *row, unsigned loop, bool *is_inside)
+static Stretch stretch_from_start(const Domain *domain, const Box *row, unsigned loop)
 {
     Box part = *row;
-    *is_inside = false;
     if (!domain_clip(domain, &part))
-        return row->high[loop] - row->low[loop];
+        return (Stretch){row->high[loop], false};
     if (part.low[loop] > row->low[loop])
-        return part.low[loop] - row->low[loop];
-    for (long length = part.high[loop] - part.low[loop]; length > 0 && !*is_inside; length /= 2) {
+        return (Stretch){part.low[loop], false};
+    for (long length = part.high[loop] - part.low[loop]; length > 0; length /= 2) {
         part.high[loop] = part.low[loop] + length;
-        *is_inside = domain_covers(domain, &part);
+        if (domain_covers(domain, &part))
+            return (Stretch){part.high[loop], true};
     }
-    return part.high[loop] - part.low[loop];
+    return (Stretch){part.high[loop], false};
 }
 
-/* Lists the references at the start of the innermost loop, and gives the trips for which that list holds. */
-static long list_cursors(const Walk *walk, const Span *span, unsigned *count)
+static long copies_in(const Walk *walk, const Span *row)
+{
+    const unsigned jam = walk->jam_depth;
+    return jam == walk->levels[row->level].loop ? 1 : row->box.high[jam] - row->box.low[jam];
+}
+
+/* Finds those that have ended before the rest of a row, or else all. Returns where the first of them ends. */
+static long update_stretches(const Walk *walk, const Span *rest, bool is_new_row, uint64_t *work)
+{
+    const unsigned loop = walk->levels[rest->level].loop, jam = walk->jam_depth;
+    Stretch *stretch = walk->stretches;
+    long end = rest->box.high[loop];
+    for (long copy = 0, copies = copies_in(walk, rest); copy < copies; copy++)
+        for (unsigned d = 0; d < walk->map->domains->len; d++, stretch++) {
+            if (is_new_row || stretch->end <= rest->box.low[loop]) {
+                Box row = rest->box;
+                if (jam != loop)
+                    row.high[jam] = (row.low[jam] += copy) + 1;
+                *stretch = stretch_from_start(domain_at(walk, d), &row, loop);
+                *work += STRETCH_WORK;
+            }
+            end = MIN(end, stretch->end);
+        }
+    return end;
+}
+
+/* Lists the references that are made at the start of the row, and counts them. */
+static unsigned list_cursors(const Walk *walk, const Span *row)
 {
     const AddressMap *map = walk->map;
-    const unsigned loop = walk->levels[span->level].loop, jam = walk->jam_depth;
-    const long copies = jam == loop ? 1 : span->box.high[jam] - span->box.low[jam];
-    long trips = span_length(walk, span);
     Cursor *first = g_newa(Cursor, map->count);
-    bool *is_inside = g_newa(bool, map->domains->len);
     for (unsigned r = 0; r < map->count; r++) {
         const Reference *reference = &map->references[r];
-        first[r] =
-            (Cursor){reference_address(reference, span->box.low, map->counters), reference->strides[loop], reference};
+        first[r] = (Cursor){reference_address(reference, row->box.low, map->counters),
+                            reference->strides[walk->levels[row->level].loop], reference};
     }
     Cursor *next = walk->cursors;
-    for (long copy = 0; copy < copies; copy++) {
-        for (unsigned d = 0; !span->is_solid && d < map->domains->len; d++) {
-            Box row = span->box;
-            if (jam != loop)
-                row.high[jam] = (row.low[jam] += copy) + 1;
-            const long stretch = stretch_of(domain_at(walk, d), &row, loop, &is_inside[d]);
-            trips = MIN(trips, stretch);
-        }
+    const Stretch *stretches = walk->stretches;
+    for (long copies = copies_in(walk, row); copies > 0; copies--, stretches += map->domains->len)
         for (unsigned r = 0; r < map->count; r++) {
-            if (span->is_solid || is_inside[first[r].reference->domain])
+            if (row->is_solid || stretches[first[r].reference->domain].is_inside)
                 *next++ = first[r];
-            first[r].address += first[r].reference->strides[jam];
+            first[r].address += first[r].reference->strides[walk->jam_depth];
         }
-    }
-    *count = (unsigned)(next - walk->cursors);
-    return trips;
+    return (unsigned)(next - walk->cursors);
 }
 
-void span_visit(const Walk *walk, const Span *span, RowVisitor *visitor, void *data)
+uint64_t span_visit(const Walk *walk, const Span *span, RowVisitor *visitor, void *data)
 {
+    uint64_t work = 0;
     if (span->level + 1 < walk->count) {
         Span inner;
         for (long iteration = 0, trips = span_trips(walk, span); iteration < trips; iteration++)
             if (span_enter(walk, span, iteration, &inner))
-                span_visit(walk, &inner, visitor, data);
-        return;
+                work += span_visit(walk, &inner, visitor, data);
+        return work;
     }
+    const unsigned loop = walk->levels[span->level].loop;
     for (Span rest = *span; span_length(walk, &rest) > 0;) {
-        unsigned count = 0;
-        const long trips = list_cursors(walk, &rest, &count);
+        const bool is_new_row = rest.box.low[loop] == span->box.low[loop];
+        const long end = span->is_solid ? span->box.high[loop] : update_stretches(walk, &rest, is_new_row, &work);
+        const unsigned count = list_cursors(walk, &rest);
         if (count > 0)
-            visitor(walk->cursors, count, trips, data);
-        rest.box.low[walk->levels[span->level].loop] += trips;
+            visitor(walk->cursors, count, end - rest.box.low[loop], data);
+        rest.box.low[loop] = end;
+        work += ROW_WORK + count / 4;
     }
+    return work;
 }

@@ -4,24 +4,40 @@
 #include "model/address_map.h"
 #include "nest/transform.h"
 
+#include <stdint.h>
+
 /* A reference in one run of the innermost loop. */
 typedef struct {
     long address, stride;
     const Reference *reference;
 } Cursor;
 
+/* The innermost loop's iterations, up to `end`, that are alike in being in a domain or not. */
+typedef struct {
+    long end;
+    bool is_inside;
+} Stretch;
+
 typedef struct {
     const AddressMap *map;
     Level levels[MAX_LEVELS]; /* from the outermost loop round the band, so `loop` is a depth; none is unrolled */
+    long periods[MAX_LEVELS]; /* in iterations, after which short strides are back at the same place in a line */
     unsigned count;
     unsigned jam_depth;
-    Cursor *cursors;
+    Cursor *cursors;    /* of the row being visited */
+    Stretch *stretches; /* likewise, for each copy of the body and each domain */
 } Walk;
 
 /* The transformation has no vectors, and the band has a loop. */
 Walk walk_new(const AddressMap *map, const Transform *transform);
 void walk_clear(Walk *walk);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Walk, walk_clear)
+
+/* After how many strides an address is back at the same place in a line. */
+static inline long stride_period(long stride, unsigned line_shift)
+{
+    return (1L << line_shift) >> __builtin_ctzl((unsigned long)stride | 1UL << line_shift);
+}
 
 /* Consecutive iterations of one level's loop, with all that is nested in them. */
 typedef struct {
@@ -50,4 +66,5 @@ double span_volume(const Walk *walk, const Span *span);
  * change the cursors. */
 typedef void RowVisitor(Cursor *cursors, unsigned count, long trips, void *data);
 
-void span_visit(const Walk *walk, const Span *span, RowVisitor *visitor, void *data);
+/* Returns about how long it took to find the rows, in touches of a line. */
+uint64_t span_visit(const Walk *walk, const Span *span, RowVisitor *visitor, void *data);

@@ -4,6 +4,7 @@
 #include "model/hit_rate.h"
 #include "model/tile_space.h"
 #include "nest/emit/emit.h"
+#include "stats/summary.h"
 #include "support/naive_cache.h"
 #include "support/native.h"
 #include "support/random_nest.h"
@@ -140,22 +141,35 @@ static void check_against_generated_code(const Nest *nest, const Transform *tran
     }
 }
 
+static bool draw_transform(GRand *random, const Band *band, Transform *transform)
+{
+    for (unsigned attempt = 0; attempt < 10; attempt++) {
+        *transform = random_transform(random, band, false);
+        if (transform_check(transform, band, "f.c", NULL))
+            return true;
+    }
+    return false;
+}
+
+static size_t batches(void)
+{
+    const char *wanted = g_getenv("CACHETRIAL_TEST_BATCHES");
+    return wanted ? g_ascii_strtoull(wanted, NULL, 10) : 1;
+}
+
 static void exact_rates_are_those_of_generated_code_for_random_nests(void **state)
 {
     (void)state;
-    const char *wanted = g_getenv("CACHETRIAL_TEST_BATCHES");
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
-    for (guint64 left = 16 * (wanted ? g_ascii_strtoull(wanted, NULL, 10) : 1); left > 0;) {
+    for (size_t left = 16 * batches(); left > 0;) {
         g_autofree char *text = random_nest(random, "nest", &(ValueType){0});
         const int n = g_rand_int_range(random, 10, RANDOM_NEST_SIZE), m = g_rand_int_range(random, 10, 30);
         g_autofree char *set = g_strdup_printf("n=%d,m=%d,w=%d", n, m, RANDOM_NEST_WIDTH);
         g_auto(Nest) nest = nest_of(text, set);
         if (nest.plan->bands->len > 1 || nest.band->loops < 2)
             continue;
-        Transform transform = random_transform(random, nest.band, false);
-        for (unsigned attempt = 0; attempt < 10 && !transform_check(&transform, nest.band, "f.c", NULL); attempt++)
-            transform = random_transform(random, nest.band, false);
-        if (!transform_check(&transform, nest.band, "f.c", NULL))
+        Transform transform;
+        if (!draw_transform(random, nest.band, &transform))
             continue;
         check_against_generated_code(&nest, &transform, "[", n, m);
         left--;
@@ -170,6 +184,8 @@ static void exact_rates_are_those_of_generated_code_in_the_tile_space(void **sta
         RANDOM(LOOP(i) "for (int j = i; j < n; j++)\nfor (int k = j; k >= 0; k--)\nC[i][j] += A[i][k] * A[j][k];\n"),
         RANDOM(LOOP(i) "for (int j = 0; j < m; j++)\ny[i] += A[0][j] * x[i + j];\n"),
         RANDOM(LOOP(i) LOOP(j) "{\nif ((i + j) % 3 == 1)\nC[j][i] = A[i][j];\nif (i != j)\nB[i][j] = A[j][i];\n}\n"),
+        /* References that move differently meet in a line. */
+        RANDOM(LOOP(i) LOOP(j) "C[j][i] += A[j][i] + B[j][j] * x[j] + A[i][i];\n"),
         /* The loop over t stays round the band. */
         RANDOM("for (int t = 1; t < m; t++) {\n" LOOP(i) LOOP(j) "C[i][j] += A[i + t][j] * x[t];\n"
                                                                  "x[t + 1] = C[t][t];\n}\n"),
@@ -206,6 +222,30 @@ static void fast_rates_are_close_to_exact_ones_and_repeat(void **state)
         }
         assert_near(hit_rate_fast(model, &points[2]), first, 0);
     }
+}
+
+static void fast_rates_are_close_for_random_nests(void **state)
+{
+    (void)state;
+    const size_t count = 24 * batches();
+    g_autofree double *errors = g_new(double, count);
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    for (size_t done = 0; done < count;) {
+        g_autofree char *text = random_nest(random, "nest", &(ValueType){0});
+        if (strstr(text, "50")) /* such a subscript would leave its row at these sizes */
+            continue;
+        const int n = g_rand_int_range(random, 90, 130), m = g_rand_int_range(random, 70, 110);
+        g_autofree char *set = g_strdup_printf("n=%d,m=%d,w=%d", n, m, g_rand_int_range(random, 300, 400));
+        g_auto(Nest) nest = nest_of(text, set);
+        Transform transform;
+        if (nest.band->depth + nest.band->loops < 3 || !nest.band->loops ||
+            !draw_transform(random, nest.band, &transform))
+            continue;
+        g_autoptr(HitModel) model = model_of(&nest, usual_cache);
+        errors[done++] = fabs(hit_rate_fast(model, &transform) - hit_rate_exact(model, &transform));
+    }
+    assert_near(stats_median(errors, count), 0, 0.0005);
+    assert_near(stats_quantile(errors, count, 0.9), 0, 0.003);
 }
 
 static void a_huge_product_misses_as_its_tiles_say(void **state)
@@ -289,6 +329,7 @@ int main(void)
         cmocka_unit_test(exact_rates_are_those_of_generated_code_for_random_nests),
         cmocka_unit_test(exact_rates_are_those_of_generated_code_in_the_tile_space),
         cmocka_unit_test(fast_rates_are_close_to_exact_ones_and_repeat),
+        cmocka_unit_test(fast_rates_are_close_for_random_nests),
         cmocka_unit_test(a_huge_product_misses_as_its_tiles_say),
         cmocka_unit_test(models_of_one_kernel_serve_separate_threads),
         cmocka_unit_test(a_product_works_on_a_square_a_row_and_a_line),
