@@ -1,28 +1,17 @@
-#include "model/cost.h"
+#include "model/cost_parts.h"
 
 #include "model/footprint.h"
 
-#include <math.h>
 #include <string.h>
 
-/* Typical of the cores of the last ten years. */
-static const double ARITHMETIC_PER_CYCLE = 2;
-static const double LOADS_PER_CYCLE = 2;
-static const double ARITHMETIC_LATENCY = 4;
 static const double DIVISION_OPERATIONS = 16; /* also a call */
 static const double LOOP_START_CYCLES = 15;
-static const double UNALIGNED_LOAD = 1.5; /* a wide load from an array often straddles two lines */
 static const double USABLE_SHARE_OF_CACHE = 0.45;
 static const double LEAPING_LOAD = 2.5;      /* one that leaps from row to row also wastes cache sets and TLB entries */
 static const double STREAM_PENALTY = 0.03;   /* on the time for memory, for each row that is streamed at once */
 static const double STREAM_START_LINES = 12; /* that go by before the hardware prefetches a run from beyond L2 */
-enum { ADDRESS_REGISTERS = 8 };
+static const double COLUMN_MISS_CYCLES = 10; /* no prefetcher follows plain loops down a column */
 static const double MISS_BYTES_PER_CYCLE[] = {32, 16, 6};
-
-static const Operand *operand_at(const Band *band, unsigned o)
-{
-    return g_ptr_array_index(band->operands, o);
-}
 
 /* A product that feeds a sum fuses with it. */
 static double operations(const Expression *expression, bool feeds_sum)
@@ -37,7 +26,7 @@ static double operations(const Expression *expression, bool feeds_sum)
     return count;
 }
 
-static double band_operations(const Band *band)
+double band_operations(const Band *band)
 {
     double count = 0;
     for (unsigned s = 0; s < band->statements->len; s++)
@@ -48,35 +37,6 @@ static double band_operations(const Band *band)
 static double rows_of(const Transform *transform, const Operand *operand)
 {
     return transform->jam > 1 && operand->moves[transform->jam_loop] ? transform->jam : 1;
-}
-
-static double tile_length(const Setting *setting, const Transform *transform, unsigned loop)
-{
-    return transform->tiles[loop] > 0 ? fmin(transform->tiles[loop], setting->extents[loop]) : setting->extents[loop];
-}
-
-/* Scalar loops are vectorised by the compiler, at half the widest vectors, if their innermost walks memory in order. */
-static double scalar_cycles_per_iteration(const Setting *setting, const Transform *transform)
-{
-    const Band *band = setting->band;
-    const unsigned innermost = transform->order[band->loops - 1];
-    bool vectorises = true;
-    double latency = 0;
-    double accesses = 0;
-    for (unsigned o = 0; o < band->operands->len; o++) {
-        const Operand *operand = operand_at(band, o);
-        if (operand->moves[innermost]) {
-            vectorises &= operand->is_contiguous[innermost];
-            accesses += rows_of(transform, operand) * (operand->is_read + 2 * operand->is_written);
-        } else if (operand->is_written && !operand->is_per_iteration) {
-            vectorises = false;
-            latency = ARITHMETIC_LATENCY * transform->jam / rows_of(transform, operand);
-        }
-    }
-    const double lanes = vectorises ? lanes_per_vector(band, MIN(setting->vector_bytes, 32)) : 1;
-    const double cycles =
-        fmax(fmax(band_operations(band) * transform->jam / ARITHMETIC_PER_CYCLE, accesses / LOADS_PER_CYCLE), latency);
-    return ((cycles + 0.25) / lanes + LOOP_START_CYCLES / tile_length(setting, transform, innermost)) / transform->jam;
 }
 
 static double load_cost(const Transform *transform, Layout layout)
@@ -132,6 +92,26 @@ static double edge_penalty(double extent, unsigned strip, unsigned unit)
     return (unit * ceil(extent / unit) + 0.15 * fmod(extent, strip)) / extent + (extent < strip);
 }
 
+static double vector_cycles(const Setting *setting, const Transform *transform, const Lanes *lanes)
+{
+    double cycles = vector_cycles_per_iteration(setting, transform, lanes);
+    for (unsigned loop = 0; loop < setting->band->loops; loop++)
+        cycles *= setting->extents[loop];
+    if (transform->jam > 1)
+        cycles *= edge_penalty(setting->extents[transform->jam_loop], transform->jam, 1);
+    return cycles * edge_penalty(setting->extents[transform->vector_loop], transform->vectors * transform->lanes,
+                                 transform->lanes);
+}
+
+static bool walks_columns(const Band *band, const Transform *transform)
+{
+    const unsigned innermost = transform->order[band->loops - 1];
+    bool walks = false;
+    for (unsigned o = 0; o < band->operands->len && transform->vectors == 0; o++)
+        walks |= operand_at(band, o)->moves[innermost] && !operand_at(band, o)->is_contiguous[innermost];
+    return walks;
+}
+
 /* What a cache fetches: the loops whose single iterations fit in it reuse their data, and those round them do not. */
 static double traffic_bytes(const Setting *setting, const Transform *transform, const CacheLevel *cache)
 {
@@ -158,15 +138,7 @@ static double traffic_bytes(const Setting *setting, const Transform *transform, 
 
 double cost_cycles(const Setting *setting, const Transform *transform, const Lanes *lanes)
 {
-    double core = transform->vectors > 0 ? vector_cycles_per_iteration(setting, transform, lanes)
-                                         : scalar_cycles_per_iteration(setting, transform);
-    for (unsigned loop = 0; loop < setting->band->loops; loop++)
-        core *= setting->extents[loop];
-    if (transform->jam > 1)
-        core *= edge_penalty(setting->extents[transform->jam_loop], transform->jam, 1);
-    if (transform->vectors > 0)
-        core *= edge_penalty(setting->extents[transform->vector_loop], transform->vectors * transform->lanes,
-                             transform->lanes);
+    double core = transform->vectors > 0 ? vector_cycles(setting, transform, lanes) : scalar_cycles(setting, transform);
     double memory = 0;
     double tile[MAX_DEPTH];
     for (unsigned loop = 0; loop < setting->band->loops; loop++)
@@ -175,8 +147,10 @@ double cost_cycles(const Setting *setting, const Transform *transform, const Lan
         const CacheLevel *cache = &setting->caches.data[level];
         const double restarts =
             level > 0 ? STREAM_START_LINES / footprint_run_lines(setting->band, tile, cache->line_bytes) : 0;
-        memory += traffic_bytes(setting, transform, cache) * (1 + restarts) /
-                  MISS_BYTES_PER_CYCLE[MIN(level, G_N_ELEMENTS(MISS_BYTES_PER_CYCLE) - 1)];
+        const double bytes = traffic_bytes(setting, transform, cache);
+        memory += bytes * (1 + restarts) / MISS_BYTES_PER_CYCLE[MIN(level, G_N_ELEMENTS(MISS_BYTES_PER_CYCLE) - 1)];
+        if (level == 0 && walks_columns(setting->band, transform))
+            core += COLUMN_MISS_CYCLES * bytes / cache->line_bytes;
     }
     if (transform->vectors > 0 && transform->order[setting->band->loops - 1] == transform->vector_loop)
         memory *= 1 + STREAM_PENALTY * transform->jam;

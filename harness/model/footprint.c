@@ -4,18 +4,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* From the first value of a subscript to the last. */
+static double subscript_span(const Band *band, const Operand *operand, unsigned subscript, const double *lengths)
+{
+    double span = 1;
+    for (unsigned loop = 0; loop < band->loops; loop++)
+        span += (double)labs(operand->steps[subscript][loop]) * (lengths[loop] - 1);
+    return span;
+}
+
 static double operand_bytes(const Band *band, const Operand *operand, const double *lengths, unsigned line_bytes,
                             double lines_per_run)
 {
     double lines = operand->rank > 0;
     for (unsigned s = 0; s < operand->rank; s++) {
-        double span = 1;
+        const double span = subscript_span(band, operand, s, lengths);
         double points = 1;
         for (unsigned loop = 0; loop < band->loops; loop++)
-            if (operand->steps[s][loop] != 0) {
-                span += (double)labs(operand->steps[s][loop]) * (lengths[loop] - 1);
-                points *= lengths[loop];
-            }
+            points *= operand->steps[s][loop] != 0 ? lengths[loop] : 1;
         lines *= fmin(points, s + 1 < operand->rank ? span : ceil(span * operand->bytes / line_bytes)) +
                  (s + 1 < operand->rank ? 0 : lines_per_run);
     }
@@ -53,6 +59,11 @@ double footprint_run_lines(const Band *band, const double lengths[MAX_DEPTH], un
 {
     const double bytes = footprint_bytes(band, lengths, line_bytes);
     return bytes > 0 ? bytes / (total_bytes(band, lengths, line_bytes, 1) - bytes) : 1;
+}
+
+double footprint_row_bytes(const Band *band, const Operand *operand, const double lengths[MAX_DEPTH])
+{
+    return operand->bytes * subscript_span(band, operand, operand->rank - 1, lengths);
 }
 
 double footprint_working_set(const Band *band, const double lengths[MAX_DEPTH], unsigned innermost, unsigned line_bytes)

@@ -1,6 +1,7 @@
 /* The roles that reuse alone gives to loops, and footprints worked out on paper. */
 #include "model/candidates.h"
 #include "model/footprint.h"
+#include "model/tile_space.h"
 #include "nest/plan.h"
 #include "nest/read/read.h"
 #include "support/support.h"
@@ -95,6 +96,42 @@ static void footprints_count_whole_lines(void **state)
     assert_near(footprint_bytes(filter.setting.band, (double[MAX_DEPTH]){16, 9}, 64), (2 + 3) * 64, 0);
 }
 
+static double tiled_cycles(const Nest *nest, unsigned tile, unsigned unroll)
+{
+    Transform common;
+    assert_true(tile_space_of(nest->setting.band, "f.c", &common, NULL));
+    const Transform point = tile_space_point(&common, tile, unroll);
+    return cost_cycles(&nest->setting, &point, NULL);
+}
+
+static void plain_loops_pay_for_what_vectors_and_jamming_leave_over(void **state)
+{
+    (void)state;
+    g_auto(Nest) product = nest_of("kij", "R[i][j] += P[i][k] * Q[k][j];");
+    assert_true(tiled_cycles(&product, 40, 4) < 0.9 * tiled_cycles(&product, 43, 4));
+    g_auto(Nest) filter = nest_of("ij", "v[i] += P[0][j] * Q[0][i + j];");
+    assert_true(tiled_cycles(&filter, 24, 6) < 0.9 * tiled_cycles(&filter, 29, 6));
+}
+
+static void jamming_hides_a_sums_latency_until_registers_run_out(void **state)
+{
+    (void)state;
+    g_auto(Nest) filter = nest_of("ij", "v[i] += P[0][j] * Q[0][i + j];");
+    assert_true(tiled_cycles(&filter, 120, 8) < 0.5 * tiled_cycles(&filter, 120, 1));
+    assert_true(tiled_cycles(&filter, 120, 8) < 0.9 * tiled_cycles(&filter, 120, 20));
+}
+
+/* Rows of 2 KiB reach 2 of 64 sets, which hold 16 of them. */
+static void columns_conflict_only_where_rows_are_a_power_of_two(void **state)
+{
+    (void)state;
+    g_auto(Nest) product = nest_of("kji", "R[i][j] += P[i][k] * Q[k][j];");
+    assert_true(tiled_cycles(&product, 32, 4) < tiled_cycles(&product, 16, 4));
+    for (unsigned loop = 0; loop < 3; loop++)
+        product.setting.extents[loop] = 256;
+    assert_true(tiled_cycles(&product, 32, 4) > 1.5 * tiled_cycles(&product, 16, 4));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -102,6 +139,9 @@ int main(void)
         cmocka_unit_test(only_outputs_that_outgrow_the_caches_are_streamed),
         cmocka_unit_test(a_recurrence_leaves_only_the_original),
         cmocka_unit_test(footprints_count_whole_lines),
+        cmocka_unit_test(plain_loops_pay_for_what_vectors_and_jamming_leave_over),
+        cmocka_unit_test(jamming_hides_a_sums_latency_until_registers_run_out),
+        cmocka_unit_test(columns_conflict_only_where_rows_are_a_power_of_two),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
