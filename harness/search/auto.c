@@ -1,54 +1,74 @@
-/* auto: executes the point from which a surrogate expects the most gain for its cost, and learns from the result. */
+/* auto: executes the point from which a surrogate expects the most gain for its cost, and learns from the result.
+ *
+ * It works in rounds. Each draws the surrogate's weights and a pool of points anew, and then executes one point after
+ * another. Rounds lengthen as executions add up, so that a step's cost stays level, and end when the best improves. */
 #include "search/pool.h"
 #include "search/surrogate.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-enum {
-    SHORTLIST = 96, /* the points that are weighed under every draw, and go on to the next step */
-    DRAWS = 4,
-    BATCH = 2, /* builds made side by side */
-};
+enum { MOST_OBSERVATIONS = 128, LONGEST_ROUND = 48 };
+static const double ROUND_SHARE = 0.15; /* of the executions so far */
 
 /* Speeds are modelled by this power, which keeps slow points apart without letting them rule the fit. */
 static const double SPEED_POWER = 0.7;
 /* A point that was cut is taken to be this much slower than its cutoff. */
 static const double CUT_OVERRUN = 1.4;
 static const double BEST_FAILURE_SPEED = 0.7;
+/* The variances of those two guesses. A lone failure says little, since its neighbours may well be fast. */
+static const double CUT_DOUBT = 0.01;
+static const double FAILURE_DOUBT = 0.2;
+static const double MOST_SPEED = 2;
 
 /* What a build and a run add to a kernel's own time, roughly. They are constants so that a search repeats. */
-static const double BUILD_SECONDS = 0.03;
+static const double BUILD_SECONDS = 0.1;
 static const double RUN_SECONDS = 0.015;
 
 /* With a noisy evaluator, the race starts at this share of the budget, or once no point promises this gain. */
 static const double RACE_START = 0.75;
-static const double LEAST_GAIN = 0.001;
-
-typedef struct {
-    size_t point;
-    double gain; /* the speed by which it is expected to beat the incumbent, for the cost of a plain run */
-} Prospect;
+static const double LEAST_GAIN = 0.0002;
 
 typedef struct {
     Searcher *searcher;
     Surrogate *surrogate;
-    GHashTable *built;
+    Pool *pool;
+    bool *is_built;  /* by build; NULL if the space has none */
+    bool is_settled; /* no point promises enough */
+
+    /* The round's. Its forecast has the observations first, and then the pool. */
+    Forecast *forecast;
+    unsigned observed;
+    double best_seconds, failure_speed;
 } Learner;
 
-static int by_falling_speed(const void *left, const void *right)
+/* A failure counts as the slowest point seen. */
+static double speed_of(const Learner *learner, const PointResult *result)
+{
+    if (result->outcome == OUTCOME_FAILED || isinf(learner->best_seconds))
+        return learner->failure_speed;
+    const double seconds = result->seconds * (result->outcome == OUTCOME_CUT ? CUT_OVERRUN : 1);
+    return 1 + (pow(learner->best_seconds / seconds, SPEED_POWER) - 1) / SPEED_POWER;
+}
+
+static Observation observation_of(const Learner *learner, const PointResult *result)
+{
+    const double doubts[] = {[OUTCOME_RAN] = 0, [OUTCOME_CUT] = CUT_DOUBT, [OUTCOME_FAILED] = FAILURE_DOUBT};
+    return (Observation){result->point, fmin(MOST_SPEED, speed_of(learner, result)), result->times->len,
+                         doubts[result->outcome]};
+}
+
+static int by_falling_speed(const void *left, const void *right, G_GNUC_UNUSED void *data)
 {
     const double first = ((const Observation *)left)->speed;
     const double second = ((const Observation *)right)->speed;
     return (first < second) - (first > second);
 }
 
-/* Keeps the fastest quarter, the latest quarter, and a random half from between, at the front. */
+/* Keeps at the front a quarter of the fastest, a random half, and a quarter of the latest. */
 static void thin_out(Observation *observations, unsigned count, GRand *random)
 {
-    const unsigned quarter = SURROGATE_MAX_OBSERVATIONS / 4;
-    g_qsort_with_data(observations, (int)(count - quarter), sizeof *observations,
-                      (GCompareDataFunc)(void (*)(void))by_falling_speed, NULL);
+    const unsigned quarter = MOST_OBSERVATIONS / 4;
+    g_qsort_with_data(observations, (int)(count - quarter), sizeof *observations, by_falling_speed, NULL);
     for (unsigned i = quarter; i < 4 * quarter; i++) {
         const unsigned from = i < 3 * quarter ? (unsigned)g_rand_int_range(random, (int)i, (int)(count - quarter))
                                               : count - 4 * quarter + i;
@@ -58,127 +78,153 @@ static void thin_out(Observation *observations, unsigned count, GRand *random)
     }
 }
 
-/* A failure counts as the slowest point seen: its neighbours may well be fast. */
-static void learn(Learner *learner)
+static Observation *observe(Learner *learner)
 {
     const Searcher *searcher = learner->searcher;
+    const PointResult *results = (const PointResult *)(void *)searcher->results->data;
     const unsigned count = searcher->results->len;
-    g_autofree Observation *observations = g_new(Observation, count);
-    double slowest = BEST_FAILURE_SPEED;
-    for (unsigned r = 0; r < count; r++) {
-        const PointResult *result = &g_array_index(searcher->results, PointResult, r);
-        const double seconds = result->seconds * (result->outcome == OUTCOME_CUT ? CUT_OVERRUN : 1);
-        const double speed = 1 + (pow(searcher->tally.incumbent_seconds / seconds, SPEED_POWER) - 1) / SPEED_POWER;
-        observations[r] =
-            (Observation){result->point, isfinite(seconds) && isfinite(speed) ? speed : NAN, result->times->len};
-        slowest = fmin(slowest, observations[r].speed);
-        if (searcher->space->builds)
-            g_hash_table_add(learner->built, GUINT_TO_POINTER(searcher->space->builds[result->point]));
-    }
+    learner->best_seconds = searcher->tally.incumbent_seconds;
+    learner->failure_speed = BEST_FAILURE_SPEED;
     for (unsigned r = 0; r < count; r++)
-        observations[r].speed = fmax(slowest, observations[r].speed);
-    if (count > SURROGATE_MAX_OBSERVATIONS)
+        learner->failure_speed = fmin(learner->failure_speed, speed_of(learner, &results[r]));
+    Observation *observations = g_new(Observation, count);
+    for (unsigned r = 0; r < count; r++)
+        observations[r] = observation_of(learner, &results[r]);
+    if (count > MOST_OBSERVATIONS)
         thin_out(observations, count, searcher->random);
-    surrogate_observe(learner->surrogate, observations, MIN(count, SURROGATE_MAX_OBSERVATIONS));
+    learner->observed = MIN(count, MOST_OBSERVATIONS);
+    return observations;
+}
+
+static Forecast *begin_round(Learner *learner)
+{
+    g_autofree Observation *observations = observe(learner);
+    surrogate_draw(learner->surrogate, observations, learner->observed);
+    pool_refill(learner->pool);
+    g_autoptr(GArray) points = g_array_new(false, false, sizeof(size_t));
+    for (unsigned i = 0; i < learner->observed; i++)
+        g_array_append_val(points, observations[i].point);
+    g_array_append_vals(points, learner->pool->points->data, learner->pool->points->len);
+    Forecast *forecast = forecast_new(&learner->surrogate->prior, (const size_t *)(void *)points->data, points->len,
+                                      learner->observed + LONGEST_ROUND + 1);
+    for (unsigned i = 0; i < learner->observed; i++)
+        forecast_observe(forecast, i, &observations[i]);
+    return forecast;
+}
+
+static size_t point_at(const Learner *learner, size_t place)
+{
+    return g_array_index(learner->pool->points, size_t, place);
 }
 
 static bool needs_build(const Learner *learner, size_t point)
 {
-    const unsigned *builds = learner->searcher->space->builds;
-    return builds && !g_hash_table_contains(learner->built, GUINT_TO_POINTER(builds[point]));
+    return learner->is_built && !learner->is_built[learner->searcher->space->builds[point]];
 }
 
-/* Far below the best, where the formula cancels out, it is enough to keep the order. */
-static double expected_gain(const Prediction *prediction, float best_speed)
-{
-    const float lead = (prediction->speed - best_speed) / prediction->spread;
-    if (lead < -4)
-        return prediction->spread * 1e-4 / (lead * lead);
-    const float density = expf(-lead * lead / 2) / sqrtf(2 * (float)G_PI);
-    return prediction->spread * (lead * erfcf(-lead / (float)G_SQRT2) / 2 + density);
-}
-
-static void add_gains(const Learner *learner, Prospect *prospects, size_t count)
+/* The place in the pool of the point that promises most for the cost of a plain run, or NO_POINT. With a `partner`,
+ * only points that need another build than its own count. */
+static size_t choose(const Learner *learner, const float *gains, size_t partner, double *most)
 {
     const Searcher *searcher = learner->searcher;
-    const double build_cost = 1 + BUILD_SECONDS / (RUN_SECONDS + searcher->tally.incumbent_seconds);
-    g_autofree Prediction *predictions = g_new(Prediction, count);
-    for (size_t p = 0; p < count; p++)
-        predictions[p].point = prospects[p].point;
-    surrogate_draw(learner->surrogate);
-    surrogate_predict(learner->surrogate, predictions, count);
-    for (size_t p = 0; p < count; p++)
-        prospects[p].gain += expected_gain(&predictions[p], searcher->results->len > 0 ? 1 : 0) / DRAWS /
-                             (needs_build(learner, prospects[p].point) ? build_cost : 1);
-}
-
-/* Moves the `kept` best to the front, in order; of equals, the earlier first. */
-static void rank_prospects(Prospect *prospects, size_t count, size_t kept)
-{
-    for (size_t p = 1; p < count; p++) {
-        const Prospect prospect = prospects[p];
-        size_t place = MIN(p, kept);
-        for (; place > 0 && prospects[place - 1].gain < prospect.gain; place--)
-            prospects[place] = prospects[place - 1];
-        prospects[place] = prospect;
+    const unsigned *builds = searcher->space->builds;
+    const double build_cost = 1 + BUILD_SECONDS / (RUN_SECONDS + learner->best_seconds);
+    size_t chosen = NO_POINT;
+    *most = -1;
+    for (size_t place = 0; place < learner->pool->points->len; place++) {
+        const size_t point = point_at(learner, place);
+        if (gains[place] <= *most || searcher_result(searcher, point) ||
+            (partner != NO_POINT && (!needs_build(learner, point) || builds[point] == builds[partner])))
+            continue;
+        const double gain = gains[place] / (needs_build(learner, point) ? build_cost : 1);
+        if (chosen == NO_POINT || gain > *most) {
+            *most = gain;
+            chosen = place;
+        }
     }
+    return chosen;
 }
 
-/* The best of the pool, the best first. */
-static GArray *shortlist(Learner *learner, Pool *pool)
+static bool is_racing_ahead(const Searcher *searcher)
 {
-    pool_refill(pool);
-    learn(learner);
-    GArray *list = g_array_set_size(g_array_new(false, true, sizeof(Prospect)), pool->points->len);
-    Prospect *prospects = (Prospect *)(void *)list->data;
-    for (unsigned p = 0; p < list->len; p++)
-        prospects[p].point = g_array_index(pool->points, size_t, p);
-    add_gains(learner, prospects, list->len);
-    rank_prospects(prospects, list->len, SHORTLIST);
-    g_array_set_size(list, MIN(list->len, SHORTLIST));
-    for (unsigned draw = 1; draw < DRAWS; draw++)
-        add_gains(learner, prospects, list->len);
-    rank_prospects(prospects, list->len, SHORTLIST);
-    g_array_set_size(pool->runners_up, list->len);
-    for (unsigned p = 0; p < list->len; p++)
-        g_array_index(pool->runners_up, size_t, p) = prospects[p].point;
-    return list;
+    return searcher->evaluator->is_noisy && searcher->tally.incumbent != NO_POINT;
+}
+
+static bool goes_on(const Learner *learner)
+{
+    const Searcher *searcher = learner->searcher;
+    return !learner->is_settled && searcher->results->len < searcher->space->points &&
+           searcher_spent(searcher) < (is_racing_ahead(searcher) ? RACE_START : 1);
+}
+
+static bool execute(Learner *learner, size_t place, GError **error)
+{
+    Searcher *searcher = learner->searcher;
+    const size_t point = point_at(learner, place);
+    if (!searcher_execute(searcher, point, CUTOFF_SLACK * searcher->tally.incumbent_seconds, error))
+        return false;
+    if (learner->is_built)
+        learner->is_built[searcher->space->builds[point]] = true;
+    const Observation observation = observation_of(learner, searcher_result(searcher, point));
+    forecast_observe(learner->forecast, learner->observed + place, &observation);
+    return true;
 }
 
 /* While one point is built, another core can build the best point of another build. */
-static size_t choose_batch(const Learner *learner, const GArray *list, size_t batch[BATCH])
+static bool step(Learner *learner, GError **error)
 {
-    const unsigned *builds = learner->searcher->space->builds;
-    batch[0] = g_array_index(list, Prospect, 0).point;
-    for (unsigned p = 1; p < list->len && needs_build(learner, batch[0]); p++) {
-        batch[1] = g_array_index(list, Prospect, p).point;
-        if (needs_build(learner, batch[1]) && builds[batch[1]] != builds[batch[0]])
-            return 2;
-    }
-    return 1;
+    Searcher *searcher = learner->searcher;
+    const float *gains = forecast_gains(learner->forecast, learner->observed, searcher->results->len > 0 ? 1 : 0);
+    pool_rate(learner->pool, gains);
+    double gain = 0;
+    const size_t first = choose(learner, gains, NO_POINT, &gain);
+    learner->is_settled = is_racing_ahead(searcher) && gain < LEAST_GAIN;
+    if (learner->is_settled)
+        return true;
+    size_t batch[2] = {point_at(learner, first)};
+    const size_t second = needs_build(learner, batch[0]) ? choose(learner, gains, batch[0], &gain) : NO_POINT;
+    if (second != NO_POINT)
+        batch[1] = point_at(learner, second);
+    searcher_prepare(searcher, batch, second != NO_POINT ? 2 : 1);
+    return execute(learner, first, error) &&
+           (second == NO_POINT || searcher_spent(searcher) >= 1 || execute(learner, second, error));
+}
+
+static bool run_round(Learner *learner, GError **error)
+{
+    const Searcher *searcher = learner->searcher;
+    g_autoptr(Forecast) forecast = begin_round(learner);
+    learner->forecast = forecast;
+    const double end = searcher->results->len + fmin(floor(ROUND_SHARE * searcher->results->len), LONGEST_ROUND);
+    do {
+        if (!step(learner, error))
+            return false;
+    } while (searcher->results->len < end && searcher->tally.incumbent_seconds == learner->best_seconds &&
+             goes_on(learner));
+    return true;
+}
+
+static bool *builds_so_far(const Searcher *searcher)
+{
+    const Space *space = searcher->space;
+    size_t count = 0;
+    for (size_t point = 0; point < space->points && space->builds; point++)
+        count = MAX(count, space->builds[point] + 1);
+    bool *is_built = g_new0(bool, count);
+    for (unsigned r = 0; r < searcher->results->len && is_built; r++)
+        is_built[space->builds[g_array_index(searcher->results, PointResult, r).point]] = true;
+    return is_built;
 }
 
 bool search_auto(Searcher *searcher, GError **error)
 {
     g_autoptr(GArray) traits = traits_of(searcher);
-    g_autoptr(Surrogate) surrogate = surrogate_new(traits, searcher->random);
-    g_autoptr(GHashTable) built = g_hash_table_new(NULL, NULL);
+    g_auto(Surrogate) surrogate = surrogate_new(traits, searcher->random);
     g_auto(Pool) pool = pool_new(searcher, traits);
-    Learner learner = {searcher, surrogate, built};
-    const bool is_noisy = searcher->evaluator->is_noisy;
-    while (searcher->results->len < searcher->space->points) {
-        const bool has_leader = is_noisy && searcher->tally.incumbent != NO_POINT;
-        if (searcher_spent(searcher) >= (has_leader ? RACE_START : 1))
-            break;
-        g_autoptr(GArray) list = shortlist(&learner, &pool);
-        if (has_leader && g_array_index(list, Prospect, 0).gain < LEAST_GAIN)
-            break;
-        size_t batch[BATCH];
-        const size_t count = choose_batch(&learner, list, batch);
-        searcher_prepare(searcher, batch, count);
-        for (size_t b = 0; b < count && (b == 0 || searcher_spent(searcher) < 1); b++)
-            if (!searcher_execute(searcher, batch[b], CUTOFF_SLACK * searcher->tally.incumbent_seconds, error))
-                return false;
-    }
-    return !is_noisy || searcher_race(searcher, error);
+    g_autofree bool *is_built = builds_so_far(searcher);
+    Learner learner = {searcher, &surrogate, &pool, .is_built = is_built};
+    while (goes_on(&learner))
+        if (!run_round(&learner, error))
+            return false;
+    return !searcher->evaluator->is_noisy || searcher_race(searcher, error);
 }

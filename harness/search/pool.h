@@ -1,5 +1,5 @@
-/* The points that a surrogate weighs in one step, so that a step costs the same in a space of any size: the
- * incumbent's neighbours, the last step's runners-up, and a fresh random sample. A small space is taken whole. */
+/* The points that a surrogate weighs in one round, so that a round costs the same in a space of any size: the
+ * incumbent's neighbours, the last round's most promising, and a fresh random sample. A small space is taken whole. */
 #pragma once
 
 #include "search/traits.h"
@@ -7,9 +7,9 @@
 typedef struct {
     Searcher *searcher;
     const GArray *traits;
-    GArray *points;     /* size_t; none has been executed */
-    GArray *runners_up; /* size_t; the caller's to fill */
+    GArray *points; /* size_t; none has been executed */
 
+    GArray *gains;      /* float */
     GArray *neighbours; /* size_t */
     size_t centre;
     unsigned *rounds; /* for each point, the last in which it was taken */
@@ -22,3 +22,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pool, pool_clear)
 
 /* Leaves `points` empty only if every point has been executed. */
 void pool_refill(Pool *pool);
+
+/* Says what each of `points` promises, so that the best stay for the next refill. */
+void pool_rate(Pool *pool, const float *gains);

@@ -3,7 +3,7 @@
 enum { FINALISTS = 4, LEAST_RUNS = 3, MOST_RUNS = 8 };
 
 /* How many times the incumbent's time a point may take to be run again. */
-static const double RACE_SLACK = 1.1;
+static const double RACE_SLACK = 1.15;
 
 static int by_seconds(const void *left, const void *right)
 {

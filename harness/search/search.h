@@ -8,8 +8,8 @@
  * Six searches are those of Knijnenburg, Kisuki and Gallivan, "Cache Models for Iterative Compilation". They execute a
  * point at most once and never cut it short. `auto` is ours. It takes any parameters, and does best when it gets every
  * number that sets points apart. For a band's candidates those are each loop's tile size (0 if it is not tiled), the
- * rows and the vectors of the register tile, with estimates, families and builds. It reads each model that the space
- * has at every point before it starts, so leave out a model that is too slow for that. */
+ * rows and the vectors of the register tile, with estimates, families and builds. Estimates stand for the
+ * caches too; only without them does it ask the models, and then about every point. */
 #pragma once
 
 #include "search/space.h"

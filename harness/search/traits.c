@@ -5,8 +5,10 @@
 
 static const Belief CATEGORY = {0.45, 0, 0};
 static const Belief POSITION = {1, 0, 0.25};
-static const Belief QUIRK = {0.02, 0, 0}; /* each value of a number has some effect of its own */
-static const Belief ALIGNMENT = {0.15, 0.05, 0.07};
+static const Belief QUIRK = {0.08, 0, 0}; /* each value of a number has some effect of its own */
+static const Belief ALIGNMENT = {0.3, 0.05, 0.07};
+static const Belief SWITCH = {0.2, 0, 0.05}; /* a size of 0 or 1 often turns a transformation off */
+static const Belief POWER_OF_TWO = {0.15, 0.03, 0.07};
 static const Belief FAMILY = {1, 0, 0};
 static const Belief BUILD = {0.1, 0, 0};
 static const Belief ESTIMATE = {0.3, 0.6, 0.2};
@@ -23,7 +25,7 @@ static const double FIT_DOUBLINGS = 2;
 
 /* The distinct values of a column, rising, and which of them each point has. */
 typedef struct {
-    size_t points, count;
+    size_t count;
     double *values;
     unsigned *of_point;
 } Levels;
@@ -31,7 +33,7 @@ typedef struct {
 static void levels_clear(Levels *levels)
 {
     g_free(levels->values);
-    g_free(levels->of_point);
+    g_rc_box_release(levels->of_point);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Levels, levels_clear)
 
@@ -46,7 +48,7 @@ static guint hash_double(const void *value)
 
 static Levels levels_of(const double *column, size_t stride, size_t points)
 {
-    Levels levels = {points, 0, g_new(double, points), g_new(unsigned, points)};
+    Levels levels = {0, g_new(double, points), g_rc_box_alloc(points * sizeof(unsigned))};
     g_autoptr(GHashTable) seen = g_hash_table_new(hash_double, g_double_equal);
     for (size_t point = 0; point < points; point++) {
         double *next = &levels.values[levels.count];
@@ -86,9 +88,7 @@ static void add_trait(GArray *traits, const Levels *levels, LevelValue *value, B
     }
     if (!varies)
         return;
-    const Trait trait = {g_new(float, levels->points), belief};
-    for (size_t point = 0; point < levels->points; point++)
-        trait.values[point] = by_level[levels->of_point[point]];
+    const Trait trait = {g_rc_box_acquire(levels->of_point), levels->count, g_steal_pointer(&by_level), belief};
     g_array_append_val(traits, trait);
 }
 
@@ -118,6 +118,16 @@ static double alignment(const Levels *levels, size_t level)
     return size == 0 ? 1 : fmin(__builtin_ctzll(size), most) / most;
 }
 
+static double is_off(const Levels *levels, size_t level)
+{
+    return level == 0 && (levels->values[0] == 0 || levels->values[0] == 1);
+}
+
+static double is_power_of_two(const Levels *levels, size_t level)
+{
+    return __builtin_popcount((unsigned)levels->values[level]) < 2;
+}
+
 /* Whole numbers, enough of them to tell alignment from position, and not all powers of two. */
 static bool are_mixed_sizes(const Levels *levels)
 {
@@ -131,6 +141,13 @@ static bool are_mixed_sizes(const Levels *levels)
     return are_mixed && levels->count > 4;
 }
 
+/* For what the estimates already reckon with. */
+static Belief without_slope(Belief belief)
+{
+    belief.slope = 0;
+    return belief;
+}
+
 static void add_parameter(GArray *traits, const Space *space, unsigned parameter)
 {
     g_auto(Levels) levels = levels_of(space->values + parameter, space->parameter_count, space->points);
@@ -140,16 +157,20 @@ static void add_parameter(GArray *traits, const Space *space, unsigned parameter
     }
     add_trait(traits, &levels, position, POSITION);
     add_trait(traits, &levels, label, QUIRK);
-    if (are_mixed_sizes(&levels))
-        add_trait(traits, &levels, alignment, ALIGNMENT);
+    add_trait(traits, &levels, is_off, SWITCH);
+    if (are_mixed_sizes(&levels)) {
+        add_trait(traits, &levels, alignment, space->estimates ? without_slope(ALIGNMENT) : ALIGNMENT);
+        add_trait(traits, &levels, is_power_of_two, POWER_OF_TWO);
+    }
 }
 
 static void add_groups(GArray *traits, const unsigned *groups, size_t points, Belief belief)
 {
-    const Trait trait = {g_new(float, points), belief};
+    g_autofree double *column = g_new(double, points);
     for (size_t point = 0; point < points; point++)
-        trait.values[point] = (float)groups[point];
-    g_array_append_val(traits, trait);
+        column[point] = groups[point];
+    g_auto(Levels) levels = levels_of(column, 1, points);
+    add_trait(traits, &levels, label, belief);
 }
 
 static double estimated_speed(const Levels *levels, size_t level)
@@ -173,13 +194,9 @@ static void add_model(GArray *traits, Searcher *searcher, double (*model)(Search
     add_trait(traits, &levels, value, belief);
 }
 
-static double estimate(Searcher *searcher, size_t point)
-{
-    return searcher->space->estimates[point];
-}
-
 static void trait_clear(void *trait)
 {
+    g_rc_box_release(((Trait *)trait)->level_of);
     g_free(((Trait *)trait)->values);
 }
 
@@ -194,8 +211,11 @@ GArray *traits_of(Searcher *searcher)
         add_groups(traits, space->families, space->points, FAMILY);
     if (space->builds)
         add_groups(traits, space->builds, space->points, BUILD);
-    if (space->estimates)
-        add_model(traits, searcher, estimate, estimated_speed, ESTIMATE);
+    if (space->estimates) {
+        g_auto(Levels) levels = levels_of(space->estimates, 1, space->points);
+        add_trait(traits, &levels, estimated_speed, ESTIMATE);
+        return traits;
+    }
     if (space->models && space->models->hit_rate)
         add_model(traits, searcher, searcher_hit_rate, rank, HIT_RATE);
     if (space->models && space->models->working_set_share)

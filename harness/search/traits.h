@@ -14,9 +14,21 @@ typedef struct {
 /* In a trait, two points lie the square of their values' difference apart, but at most 1. So values from 0 to 1 make a
  * scale, and whole numbers make labels. */
 typedef struct {
-    float *values; /* for each point */
+    unsigned *level_of; /* each point; traits of one column follow each other and share this */
+    size_t levels;
+    float *values; /* by level */
     Belief belief;
 } Trait;
 
-/* A GArray of Trait. Asks the models about every point. */
+/* A GArray of Trait. Unless the space has estimates, it asks the models about every point. */
 GArray *traits_of(Searcher *searcher);
+
+static inline const Trait *trait_at(const GArray *traits, unsigned index)
+{
+    return &g_array_index(traits, Trait, index);
+}
+
+static inline float trait_value(const Trait *trait, size_t point)
+{
+    return trait->values[trait->level_of[point]];
+}
