@@ -1,4 +1,4 @@
-/* Intervals for a function of several means, by resampling the rows that they are taken over. */
+/* Intervals for a function of several means over fixed strata, such as a suite's benchmarks, from redraws of each. */
 #pragma once
 
 #include <stddef.h>
@@ -6,13 +6,17 @@
 typedef double MeanStatistic(const double *means, size_t width);
 
 typedef struct {
+    /* For each stratum, its row of `width` finite numbers as observed, and then `redraws` rows that chance might as
+     * well have given. All three counts are at least one. */
+    const double *rows;
+    size_t strata, redraws, width;
+} Strata;
+
+typedef struct {
     double value;
-    double low, high; /* NaN with fewer than BOOTSTRAP_LEAST_ROWS */
+    double low, high;
 } Bootstrapped;
 
-enum { BOOTSTRAP_LEAST_ROWS = 4 };
-
-/* `rows` holds `count` (at least one) rows of `width` finite numbers. The statistic may be infinite. This is the
- * percentile interval, widened by Student's t so that it keeps its confidence with few rows; it repeats exactly. */
-Bootstrapped bootstrap_means(const double *rows, size_t count, size_t width, MeanStatistic *statistic,
-                             double confidence);
+/* The percentile interval, where a resample takes one redraw of each stratum. Only the redraws' spread counts, since
+ * they are first centred on the observed row. The statistic may be infinite. The result repeats exactly. */
+Bootstrapped bootstrap_means(const Strata *strata, MeanStatistic *statistic, double confidence);

@@ -43,6 +43,14 @@ bool matrix_compare(const StudyRun *run, const Matrix *matrix, const Workload *w
     return judgements != NULL;
 }
 
+bool matrix_write(const StudyRun *run, const char *last_column, GError **error)
+{
+    g_autoptr(Matrix) matrix = matrix_new(run->results, run->suite->name, last_column);
+    g_autoptr(Table) cells = matrix_table(matrix);
+    g_autofree char *name = g_strconcat(run->suite->name, "-cells.csv", NULL);
+    return results_write(run->results, name, cells, error);
+}
+
 static bool measure(const Visit *visit, const void *matrix, GError **error)
 {
     ProgressPart comparing = progress_part(visit->progress, NULL, SEARCH_SHARE, 1);
@@ -58,10 +66,5 @@ bool matrix_run(const StudyRun *run, GError **error)
     for (guint i = 0; i < suite->workloads->len; i++)
         if (!before->rows[i].is_finished)
             g_ptr_array_add(left, &g_array_index(suite->workloads, Workload, i));
-    if (!study_visit(run, left, measure, before, error))
-        return false;
-    g_autoptr(Matrix) matrix = matrix_new(run->results, suite->name, NULL);
-    g_autoptr(Table) cells = matrix_table(matrix);
-    g_autofree char *name = g_strconcat(suite->name, "-cells.csv", NULL);
-    return results_write(run->results, name, cells, error);
+    return study_visit(run, left, measure, before, error) && matrix_write(run, NULL, error);
 }

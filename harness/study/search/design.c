@@ -2,7 +2,10 @@
 
 #include "model/tile_space.h"
 
-enum { DEFAULT_BUDGET = 400, MOST_TILES = 1000, MOST_SEEDS = 1001 };
+enum { DEFAULT_BUDGET = 400, MOST_TILES = 1000, MOST_SEEDS = 1001, MOST_RETIMES = 100 };
+
+/* Fewer would hide the spread that the intervals come from. */
+enum { LEAST_SEEDS = 5, LEAST_RETIMES = 2 };
 
 static bool read_searches(const char *value, Design *design, GError **error)
 {
@@ -37,10 +40,20 @@ static bool are_unrolls(const char *value, GError **error)
                                            fail_input(error, "give factors of at most %d", TILE_SPACE_UNROLLS));
 }
 
+static bool is_within(const char *value, unsigned least, unsigned most, GError **error)
+{
+    return g_ascii_string_to_unsigned(value, 10, least, most, NULL, NULL) ||
+           fail_input(error, "give a whole number from %u to %u", least, most);
+}
+
 static bool is_seed_count(const char *value, GError **error)
 {
-    return g_ascii_string_to_unsigned(value, 10, 1, MOST_SEEDS, NULL, NULL) ||
-           fail_input(error, "give a whole number from 1 to %d", MOST_SEEDS);
+    return is_within(value, LEAST_SEEDS, MOST_SEEDS, error);
+}
+
+static bool is_retime_count(const char *value, GError **error)
+{
+    return is_within(value, LEAST_RETIMES, MOST_RETIMES, error);
 }
 
 const StudyKey DESIGN_KEYS[] = {
@@ -48,7 +61,7 @@ const StudyKey DESIGN_KEYS[] = {
     {"tiles", "1-100", are_tiles},
     {"unrolls", "1-20", are_unrolls},
     {"leaders", "40", key_is_count},
-    {"retimes", "4", key_is_count},
+    {"retimes", "4", is_retime_count},
     {"tie", "1%", key_is_share},
     {"seeds", "101", is_seed_count},
     {"confirm_after", "20", key_is_count},
@@ -135,6 +148,11 @@ size_t design_point(const Design *design, double tile, double unroll)
 size_t design_longest_search(const Design *design)
 {
     return MIN(design->budget, design->points);
+}
+
+bool is_of_paper(const Search *search)
+{
+    return search - SEARCHES < PAPER_SEARCH_COUNT;
 }
 
 int design_search(const Design *design, const char *name)

@@ -37,5 +37,7 @@ size_t design_point(const Design *design, double tile, double unroll);
 /* In executions: the budget, unless the space is smaller. */
 size_t design_longest_search(const Design *design);
 
+bool is_of_paper(const Search *search);
+
 /* A place in Design.searches, or -1. */
 int design_search(const Design *design, const char *name);

@@ -20,9 +20,9 @@ static const char *suite_note(const StudyReport *report)
 
 static char *replay_note(const Outcomes *outcomes, const StudyReport *report)
 {
-    return g_strdup_printf("%zu benchmark%s of %zu timed points, %u seed%s. %s", outcomes->improvable,
+    return g_strdup_printf("%zu benchmark%s of %zu timed points, %u seeds. %s", outcomes->improvable,
                            outcomes->improvable == 1 ? "" : "s", outcomes->design.points, outcomes->design.seeds,
-                           outcomes->design.seeds == 1 ? "" : "s", suite_note(report));
+                           suite_note(report));
 }
 
 /* Evenly spaced on a logarithmic axis. */
@@ -88,7 +88,7 @@ static bool draw_trade_off(const Outcomes *outcomes, const StudyReport *report, 
     const char letter = (char)('a' + (search - SEARCHES));
     g_autofree char *title = g_strdup_printf("(%c) Trade-off graph of %s", letter, search->name);
     g_autofree char *note = replay_note(outcomes, report);
-    g_autofree char *description = search - SEARCHES < PAPER_SEARCH_COUNT
+    g_autofree char *description = is_of_paper(search)
                                        ? g_strdup_printf("The paper's Figure 1(%c), on this machine. %s: %s.", letter,
                                                          search->name, search->summary)
                                        : g_strdup_printf("Not in the paper. %s: %s.", search->name, search->summary);

@@ -7,21 +7,28 @@
 static const char NOT_RUN[] = "as the suite does not run that strategy";
 static const char TOO_MANY[] = "as that is beyond the budget or the size of the space";
 static const char NO_BENCHMARKS[] = "as no benchmark counts";
+static const char SOME_FAILED[] = "without the benchmarks that failed";
 
-/* `rows` holds `width` numbers for each benchmark, and `statistic` is a function of their means. */
-static Estimate resample(const GArray *rows, size_t width, MeanStatistic *statistic, double confidence,
-                         const char *figure)
+/* Figures that are equal but for rounding must compare as equal. */
+static double settled(double value)
+{
+    return round(value * 1e9) / 1e9 + 0.0; /* never -0 */
+}
+
+/* `rows` holds `width` numbers for each draw of each benchmark, and `statistic` is a function of their means. */
+static Estimate resample(const Outcomes *outcomes, const GArray *rows, size_t width, MeanStatistic *statistic,
+                         double confidence)
 {
     if (rows->len == 0)
         return estimate_missing(NO_BENCHMARKS);
-    const Bootstrapped result =
-        bootstrap_means((const double *)(void *)rows->data, rows->len / width, width, statistic, confidence);
-    return (Estimate){result.value, result.low, result.high, .figure = figure};
+    const Strata strata = {(const double *)(void *)rows->data, rows->len / width / (1 + REDRAWS), REDRAWS, width};
+    const Bootstrapped result = bootstrap_means(&strata, statistic, confidence);
+    return (Estimate){result.value, result.low, result.high, .remark = outcomes->failed > 0 ? SOME_FAILED : NULL};
 }
 
-static void append_curve(GArray *rows, const Outcomes *outcomes, size_t benchmark, const CurveRequest *request)
+static void append_curve(GArray *rows, const Benchmark *benchmark, unsigned draw, const CurveRequest *request)
 {
-    g_autofree double *curve = benchmark_curve(outcomes_at(outcomes, benchmark), &outcomes->design, request);
+    g_autofree double *curve = benchmark_curve(benchmark, draw, request);
     g_array_append_vals(rows, curve, (guint)request->cost_count);
 }
 
@@ -34,15 +41,15 @@ static Estimate resample_curves(const Outcomes *outcomes, const CurveRequest *fi
     if (!(first->costs[0] <= (double)design_longest_search(&outcomes->design)))
         return estimate_missing(TOO_MANY);
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(double));
-    for (size_t i = 0; i < outcomes->finished->len; i++) {
-        if (!outcomes_at(outcomes, i)->has_speedup)
-            continue;
-        append_curve(rows, outcomes, i, first);
-        if (second)
-            append_curve(rows, outcomes, i, second);
-    }
-    Estimate estimate = resample(rows, first->cost_count + (second ? second->cost_count : 0), statistic, confidence,
-                                 second ? "executions" : "trade-off");
+    for (size_t i = 0; i < outcomes->finished->len; i++)
+        for (unsigned draw = 0; draw <= REDRAWS && outcomes_at(outcomes, i)->has_speedup; draw++) {
+            append_curve(rows, outcomes_at(outcomes, i), draw, first);
+            if (second)
+                append_curve(rows, outcomes_at(outcomes, i), draw, second);
+        }
+    const size_t width = first->cost_count + (second ? second->cost_count : 0);
+    Estimate estimate = resample(outcomes, rows, width, statistic, confidence);
+    estimate.figure = second ? "executions" : "trade-off";
     estimate.figure_detail = second ? NULL : outcomes->design.searches[first->search]->name;
     return estimate;
 }
@@ -59,7 +66,7 @@ static CurveRequest mean_of_levels(const Outcomes *outcomes, const char *strateg
 
 static double first_mean(const double *means, G_GNUC_UNUSED size_t width)
 {
-    return means[0];
+    return settled(CLAMP(means[0], 0, 1));
 }
 
 static Estimate estimate_reached(const void *study, const char *const *arguments, double confidence)
@@ -73,7 +80,7 @@ static Estimate estimate_reached(const void *study, const char *const *arguments
 
 static double difference(const double *means, G_GNUC_UNUSED size_t width)
 {
-    return means[0] - means[1];
+    return settled(means[0] - means[1]);
 }
 
 static Estimate estimate_lead(const void *study, const char *const *arguments, double confidence)
@@ -87,7 +94,7 @@ static Estimate estimate_lead(const void *study, const char *const *arguments, d
 static double first_to_match(const double *means, size_t width)
 {
     for (size_t executions = 1; executions < width; executions++)
-        if (means[executions] >= means[0])
+        if (settled(means[executions] - means[0]) >= 0)
             return (double)executions;
     return INFINITY;
 }
@@ -110,17 +117,17 @@ static Estimate resample_executions(const Outcomes *outcomes, const size_t *sear
 {
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(double));
     for (size_t i = 0; i < outcomes->finished->len; i++)
-        for (size_t s = 0; s < count && benchmark_is_in(outcomes_at(outcomes, i), group); s++) {
-            const double logarithm =
-                log(benchmark_executions(outcomes_at(outcomes, i), &outcomes->design, searches[s]));
-            g_array_append_val(rows, logarithm);
-        }
-    return resample(rows, count, statistic, confidence, NULL);
+        for (unsigned draw = 0; draw <= REDRAWS && benchmark_is_in(outcomes_at(outcomes, i), group); draw++)
+            for (size_t s = 0; s < count; s++) {
+                const double logarithm = log(benchmark_executions(outcomes_at(outcomes, i), draw, searches[s]));
+                g_array_append_val(rows, logarithm);
+            }
+    return resample(outcomes, rows, count, statistic, confidence);
 }
 
 static double geometric_mean(const double *means, G_GNUC_UNUSED size_t width)
 {
-    return exp(means[0]);
+    return settled(exp(means[0]));
 }
 
 Estimate measure_executions(const Outcomes *outcomes, size_t search, const char *group, double confidence)
@@ -133,7 +140,7 @@ static double least_over_first(const double *means, size_t width)
     double least = INFINITY;
     for (size_t i = 1; i < width; i++)
         least = fmin(least, means[i]);
-    return exp(least - means[0]);
+    return settled(exp(least - means[0]));
 }
 
 Estimate measure_saving(const Outcomes *outcomes, size_t search, const char *group, double confidence)
@@ -141,7 +148,7 @@ Estimate measure_saving(const Outcomes *outcomes, size_t search, const char *gro
     size_t searches[SEARCH_COUNT] = {search};
     size_t count = 1;
     for (size_t i = 0; i < outcomes->design.search_count; i++)
-        if (i != search && outcomes->design.searches[i] - SEARCHES < PAPER_SEARCH_COUNT)
+        if (i != search && is_of_paper(outcomes->design.searches[i]))
             searches[count++] = i;
     return count > 1 ? resample_executions(outcomes, searches, count, group, least_over_first, confidence)
                      : estimate_missing("as the suite runs none of the paper's other strategies");

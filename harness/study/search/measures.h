@@ -1,5 +1,5 @@
-/* What the search study's claims can be about. Each measure takes Outcomes. Its interval comes from resampling the
- * benchmarks, each with its mean or median over all seeds. */
+/* What the search study's claims can be about. Each measure takes Outcomes. It is a fact about the suite's own
+ * benchmarks, so its interval covers the luck of the seeds and of the clock, and not the choice of benchmarks. */
 #pragma once
 
 #include "study/search/outcomes.h"

@@ -74,7 +74,7 @@ typedef struct {
 static double model_seconds(const Job *job, const SearchStep *step)
 {
     const ModelCosts *costs = &job->replays->costs;
-    const size_t estimates = job->search - SEARCHES >= PAPER_SEARCH_COUNT ? job->replays->design->points : 0;
+    const size_t estimates = is_of_paper(job->search) ? 0 : job->replays->design->points;
     return (double)step->hit_rates * costs->hit_rate_seconds + (double)step->working_sets * costs->working_set_seconds +
            (double)estimates * costs->estimate_seconds + step->thinking_seconds;
 }

@@ -1,18 +1,19 @@
 #include "study/search/study.h"
 
 #include "base/units.h"
-#include "stats/speedup.h"
+#include "stats/summary.h"
 #include "study/claims.h"
 #include "study/matrix/findings.h"
 #include "study/matrix/study.h"
+#include "study/search/executions.h"
 #include "study/search/figures.h"
-#include "study/search/measures.h"
 #include "study/speedups.h"
 
 #include <math.h>
 
 typedef struct {
     const Outcomes *outcomes;
+    const Table *executions;
     const Matrix *picks;
     const StudyReport *report;
 } Section;
@@ -20,28 +21,6 @@ typedef struct {
 static double fact(const Outcomes *outcomes, const Benchmark *benchmark, const char *column)
 {
     return table_number(outcomes->table, benchmark->row, column);
-}
-
-/* The suite's groups as they first appear, and then "all". */
-static GPtrArray *groups_of(const Outcomes *outcomes)
-{
-    static const char all[] = "all";
-    GPtrArray *groups = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < outcomes->finished->len; i++) {
-        const char *group = outcomes_at(outcomes, i)->group;
-        if (*group && !g_str_equal(group, all) && !g_ptr_array_find_with_equal_func(groups, group, g_str_equal, NULL))
-            g_ptr_array_add(groups, g_strdup(group));
-    }
-    g_ptr_array_add(groups, g_strdup(all));
-    return groups;
-}
-
-static char *with_interval(Estimate estimate, const char *unit)
-{
-    if (!isfinite(estimate.low + estimate.high))
-        return g_strconcat(phrase_number(estimate.value).text, unit, NULL);
-    return g_strdup_printf("%s%s (%s–%s)", phrase_number(estimate.value).text, unit, phrase_number(estimate.low).text,
-                           phrase_number(estimate.high).text);
 }
 
 static void find_speedups(const Section *section)
@@ -76,105 +55,39 @@ static void find_speedups(const Section *section)
                       flat->str);
 }
 
-static void find_executions(const Section *section, const char *group)
-{
-    const Outcomes *outcomes = section->outcomes;
-    const Design *design = &outcomes->design;
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < design->search_count; i++)
-        g_string_append_printf(text, "%s%s %s", i ? ", " : "", design->searches[i]->name,
-                               phrase_number(measure_executions(outcomes, i, group, SPEEDUP_CONFIDENCE).value).text);
-    g_string_append_c(text, '.');
-    for (size_t i = 0; i < design->search_count; i++) {
-        if (design->searches[i] - SEARCHES < PAPER_SEARCH_COUNT)
-            continue;
-        const Estimate saving = measure_saving(outcomes, i, group, SPEEDUP_CONFIDENCE);
-        g_autofree char *ratio = with_interval(saving, "×");
-        if (!isnan(saving.value))
-            g_string_append_printf(text, " The best of the paper's needs %s as many as %s.", ratio,
-                                   design->searches[i]->name);
-    }
-    g_autofree char *topic = g_strdup_printf("Executions to within 5%% (%s)", group);
-    study_finding(section->report, topic, "%s", text->str);
-}
-
 static void add_findings(const Section *section)
 {
-    size_t confirmed = 0;
-    for (size_t i = 0; i < section->picks->row_count; i++)
-        confirmed += section->picks->rows[i].is_finished;
     const Outcomes *outcomes = section->outcomes;
-    if (MIN(confirmed, outcomes->finished->len) < outcomes->listed) {
-        g_autofree char *left = g_strdup_printf(
-            "of its %zu spaces, %u are measured and %zu have their picks confirmed, and claims wait for "
-            "all to be measured",
-            outcomes->listed, outcomes->finished->len, confirmed);
+    if (outcomes->pending > 0 || section->picks->pending > 0) {
+        g_autofree char *left =
+            g_strdup_printf("of its %zu spaces, %u are measured and %zu have their picks confirmed%s",
+                            section->picks->row_count, outcomes->finished->len, section->picks->finished,
+                            outcomes->pending > 0 ? ", and the claims wait for all" : "");
         study_unfinished(section->report, left);
     }
     matrix_find_failures(section->picks, section->report);
-    if (outcomes->finished->len == 0)
-        return;
     find_speedups(section);
-    g_autoptr(GPtrArray) groups = groups_of(outcomes);
-    for (guint i = 0; i < groups->len; i++)
-        find_executions(section, groups->pdata[i]);
+    executions_find(section->executions, section->report);
 }
 
 static void add_introduction(const Section *section)
 {
     const Design *design = &section->outcomes->design;
-    const Table *suites = section->report->results->suites;
-    g_autofree char *text = g_strdup_printf(
+    g_autofree char *method = g_strdup_printf(
         "Each benchmark's %u tile sizes × %u unroll factors were executed and verified in random order, with the "
-        "original "
-        "in between to correct for drift. The %u fastest were timed %u more times. Each strategy was then replayed "
-        "over "
-        "those times from %u seeds, for at most %u executions. A speedup S is the share (S − 1) / (Smax − 1) of the "
-        "maximal one, and a point within %g%% of the best one's time counts as the best. Intervals come from "
-        "resampling "
-        "the benchmarks. %s",
+        "original in between to correct for drift. Points that looked disturbed were timed once more, and the %u "
+        "fastest %u times more. Each strategy was then replayed over those times from %u seeds, for at most %u "
+        "executions. %s",
         design->tiles->len, design->unrolls->len, design->leaders, design->retimes, design->seeds, design->budget,
-        100 * design->tie, table_text(suites, section->report->suite, "note"));
+        table_text(section->report->results->suites, section->report->suite, "note"));
+    g_autofree char *reading = g_strdup_printf(
+        "A speedup S is the share (S − 1) / (Smax − 1) of the maximal one, and a point within %g%% of the best one's "
+        "time counts as the best. Intervals cover the luck of the seeds and the noise of the clock. They are about "
+        "these benchmarks and this grid, and say nothing of others.",
+        100 * design->tie);
     study_section(section->report);
-    page_paragraph(section->report->page, text);
-}
-
-static void add_executions(const Section *section)
-{
-    const Outcomes *outcomes = section->outcomes;
-    const Design *design = &outcomes->design;
-    g_autofree char *text = g_strdup_printf(
-        "For a benchmark, the median over seeds; for a group, the geometric mean of those, with its 95%% "
-        "interval. A search that ends without getting there counts as %u.",
-        design->budget + 1);
-    page_heading(section->report->page, "Executions to within 5% of the best");
-    page_paragraph(section->report->page, text);
-    g_autoptr(GPtrArray) groups = groups_of(outcomes);
-    g_autoptr(Table) by_group = table_new("Strategy");
-    g_autoptr(Table) by_benchmark = table_new("Benchmark,Group");
-    for (size_t search = 0; search < design->search_count; search++) {
-        table_add_column(by_benchmark, design->searches[search]->name);
-        table_add_row(by_group);
-        table_set_text(by_group, "Strategy", design->searches[search]->name);
-        for (guint i = 0; i < groups->len; i++) {
-            g_autofree char *column = g_strconcat(groups->pdata[i], " benchmarks", NULL);
-            g_autofree char *cell =
-                with_interval(measure_executions(outcomes, search, groups->pdata[i], SPEEDUP_CONFIDENCE), "");
-            table_add_column(by_group, column);
-            table_set_text(by_group, column, cell);
-        }
-    }
-    for (size_t i = 0; i < outcomes->finished->len; i++) {
-        const Benchmark *benchmark = outcomes_at(outcomes, i);
-        table_add_row(by_benchmark);
-        table_set_text(by_benchmark, "Benchmark", benchmark->name);
-        table_set_text(by_benchmark, "Group", benchmark->group);
-        for (size_t search = 0; search < design->search_count; search++)
-            table_set_number(by_benchmark, design->searches[search]->name,
-                             benchmark_executions(benchmark, design, search));
-    }
-    page_table(section->report->page, by_group);
-    page_table(section->report->page, by_benchmark);
+    page_paragraph(section->report->page, method);
+    page_paragraph(section->report->page, reading);
 }
 
 static bool add_picks(const Section *section, GError **error)
@@ -239,8 +152,7 @@ static void add_spaces(const Section *section)
     page_heading(section->report->page, "The spaces");
     page_paragraph(section->report->page,
                    "Drift is the spread of the original's running median, and noise that of one leader's corrected "
-                   "times. The last "
-                   "two columns are what the models took. `cachetrial replay` reads the linked files.");
+                   "times. The last two columns are what the models took. The command replay reads the linked files.");
     page_table(section->report->page, table);
 }
 
@@ -250,10 +162,11 @@ bool search_study_report(const StudyReport *report, GError **error)
     if (!outcomes)
         return false;
     g_autoptr(Matrix) picks = matrix_new(report->results, outcomes->design.suite, BEST_POINT);
-    const Section section = {outcomes, picks, report};
+    g_autoptr(Table) executions = executions_table(outcomes);
+    const Section section = {outcomes, executions, picks, report};
     add_findings(&section);
     add_introduction(&section);
-    if (!claims_decide(report, outcomes->finished->len == outcomes->listed ? outcomes : NULL, error))
+    if (!claims_decide(report, outcomes->pending == 0 ? outcomes : NULL, error))
         return false;
     if (outcomes->finished->len == 0)
         return true;
@@ -262,7 +175,7 @@ bool search_study_report(const StudyReport *report, GError **error)
         if (!draw_trade_offs(outcomes, report, error))
             return false;
     }
-    add_executions(&section);
+    executions_show(executions, outcomes, report);
     if (!add_picks(&section, error))
         return false;
     add_spaces(&section);

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "study/matrix/study.h"
+#include "study/search/executions.h"
 #include "study/search/replays.h"
 #include "study/search/sweep.h"
 #include "table/csv.h"
@@ -127,6 +128,14 @@ static bool measure(const Visit *visit, const void *data, GError **error)
            matrix_compare(step.run, step.picks, step.workload, visit->trials, &confirming.progress, error);
 }
 
+static bool write_executions(const StudyRun *run, GError **error)
+{
+    g_autoptr(Outcomes) outcomes = outcomes_read(run->results, run->row, error);
+    g_autoptr(Table) executions = outcomes ? executions_table(outcomes) : NULL;
+    g_autofree char *path = g_strdup_printf(EXECUTIONS_FILE, run->results->folder, run->suite->name);
+    return write_table(path, executions, error);
+}
+
 bool search_study_run(const StudyRun *run, GError **error)
 {
     g_auto(Design) design = {0};
@@ -140,5 +149,6 @@ bool search_study_run(const StudyRun *run, GError **error)
         if (!picks->rows[i].is_finished || benchmarks_find(benchmarks, picks->rows[i].name) < 0)
             g_ptr_array_add(left, &g_array_index(run->suite->workloads, Workload, i));
     const Step shared = {.run = run, .design = &design, .benchmarks = benchmarks, .picks = picks};
-    return study_visit(run, left, measure, &shared, error);
+    return study_visit(run, left, measure, &shared, error) && matrix_write(run, BEST_POINT, error) &&
+           write_executions(run, error);
 }

@@ -12,6 +12,8 @@ enum { NEAREST_REFERENCES = 7 };
  * noise. */
 static const double TOLERATED_DRIFT = 0.02;
 
+static const double SUSPECT_SHARE = 0.9; /* of the speed that the neighbours suggest */
+
 static double beyond_tolerance(double slowness)
 {
     return slowness / CLAMP(slowness, 1 - TOLERATED_DRIFT, 1 + TOLERATED_DRIFT);
@@ -75,7 +77,8 @@ Survey survey_of(const GArray *samples, size_t points)
             survey.wall_seconds[point] = fmin(survey.wall_seconds[point], sample->wall_seconds);
         }
         survey.executions[point] = count;
-        survey.seconds[point] = count > 0 && isfinite(total) ? stats_median(times, count) : INFINITY;
+        survey.seconds[point] =
+            count > 0 && isfinite(total) ? stats_quantile(times, count, count == 2 ? 0 : 0.5) : INFINITY;
         spreads[point] = count > 2 && isfinite(total) ? stats_relative_spread(times, count) : NAN;
     }
     survey.drift = stats_relative_spread((const double *)(void *)factors->data, factors->len);
@@ -90,19 +93,53 @@ void survey_clear(Survey *survey)
     g_clear_pointer(&survey->wall_seconds, g_free);
 }
 
-static int by_seconds(const void *left, const void *right, void *data)
+static int by_score(const void *left, const void *right, void *data)
 {
-    const double *seconds = data;
-    const double a = seconds[*(const size_t *)left], b = seconds[*(const size_t *)right];
+    const double *scores = data;
+    const double a = scores[*(const size_t *)left], b = scores[*(const size_t *)right];
     return (a > b) - (a < b);
+}
+
+/* At most `count` of the points that score below the limit, lowest first. */
+static GArray *lowest(double *scores, size_t points, double limit, size_t count)
+{
+    GArray *chosen = g_array_new(false, false, sizeof(size_t));
+    for (size_t point = 0; point < points; point++)
+        if (scores[point] < limit)
+            g_array_append_val(chosen, point);
+    g_array_sort_with_data(chosen, by_score, scores);
+    return g_array_set_size(chosen, (guint)MIN(count, chosen->len));
 }
 
 GArray *survey_leaders(const Survey *survey, size_t count)
 {
-    GArray *leaders = g_array_new(false, false, sizeof(size_t));
+    return lowest(survey->seconds, survey->points, INFINITY, count);
+}
+
+/* Each square of four points that holds it gives a guess from its other three corners. NAN if none can. */
+static double suggested_seconds(const Survey *survey, size_t columns, size_t point)
+{
+    const size_t row = point / columns, column = point % columns;
+    const double *seconds = survey->seconds;
+    double guesses[4];
+    for (size_t i = 0; i < G_N_ELEMENTS(guesses); i++) {
+        /* Before the first, an index wraps to beyond the last. */
+        const size_t near_row = i < 2 ? row - 1 : row + 1, near_column = i % 2 ? column - 1 : column + 1;
+        const double guess = near_row < survey->points / columns && near_column < columns
+                                 ? seconds[row * columns + near_column] * seconds[near_row * columns + column] /
+                                       seconds[near_row * columns + near_column]
+                                 : NAN;
+        guesses[i] = guess > 0 && isfinite(guess) ? guess : NAN;
+    }
+    return stats_median(guesses, G_N_ELEMENTS(guesses));
+}
+
+GArray *survey_suspects(const Survey *survey, size_t columns, size_t count)
+{
+    g_autofree double *shares = g_new(double, survey->points);
     for (size_t point = 0; point < survey->points; point++)
-        if (isfinite(survey->seconds[point]))
-            g_array_append_val(leaders, point);
-    g_array_sort_with_data(leaders, by_seconds, survey->seconds);
-    return g_array_set_size(leaders, (guint)MIN(count, leaders->len));
+        shares[point] = survey->executions[point] == 1 && isfinite(survey->seconds[point])
+                            ? suggested_seconds(survey, columns, point) / survey->seconds[point]
+                            : NAN;
+    return lowest(shares, survey->points, SUSPECT_SHARE, count);
 }

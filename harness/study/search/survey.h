@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
     size_t points;
     unsigned *executions; /* of each point */
-    double *seconds;      /* the median of its samples, each corrected for drift; infinite if any failed or none ran */
+    double *seconds;      /* the median of its samples, or the faster of two, each corrected for drift; infinite if any
+                             failed or none ran */
     double *wall_seconds; /* the least of its samples' */
     double original_seconds;
     double drift; /* the relative spread of how slow the machine was */
@@ -30,3 +31,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
 
 /* size_t: at most `count` points that did not fail, fastest first. */
 GArray *survey_leaders(const Survey *survey, size_t count);
+
+/* size_t: at most `count` points that were timed once and look disturbed, worst first. They took a tenth longer than
+ * their neighbours suggest, in a grid of this many columns where rows and columns may each have a pattern. */
+GArray *survey_suspects(const Survey *survey, size_t columns, size_t count);

@@ -10,8 +10,9 @@
 #define LOG_COLUMNS "phase,tile,unroll,outcome,seconds,wall_seconds,fingerprint,detail"
 
 enum {
-    POINTS_BETWEEN_REFERENCES = 8,
-    LEADER_TURNOVER = 2, /* how many times over the leaders may be replaced before only the best is followed */
+    POINTS_BETWEEN_REFERENCES = 12,
+    POINTS_PER_SUSPECT = 20, /* at least */
+    LEADER_TURNOVER = 2,     /* how many times over the leaders may be replaced before only the best is followed */
     FINGERPRINT_DIGITS = 12,
 };
 
@@ -23,8 +24,8 @@ typedef struct {
     TableLog *log;
     char *fingerprint;
     GArray *samples;
-    size_t executions;      /* of points */
-    size_t since_reference; /* likewise */
+    size_t swept, suspects, leaders; /* executions in each phase */
+    size_t since_reference;          /* executions of points */
     GRand *random;
 } Sweep;
 
@@ -60,10 +61,12 @@ static char *prepare(const SweepRequest *request)
     return g_strdup_printf("f%.*s", FINGERPRINT_DIGITS, digits);
 }
 
-static void remember(Sweep *sweep, Sample sample)
+static void remember(Sweep *sweep, const char *phase, Sample sample)
 {
     g_array_append_val(sweep->samples, sample);
-    sweep->executions += sample.point != REFERENCE_POINT;
+    sweep->swept += g_str_equal(phase, "sweep");
+    sweep->suspects += g_str_equal(phase, "suspect");
+    sweep->leaders += g_str_equal(phase, "leader");
     sweep->since_reference = sample.point == REFERENCE_POINT ? 0 : sweep->since_reference + 1;
 }
 
@@ -87,7 +90,7 @@ static bool take_row(Sweep *sweep, size_t row, GError **error)
     if (sample.point == design->points || !(sample.seconds > 0 && sample.wall_seconds >= 0))
         return fail_at(error, sweep->request->log_path, table_line(rows, row),
                        "this is no execution of a point of the space; remove the line");
-    remember(sweep, sample);
+    remember(sweep, table_text(rows, row, "phase"), sample);
     return true;
 }
 
@@ -131,18 +134,17 @@ static size_t retime_allowance(const Design *design)
 static void tell_progress(const Sweep *sweep)
 {
     const Design *design = sweep->request->design;
-    const double swept = (double)sweep->executions / (double)design->points;
-    const double retimed = (swept - 1) * (double)design->points / (double)retime_allowance(design);
-    progress_update(sweep->request->progress, swept < 1 ? "measuring the space" : "timing the leaders again",
+    const double swept = (double)sweep->swept / (double)design->points;
+    const double retimed = (double)sweep->leaders / (double)retime_allowance(design);
+    progress_update(sweep->request->progress, swept < 1 ? "measuring the space" : "timing points again",
                     swept < 1 ? SWEEP_SHARE * swept : SWEEP_SHARE + (1 - SWEEP_SHARE) * fmin(retimed, 1));
 }
 
-/* In random order, executes those of `points` that have had fewer than `enough` executions. Sets `has_executed`. */
+/* In random order, executes those of `points` that have had fewer than `enough` executions. */
 static bool execute_lacking(Sweep *sweep, const char *phase, GArray *points, const Survey *survey, unsigned enough,
-                            bool *has_executed, GError **error)
+                            GError **error)
 {
     size_t *order = (size_t *)(void *)points->data;
-    *has_executed = false;
     for (guint left = points->len; left > 0; left--) {
         const gint32 drawn = g_rand_int_range(sweep->random, 0, (gint32)left);
         const size_t point = order[drawn];
@@ -154,7 +156,6 @@ static bool execute_lacking(Sweep *sweep, const char *phase, GArray *points, con
              !execute(sweep, "reference", REFERENCE_POINT, error)) ||
             !execute(sweep, phase, point, error))
             return false;
-        *has_executed = true;
     }
     return true;
 }
@@ -172,33 +173,56 @@ static bool open_log(Sweep *sweep, GError **error)
     return true;
 }
 
+static void refresh(const Sweep *sweep, Survey *survey)
+{
+    survey_clear(survey);
+    *survey = survey_of(sweep->samples, sweep->request->design->points);
+}
+
+static bool time_all(Sweep *sweep, Survey *survey, GError **error)
+{
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(size_t));
+    for (size_t point = 0; point < sweep->request->design->points; point++)
+        g_array_append_val(all, point);
+    refresh(sweep, survey);
+    return execute_lacking(sweep, "sweep", all, survey, 1, error);
+}
+
+/* One interruption could otherwise hide the best point. */
+static bool time_suspects(Sweep *sweep, Survey *survey, GError **error)
+{
+    const Design *design = sweep->request->design;
+    const size_t allowance = design->points / POINTS_PER_SUSPECT;
+    if (sweep->leaders > 0 || sweep->suspects >= allowance)
+        return true;
+    refresh(sweep, survey);
+    g_autoptr(GArray) suspects = survey_suspects(survey, design->tiles->len, allowance - sweep->suspects);
+    return execute_lacking(sweep, "suspect", suspects, survey, 2, error);
+}
+
+/* A leader that was only lucky falls back, and the point that takes its place is timed again in turn. */
+static bool time_leaders(Sweep *sweep, Survey *survey, GError **error)
+{
+    const Design *design = sweep->request->design;
+    size_t before;
+    do {
+        before = sweep->leaders;
+        refresh(sweep, survey);
+        g_autoptr(GArray) leaders = survey_leaders(survey, before >= retime_allowance(design) ? 1 : design->leaders);
+        if (!execute_lacking(sweep, "leader", leaders, survey, 1 + design->retimes, error))
+            return false;
+    } while (sweep->leaders > before);
+    return true;
+}
+
 bool sweep_space(const SweepRequest *request, Survey *survey, GError **error)
 {
-    const Design *design = request->design;
     const guint32 seeds[] = {request->settings->seed, g_str_hash(request->workload)};
     g_auto(Sweep) sweep = {.request = request,
                            .fingerprint = prepare(request),
                            .samples = g_array_new(false, false, sizeof(Sample)),
                            .random = g_rand_new_with_seed_array(seeds, G_N_ELEMENTS(seeds))};
-    if (!open_log(&sweep, error))
-        return false;
     trials_set_probe_seconds(request->trials, PROBE_SECONDS);
-
-    g_autoptr(GArray) all = g_array_new(false, false, sizeof(size_t));
-    for (size_t point = 0; point < design->points; point++)
-        g_array_append_val(all, point);
-    bool has_executed;
-    *survey = survey_of(sweep.samples, design->points);
-    if (!execute_lacking(&sweep, "sweep", all, survey, 1, &has_executed, error))
-        return false;
-    /* A leader that was only lucky falls back, and the point that takes its place is timed again in turn. */
-    do {
-        survey_clear(survey);
-        *survey = survey_of(sweep.samples, design->points);
-        const bool is_spent = sweep.executions >= design->points + retime_allowance(design);
-        g_autoptr(GArray) leaders = survey_leaders(survey, is_spent ? 1 : design->leaders);
-        if (!execute_lacking(&sweep, "leader", leaders, survey, 1 + design->retimes, &has_executed, error))
-            return false;
-    } while (has_executed);
-    return true;
+    return open_log(&sweep, error) && time_all(&sweep, survey, error) && time_suspects(&sweep, survey, error) &&
+           time_leaders(&sweep, survey, error);
 }

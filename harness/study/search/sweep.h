@@ -1,5 +1,6 @@
 /* Measuring one benchmark's space: every point once in seeded random order, with the original in between as the
- * reference for drift, and then the leaders again. Each execution is verified, and is on disk as it ends. */
+ * reference for drift, then the points that look disturbed, and then the leaders. Each execution is verified, and is on
+ * disk as it ends. */
 #pragma once
 
 #include "strategy/tiled.h"
@@ -16,6 +17,6 @@ typedef struct {
     Progress *progress;
 } SweepRequest;
 
-/* Goes on from whatever the log holds; that is an input error if it is of other code or settings. When it returns, the
- * fastest point has had all its retimes. */
+/* Fills a zeroed survey. Goes on from whatever the log holds; that is an input error if it is of other code or
+ * settings. When it returns, the fastest point has had all its retimes. */
 bool sweep_space(const SweepRequest *request, Survey *survey, GError **error);
