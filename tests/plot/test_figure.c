@@ -1,6 +1,8 @@
 #include "support/support.h"
 
 #include "plot/bar_chart.h"
+#include "plot/curve_chart.h"
+#include "plot/grid_map.h"
 #include "plot/heat_map.h"
 #include "plot/size_chart.h"
 #include "plot/speedup_chart.h"
@@ -138,6 +140,43 @@ static void a_name_is_one_line_and_loses_its_middle_if_long(G_GNUC_UNUSED void *
     assert_contains(shown, "xend");
 }
 
+static void a_curve_chart_names_its_curves_and_marks_round_costs(G_GNUC_UNUSED void **state)
+{
+    static const double costs[] = {0.03, 1, 70}, shares[] = {0, 0.5, 1};
+    const Curve curves[] = {{odd_names[1], 0, shares}, {odd_names[4], CURVE_COLOURS - 1, shares}};
+    const CurveChart chart = {
+        .costs = costs, .cost_count = G_N_ELEMENTS(costs), .curves = curves, .curve_count = G_N_ELEMENTS(curves)};
+    g_autofree char *stem = new_stem();
+    assert_true(curve_chart_draw(&chart, stem, NULL));
+    g_autofree char *shown = shown_text(stem);
+    assert_contains(shown, odd_names[1]);
+    assert_contains(shown, odd_names[4]);
+    assert_contains(shown, "0.05");
+    assert_lacks(shown, "0.02");
+}
+
+static void a_grid_map_takes_one_point_or_only_failures(G_GNUC_UNUSED void **state)
+{
+    static const unsigned values[] = {17, 29};
+    static const struct {
+        size_t columns;
+        double ratios[2];
+        const char *shown;
+    } cases[] = {{2, {NAN, 3}, "3.00×"}, {1, {0.5}, "0.50×"}, {2, {NAN, NAN}, "29"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const GridMap map = {.columns = {"across", values, cases[i].columns},
+                             .rows = {"up", values, 1},
+                             .ratios = cases[i].ratios,
+                             .near_best = 1.05};
+        g_autofree char *stem = new_stem();
+        g_autoptr(GError) error = NULL;
+        grid_map_draw(&map, stem, &error);
+        assert_no_error(error);
+        g_autofree char *shown = shown_text(stem);
+        assert_contains(shown, cases[i].shown);
+    }
+}
+
 static void the_axis_has_round_ticks_at_every_scale(G_GNUC_UNUSED void **state)
 {
     static const struct {
@@ -179,6 +218,8 @@ int main(void)
         cmocka_unit_test(a_size_chart_shows_the_marks_within_its_sizes),
         cmocka_unit_test(any_mix_of_punctuation_stays_text),
         cmocka_unit_test(a_name_is_one_line_and_loses_its_middle_if_long),
+        cmocka_unit_test(a_curve_chart_names_its_curves_and_marks_round_costs),
+        cmocka_unit_test(a_grid_map_takes_one_point_or_only_failures),
         cmocka_unit_test(the_axis_has_round_ticks_at_every_scale),
         cmocka_unit_test(an_unfinished_drawing_is_an_error_and_leaves_no_file),
     };

@@ -151,8 +151,9 @@ static void add_spaces(const Section *section)
     }
     page_heading(section->report->page, "The spaces");
     page_paragraph(section->report->page,
-                   "Drift is the spread of the original's running median, and noise that of one leader's corrected "
-                   "times. The last two columns are what the models took. The command replay reads the linked files.");
+                   "Drift is the spread of the original's running median, and noise that of single times of the "
+                   "original or of a leader, whichever is larger. "
+                   "The last two columns are what the models took. The command replay reads the linked files.");
     page_table(section->report->page, table);
 }
 

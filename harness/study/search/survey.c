@@ -19,20 +19,21 @@ static double beyond_tolerance(double slowness)
     return slowness / CLAMP(slowness, 1 - TOLERATED_DRIFT, 1 + TOLERATED_DRIFT);
 }
 
-/* For the stretch of samples after each reference; at least one. */
-static GArray *slownesses(const GArray *samples, double *original_seconds)
+/* For the stretch of samples after each reference; at least one. Gives the survey the original's time and noise. */
+static GArray *slownesses(const GArray *samples, Survey *survey)
 {
     g_autoptr(GArray) references = g_array_new(false, false, sizeof(double));
     for (guint i = 0; i < samples->len; i++)
         if (g_array_index(samples, Sample, i).point == REFERENCE_POINT)
             g_array_append_val(references, g_array_index(samples, Sample, i).seconds);
     const double *seconds = (const double *)(void *)references->data;
-    *original_seconds = stats_median(seconds, references->len);
+    survey->original_seconds = stats_median(seconds, references->len);
+    survey->noise = stats_relative_spread(seconds, references->len);
     GArray *factors = g_array_new(false, false, sizeof(double));
     const guint window = MIN(NEAREST_REFERENCES, references->len);
     for (guint i = 0; i < MAX(references->len, 1); i++) {
         const guint first = MIN(i - MIN(i, window / 2), references->len - window);
-        const double factor = window > 0 ? stats_median(seconds + first, window) / *original_seconds : 1;
+        const double factor = window > 0 ? stats_median(seconds + first, window) / survey->original_seconds : 1;
         g_array_append_val(factors, factor);
     }
     return factors;
@@ -63,7 +64,7 @@ static GArray *corrected(const GArray *samples, const GArray *factors)
 Survey survey_of(const GArray *samples, size_t points)
 {
     Survey survey = {points, g_new0(unsigned, points), g_new(double, points), .wall_seconds = g_new(double, points)};
-    g_autoptr(GArray) factors = slownesses(samples, &survey.original_seconds);
+    g_autoptr(GArray) factors = slownesses(samples, &survey);
     g_autoptr(GArray) sorted = corrected(samples, factors);
     g_autofree double *times = g_new(double, sorted->len);
     g_autofree double *spreads = g_new(double, points);
@@ -82,7 +83,8 @@ Survey survey_of(const GArray *samples, size_t points)
         spreads[point] = count > 2 && isfinite(total) ? stats_relative_spread(times, count) : NAN;
     }
     survey.drift = stats_relative_spread((const double *)(void *)factors->data, factors->len);
-    survey.noise = stats_median(spreads, points);
+    /* A leader's retimes are close together, so alone they understate how much a point moves between two runs. */
+    survey.noise = fmax(survey.noise, stats_median(spreads, points));
     return survey;
 }
 

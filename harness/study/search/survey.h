@@ -20,7 +20,7 @@ typedef struct {
     double *wall_seconds; /* the least of its samples' */
     double original_seconds;
     double drift; /* the relative spread of how slow the machine was */
-    double noise; /* the median, over points timed more than twice, of the relative spread of their samples */
+    double noise; /* the relative spread of the original's samples or of the median leader's, whichever is larger */
 } Survey;
 
 /* `samples` are Sample, in the order in which they ran. Each is divided by how slow the machine then was: the median of
