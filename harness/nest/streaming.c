@@ -113,7 +113,15 @@ Transform streaming_start(const Band *band)
     return transform;
 }
 
-/* Narrow integers are left to the compiler's vectoriser, which need not widen them as C's arithmetic does. */
+static bool converts_lanes(const Band *band, const Transform *transform, const Expression *expression)
+{
+    bool converts = expression->kind == EXPRESSION_CAST && lanes_differ(band, transform, expression);
+    for (unsigned o = 0; o < expression->count; o++)
+        converts |= converts_lanes(band, transform, expression->operands[o]);
+    return converts;
+}
+
+/* Conversions are left to the compiler's vectoriser, which does them in whole registers, or avoids them. */
 void streaming_apply(const Band *band, Transform *transform, guint64 streamed, unsigned vector_bytes)
 {
     transform->streamed = streamed;
@@ -127,7 +135,10 @@ void streaming_apply(const Band *band, Transform *transform, guint64 streamed, u
     vector.vector_loop = transform->order[band->loops - 1];
     vector.lanes = MIN(chunk, lanes_per_vector(band, vector_bytes));
     vector.vectors = chunk / vector.lanes;
-    if (chunk <= STREAM_LINE_BYTES / STREAM_LEAST_BYTES && transform_check(&vector, band, "", NULL))
+    for (unsigned s = 0; s < band->statements->len; s++)
+        if (converts_lanes(band, &vector, band_statement(band, s)->value))
+            return;
+    if (transform_check(&vector, band, "", NULL))
         *transform = vector;
 }
 

@@ -4,6 +4,13 @@
 #define CACHETRIAL_PIECE(type, name, bytes)                                                                            \
     typedef type name __attribute__((__vector_size__(bytes), __aligned__(1), __may_alias__))
 
+/* Once gcc has unrolled a short loop, it no longer vectorises its conditions. */
+#if __GNUC__ >= 8 && !defined(__clang__)
+#define CACHETRIAL_LANES _Pragma("GCC unroll 1")
+#else
+#define CACHETRIAL_LANES
+#endif
+
 #if defined(__x86_64__) && defined(__SSE2__)
 typedef __UINT64_TYPE__ cachetrial_8 __attribute__((__aligned__(1), __may_alias__));
 typedef __UINT32_TYPE__ cachetrial_4 __attribute__((__aligned__(1), __may_alias__));

@@ -9,7 +9,7 @@
 #include "nest/streaming.h"
 
 /* In a shorter row, running up to a line's start costs more than it saves. */
-enum { LEAST_PEELED_CHUNKS = 4 };
+enum { LEAST_PEELED_CHUNKS = 8 };
 
 #define FENCE_KEY "fence"
 #define CHOICE_KEY "stream choice"
@@ -201,6 +201,7 @@ static void write_scalar_chunk(Streams *self, Point first, const char **lines, c
     Writer *writer = self->printer.writer;
     const unsigned chunk = streaming_chunk(self->band, self->transform);
     const char *lane = writer_name(writer, "lane", "");
+    writer_line(writer, "CACHETRIAL_LANES");
     writer_open(writer, writer_format(writer, "for (long %s = 0; %s < %u; %s++)", lane, lane, chunk, lane));
     const char *name = writer_name(writer, first.base->text, "_lane");
     writer_line(writer, "const long %s = %s + %s;", name, first.base->text, lane);
