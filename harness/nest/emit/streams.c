@@ -258,7 +258,7 @@ static void write_interleaved(Streams *self, const char *counter, const char *en
     write_chunk(self, (Point){.base = writer_variable(writer, name)}, range);
     writer_close(writer);
     writer_close(writer);
-    writer_line(writer, "%s += %u * %s;", counter, count - 1, length);
+    writer_line(writer, "%s += %s%s;", counter, count > 2 ? writer_format(writer, "%u * ", count - 1) : "", length);
     writer_close(writer);
 }
 
@@ -302,6 +302,7 @@ static void write_loop(Streams *self)
     if (!counter.base)
         return;
     const char *name = counter.base->text;
+    const Window window = writer->windows[self->depth];
     if (transform->by_lines)
         write_head(self, counter, end, &range);
     if (transform->by_lines && transform->interleave > 1) {
@@ -313,6 +314,7 @@ static void write_loop(Streams *self)
         writer_close(writer);
     }
     write_elements(self, counter, writer_format(writer, "%s < %s", name, end), &range);
+    writer->windows[self->depth] = window;
 }
 
 void write_streamed(Writer *writer, const Part *part, const Transform *transform)
