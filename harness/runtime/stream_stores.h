@@ -1,4 +1,4 @@
-/* cachetrial: non-temporal stores, which go past the caches. */
+/* cachetrial: non-temporal stores, which go past the caches. Define CACHETRIAL_PLAIN_STORES to do without. */
 #ifndef CACHETRIAL_STREAM
 #define CACHETRIAL_STREAM static __inline__ __attribute__((__always_inline__, __unused__)) void
 #define CACHETRIAL_PIECE(type, name, bytes)                                                                            \
@@ -28,7 +28,8 @@ CACHETRIAL_PIECE(float, cachetrial_64, 64);
 /* Copies a constant number of bytes with the widest such stores that the address allows, or else with plain ones. */
 CACHETRIAL_STREAM cachetrial_stream(void *to, const void *from, __SIZE_TYPE__ bytes)
 {
-#if defined(__x86_64__) && defined(__SSE2__)
+#if defined(CACHETRIAL_PLAIN_STORES)
+#elif defined(__x86_64__) && defined(__SSE2__)
 #ifdef __AVX512F__
     CACHETRIAL_TRY(cachetrial_64, 64, "vmovntps", "v")
 #endif
@@ -63,7 +64,8 @@ CACHETRIAL_STREAM cachetrial_stream(void *to, const void *from, __SIZE_TYPE__ by
 /* Orders them before later stores, as other threads expect. */
 CACHETRIAL_STREAM cachetrial_fence(void)
 {
-#if defined(__x86_64__) && defined(__SSE2__)
+#if defined(CACHETRIAL_PLAIN_STORES)
+#elif defined(__x86_64__) && defined(__SSE2__)
     __asm__ __volatile__("sfence" : : : "memory");
 #elif defined(__aarch64__)
     __asm__ __volatile__("dmb ishst" : : : "memory");
