@@ -5,12 +5,13 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/output.h"
+#include "plot/curve_chart.h"
 #include "search/space_file.h"
 #include "table/csv.h"
 
 #include <math.h>
 
-enum { DEFAULT_SEEDS = 21, MAX_SEEDS = 100000, DEFAULT_BUDGET = 400 };
+enum { DEFAULT_SEEDS = 21, MAX_SEEDS = 100000, DEFAULT_BUDGET = 400, MOST_DRAWN = 5000 };
 
 typedef struct {
     Options options;
@@ -88,8 +89,9 @@ static char *summarise(const ReplayCommand *command, const SpaceFile *file, cons
 {
     g_autofree char *best = units_seconds(replay_best_seconds(replay));
     GString *text = g_string_new(NULL);
-    g_string_append_printf(text, "%zu configurations of %u parameters, of which %zu failed. The best takes %s.\n",
-                           file->space.points, file->space.parameter_count, file->failures, best);
+    g_string_append_printf(text, "%zu configurations of %u parameter%s, of which %zu failed. The best takes %s.\n",
+                           file->space.points, file->space.parameter_count, file->space.parameter_count == 1 ? "" : "s",
+                           file->failures, best);
     unsigned reached = 0;
     unsigned most_executions = 0;
     for (unsigned s = 0; s < command->seeds; s++) {
@@ -109,6 +111,34 @@ static char *summarise(const ReplayCommand *command, const SpaceFile *file, cons
         g_string_append(text, "Median executions: not reached.");
     g_string_append_printf(text, " Random search needs %zu.", replay_random_median(replay));
     return g_string_free(text, false);
+}
+
+static bool draw(const ReplayCommand *command, const Replay *replay, const ReplayResult *results, GError **error)
+{
+    const size_t count = CLAMP(MIN(replay->budget, replay->space->points), 2, MOST_DRAWN);
+    g_autofree double *costs = g_new(double, count);
+    g_autofree double *shares = g_new0(double, count);
+    g_autofree double *chances = replay_random_chances(replay, count);
+    for (size_t c = 0; c < count; c++) {
+        costs[c] = (double)c + 1;
+        for (unsigned s = 0; s < command->seeds; s++)
+            shares[c] += results[s].executions_to_target <= costs[c] ? 1.0 / command->seeds : 0;
+    }
+    g_autofree char *name = g_filename_display_basename(command->options.operands[0]);
+    g_autofree char *title = g_strdup_printf("Searching %s", name);
+    g_autofree char *note =
+        g_strdup_printf("Replayed over the file's times with %u seeds. Random search is exact.", command->seeds);
+    const Curve curves[] = {{"random", 0, chances}, {command->search->name, CURVE_COLOURS - 1, shares}};
+    const CurveChart chart = {.caption = {title, "The share of searches that have come within 5% of the best.", note},
+                              .cost_title = "executions",
+                              .share_title = "searches",
+                              .key_title = "strategy",
+                              .costs = costs,
+                              .cost_count = count,
+                              .curves = curves,
+                              .curve_count = G_N_ELEMENTS(curves)};
+    g_autofree char *stem = g_build_filename(command->options.out, "replay", NULL);
+    return !figure_can_draw(output_progress()) || curve_chart_draw(&chart, stem, error);
 }
 
 static bool run(const ReplayCommand *command, GError **error)
@@ -134,7 +164,7 @@ static bool run(const ReplayCommand *command, GError **error)
     if (!options->csv)
         output_print("\n%s\n", summary);
     g_autofree char *saved = options->out ? g_build_filename(options->out, "replay.csv", NULL) : NULL;
-    return !saved || table_write(table, saved, error);
+    return !saved || (table_write(table, saved, error) && draw(command, &replay, results, error));
 }
 
 int command_replay(int argc, char **argv)

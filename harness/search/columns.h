@@ -14,6 +14,9 @@ typedef struct {
     GPtrArray *notes;
 } Sheet;
 
+/* A text in lower case, and in one of Unicode's forms. */
+char *column_fold(const char *text);
+
 /* A name in lower case with its words joined by underscores: "Time (ms)" is time_ms. */
 char *column_key(const char *name);
 
@@ -23,11 +26,18 @@ const char *column_find(const Table *table, const char *name);
 /* Each row's seconds, infinite if it failed, and the column that they came from. */
 double *column_seconds(const Sheet *sheet, const char **column, GError **error);
 
+/* Such as status, valid or exit_code. */
+bool column_is_status(const char *name);
+
+/* Makes infinite the seconds of each row that one of those calls a failure. */
+void column_apply_statuses(const Sheet *sheet, double *seconds);
+
 typedef struct {
     const char *name;
     char *key;
-    double *values; /* for each row; texts are numbered in alphabetical order, below any number */
+    double *values; /* for each row; texts are numbered alphabetically whatever their case, below any number */
     size_t distinct;
+    size_t respellings; /* texts that differ from an earlier one only in case or in their form in Unicode */
     bool is_categorical;
     const char *verdict; /* why it is no parameter, or NULL */
 } ParameterColumn;

@@ -1,4 +1,4 @@
-/* The half of columns.h that tells parameters from other columns. */
+/* The part of columns.h that tells parameters from other columns. */
 #include "search/columns.h"
 
 #include <math.h>
@@ -12,9 +12,8 @@ enum {
     GRID_SPARSITY = 16, /* constraints leave at least one in this many of a grid's combinations */
 };
 
-static const char *const BOOKKEEPING[] = {"id",   "index",      "row",     "run",      "runs",   "repeat", "repeats",
-                                          "rep",  "repetition", "trial",   "seed",     "status", "state",  "verdict",
-                                          "note", "notes",      "comment", "comments", NULL};
+static const char *const BOOKKEEPING[] = {"id",         "index", "row",  "run",  "runs",  "repeat",  "repeats",  "rep",
+                                          "repetition", "trial", "seed", "note", "notes", "comment", "comments", NULL};
 
 static const char *const MEASURES[] = {
     "time",       "times",     "seconds",   "sec",    "ms",     "us",          "ns",     "runtime",
@@ -30,36 +29,34 @@ static ParameterColumn *column_at(const GArray *columns, size_t index)
 
 static int by_text(const void *left, const void *right)
 {
-    const char *first = *(char *const *)left;
-    const char *second = *(char *const *)right;
-    const int order = g_ascii_strcasecmp(first, second);
-    return order ? order : strcmp(first, second);
+    return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
 /* Numbers the texts of the rows whose value is NaN, upwards to just below `least`. Returns how many there are. */
 static size_t number_texts(const Table *table, ParameterColumn *column, double least)
 {
-    g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autofree const char **labels = g_new0(const char *, table_row_count(table));
+    g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) label_of_cell = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree const char **label_of_row = g_new0(const char *, table_row_count(table));
     for (size_t row = 0; row < table_row_count(table); row++) {
-        if (isfinite(column->values[row]))
-            continue;
         const char *cell = table_text(table, row, column->name);
-        g_autofree char *label = g_str_is_ascii(cell) || !g_utf8_validate(cell, -1, NULL)
-                                     ? g_strdup(cell)
-                                     : g_utf8_normalize(cell, -1, G_NORMALIZE_NFKC);
-        if (!g_hash_table_lookup_extended(numbers, label, (void **)(void *)&labels[row], NULL)) {
-            labels[row] = label;
-            g_hash_table_insert(numbers, g_steal_pointer(&label), NULL);
-        }
+        if (isfinite(column->values[row]) || (label_of_row[row] = g_hash_table_lookup(label_of_cell, cell)))
+            continue;
+        g_autofree char *folded = column_fold(cell);
+        char *label = g_hash_table_lookup(labels, folded);
+        column->respellings += label != NULL;
+        if (!label)
+            g_hash_table_add(labels, label = g_steal_pointer(&folded));
+        g_hash_table_insert(label_of_cell, g_strdup(cell), label);
+        label_of_row[row] = label;
     }
     unsigned count = 0;
-    g_autofree char **sorted = (char **)g_hash_table_get_keys_as_array(numbers, &count);
+    g_autofree char **sorted = (char **)g_hash_table_get_keys_as_array(labels, &count);
     qsort((void *)sorted, count, sizeof *sorted, by_text);
     for (size_t row = 0; row < table_row_count(table); row++)
-        if (labels[row])
+        if (label_of_row[row])
             column->values[row] = least - (double)(sorted + count -
-                                                   (char **)bsearch((void *)&labels[row], (void *)sorted, count,
+                                                   (char **)bsearch((void *)&label_of_row[row], (void *)sorted, count,
                                                                     sizeof *sorted, by_text));
     return count;
 }
@@ -189,7 +186,7 @@ static void keep_parameters(const Sheet *sheet, GArray *columns)
         ParameterColumn *column = column_at(columns, c);
         if (column->distinct == 1 && !is_papers(column))
             column->verdict = "constant";
-        else if (g_strv_contains(BOOKKEEPING, column->key))
+        else if (g_strv_contains(BOOKKEEPING, column->key) || column_is_status(column->name))
             column->verdict = "bookkeeping";
         else if (has_measures_name(column) && (column->distinct > MANY_VALUES || 2 * column->distinct > rows))
             column->verdict = "a measurement";
@@ -262,9 +259,14 @@ static bool find_parameters(const Sheet *sheet, const char *time_column, GArray 
         return fail_at(error, sheet->path, 1,
                        "no column besides '%s' is a parameter that varies; add some, or name them with --parameters",
                        time_column);
-    for (size_t c = 0; c < columns->len; c++)
+    for (size_t c = 0; c < columns->len; c++) {
         if (!check_numbers(sheet, column_at(columns, c), error))
             return false;
+        if (column_at(columns, c)->respellings > 0)
+            g_ptr_array_add(sheet->notes,
+                            g_strdup_printf("values of '%.40s' that differ only in letter case count as one",
+                                            column_at(columns, c)->name));
+    }
     g_array_sort(columns, by_key);
     return true;
 }

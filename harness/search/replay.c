@@ -96,14 +96,26 @@ double replay_median(const ReplayResult *results, unsigned seeds)
     return (executions[(seeds - 1) / 2] + executions[seeds / 2]) / 2;
 }
 
-size_t replay_random_median(const Replay *replay)
+double *replay_random_chances(const Replay *replay, size_t executions)
 {
     const double target_seconds = REPLAY_TARGET * replay_best_seconds(replay);
-    size_t on_target = 0;
+    double on_target = 0;
     for (size_t point = 0; point < replay->space->points; point++)
         on_target += replay->seconds[point] <= target_seconds;
-    size_t executions = 0;
-    for (double all_missed = 1; all_missed > 0.5 && on_target > 0; executions++)
-        all_missed *= 1 - (double)on_target / (double)(replay->space->points - executions);
+    double *chances = g_new(double, executions);
+    double all_missed = 1;
+    for (size_t done = 0; done < executions; done++) {
+        all_missed *= 1 - on_target / fmax(on_target, (double)replay->space->points - (double)done);
+        chances[done] = 1 - all_missed;
+    }
+    return chances;
+}
+
+size_t replay_random_median(const Replay *replay)
+{
+    g_autofree double *chances = replay_random_chances(replay, replay->space->points);
+    size_t executions = 1;
+    while (chances[executions - 1] < 0.5)
+        executions++;
     return executions;
 }

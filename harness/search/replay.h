@@ -37,5 +37,8 @@ ReplayResult *replay_seeds(const Replay *replay, const Search *search, const Sea
 /* Of the executions to the target; infinite unless over half of the seeds reached it. */
 double replay_median(const ReplayResult *results, unsigned seeds);
 
-/* Likewise for random search, exactly, without a budget. */
+/* The chance that random search has reached the target after 1, 2, ... `executions` executions. */
+double *replay_random_chances(const Replay *replay, size_t executions);
+
+/* The executions after which that chance is a half, whatever the budget. Some point must have a time. */
 size_t replay_random_median(const Replay *replay);

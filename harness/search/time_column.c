@@ -1,4 +1,4 @@
-/* The half of columns.h that finds columns by name, and reads the time. */
+/* The part of columns.h that finds columns by name, and reads the time. */
 #include "search/columns.h"
 
 #include <math.h>
@@ -17,16 +17,21 @@ static const struct {
 
 /* The likeliest first, each without its unit. */
 static const char *const TIME_NAMES[] = {
-    "",          "median",      "time",        "runtime",   "run_time", "execution_time",
-    "exec_time", "kernel_time", "median_time", "mean_time", "avg_time", "wall_time",
-    "real_time", "mean",        "objective",   "latency",   "duration", "elapsed_time",
-    "elapsed"};
+    "",          "median",      "time",         "runtime",   "run_time",        "execution_time",
+    "exec_time", "kernel_time", "median_time",  "mean_time", "avg_time",        "wall_time",
+    "real_time", "mean",        "objective",    "latency",   "kernel_duration", "computation_duration",
+    "value",     "duration",    "elapsed_time", "elapsed"};
+
+char *column_fold(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *normal = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
+    return g_utf8_casefold(normal, -1);
+}
 
 char *column_key(const char *name)
 {
-    g_autofree char *valid = g_utf8_make_valid(name, -1);
-    g_autofree char *normal = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
-    g_autofree char *lower = g_utf8_casefold(normal, -1);
+    g_autofree char *lower = column_fold(name);
     GString *key = g_string_new(NULL);
     for (const char *at = lower; *at; at++)
         if (g_ascii_isalnum(*at) || (guchar)*at >= 0x80)
@@ -135,7 +140,17 @@ static bool read_times(const Sheet *sheet, const char *column, double per_second
                         g_strdup_printf("times that count as failed runs: %zu, such as '%.40s' on line %u", worded,
                                         table_text(sheet->table, first_worded, column),
                                         table_line(sheet->table, first_worded)));
-    return true;
+    column_apply_statuses(sheet, seconds);
+    for (size_t row = 0; row < table_row_count(sheet->table); row++)
+        if (isfinite(seconds[row]))
+            return true;
+    return fail_at(error, sheet->path, table_line(sheet->table, 0),
+                   "every row that has a time is marked as failed; correct or remove the column of statuses");
+}
+
+static bool is_rate(const char *key)
+{
+    return g_regex_match_simple("flop|throughput|bandwidth|speedup|(^|_)(per|[kmg]i?b)_s(ec(ond)?)?$", key, 0, 0);
 }
 
 double *column_seconds(const Sheet *sheet, const char **column, GError **error)
@@ -147,6 +162,11 @@ double *column_seconds(const Sheet *sheet, const char **column, GError **error)
         return NULL;
     }
     g_autofree char *key = column_key(*column);
+    if (is_rate(key)) {
+        fail_at(error, sheet->path, 1,
+                "more of '%s' is better, unlike a time; add a column of times, or of its inverse", *column);
+        return NULL;
+    }
     const double per_second = chosen->unit ? units_per_second(chosen->unit) : take_unit(key);
     if (chosen->unit && per_second == 0) {
         fail_input(error, "--unit is '%s'; give s, ms, us or ns", chosen->unit);
