@@ -32,6 +32,7 @@ typedef struct {
     Polynomial *source_subscripts; /* variable->rank of them, linear in each counter; these are what is printed */
     isl_set *domain; /* the part of the statement's domain where ?:, && or || let it run; NULL for all of it */
     unsigned line;
+    const struct Node *node; /* the reader's own */
 } Access;
 
 typedef enum {

@@ -103,6 +103,7 @@ const Access *access_read(Reader *reader, const Node *node, bool is_write)
     Access *access = reader_allocate(reader, sizeof *access);
     access->array = array;
     access->line = node->line;
+    access->node = node;
     if (place->count > 0) {
         const size_t bytes = place->count * sizeof(Polynomial);
         access->source_subscripts = memcpy(reader_allocate(reader, bytes), place->subscripts, bytes);

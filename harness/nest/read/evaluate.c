@@ -30,7 +30,7 @@ Range range_hull(Range one, Range other)
     return (Range){one.is_known && other.is_known, MIN(one.low, other.low), MAX(one.high, other.high)};
 }
 
-static Range apply(enum CXBinaryOperatorKind operation, long left, long right)
+Range range_apply(enum CXBinaryOperatorKind operation, long left, long right)
 {
     long result = 0;
     switch (operation) {
@@ -45,7 +45,7 @@ static Range apply(enum CXBinaryOperatorKind operation, long left, long right)
     case CXBinaryOperator_Rem:
         return right > 0 ? exactly(left % right) : unknown;
     case CXBinaryOperator_Shl:
-        return right >= 0 && right < 63 ? apply(CXBinaryOperator_Mul, left, 1L << right) : unknown;
+        return right >= 0 && right < 63 ? range_apply(CXBinaryOperator_Mul, left, 1L << right) : unknown;
     case CXBinaryOperator_Shr:
         return right >= 0 && right < 63 ? exactly(left >> right) : unknown;
     case CXBinaryOperator_LT:
@@ -76,7 +76,7 @@ static Range apply(enum CXBinaryOperatorKind operation, long left, long right)
 static Range combine(enum CXBinaryOperatorKind operation, Range left, Range right)
 {
     if (range_is_exact(left) && range_is_exact(right))
-        return apply(operation, left.low, right.low);
+        return range_apply(operation, left.low, right.low);
     if (!left.is_known || !right.is_known)
         return unknown;
     if (operation == CXBinaryOperator_Rem)
@@ -86,8 +86,9 @@ static Range combine(enum CXBinaryOperatorKind operation, Range left, Range righ
     if (operation > CXBinaryOperator_GE)
         return unknown;
     /* The rest are monotonic in each operand, so the corners bound them. */
-    return range_hull(range_hull(apply(operation, left.low, right.low), apply(operation, left.low, right.high)),
-                      range_hull(apply(operation, left.high, right.low), apply(operation, left.high, right.high)));
+    return range_hull(
+        range_hull(range_apply(operation, left.low, right.low), range_apply(operation, left.low, right.high)),
+        range_hull(range_apply(operation, left.high, right.low), range_apply(operation, left.high, right.high)));
 }
 
 /* The last value that passes `iterator < end` or the like. */

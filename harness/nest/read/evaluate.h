@@ -3,6 +3,8 @@
 
 #include "nest/nest.h"
 
+#include <clang-c/Index.h>
+
 typedef struct {
     const Function *function;
     GHashTable *parameters;    /* name -> long *, for the integer ones */
@@ -21,6 +23,9 @@ Range range_of_size(const Valuation *valuation, const Region *region, const Vari
 /* Of an expression of the syntax tree. */
 struct Node;
 Range range_of_node(const Valuation *valuation, const struct Node *node);
+
+/* Of one of C's operators on two numbers. Unknown if it overflows. */
+Range range_apply(enum CXBinaryOperatorKind operation, long left, long right);
 
 bool range_is_exact(Range range);
 Range range_hull(Range one, Range other);

@@ -84,7 +84,7 @@ static void expansion_clear(void *data)
 
 Macros *macros_new(const Unit *unit)
 {
-    Macros *macros = g_new(Macros, 1);
+    Macros *macros = g_rc_box_new(Macros);
     *macros = (Macros){.unit = unit,
                        .definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                        .declarations = g_ptr_array_new_with_free_func(g_free),
@@ -107,24 +107,34 @@ static void free_definitions(void *name G_GNUC_UNUSED, void *latest, void *data 
     }
 }
 
-void macros_free(Macros *macros)
+static void macros_clear(void *box)
 {
+    Macros *macros = box;
     g_hash_table_foreach(macros->definitions, free_definitions, NULL);
     g_hash_table_unref(macros->definitions);
     g_ptr_array_unref(macros->declarations);
     g_array_unref(macros->expansions);
     g_string_free(macros->skipped, true);
-    g_free(macros);
+}
+
+void macros_free(Macros *macros)
+{
+    g_rc_box_release_full(macros, macros_clear);
 }
 
 Expansion *macros_find(const Macros *macros, unsigned begin, unsigned end)
 {
-    for (unsigned e = 0; e < macros->expansions->len; e++) {
-        Expansion *expansion = &g_array_index(macros->expansions, Expansion, e);
-        if (expansion->end > begin)
-            return expansion->begin < end ? expansion : NULL;
+    GArray *all = macros->expansions;
+    unsigned low = 0;
+    for (unsigned high = all->len; low < high;) {
+        const unsigned middle = (low + high) / 2;
+        if (g_array_index(all, Expansion, middle).end <= begin)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return NULL;
+    return low < all->len && g_array_index(all, Expansion, low).begin < end ? &g_array_index(all, Expansion, low)
+                                                                            : NULL;
 }
 
 static void tokenise(CXTranslationUnit parsed, Definition *definition)

@@ -15,7 +15,7 @@ typedef struct {
     GPtrArray *guards; /* C conditions under which those names are right */
 } Expansion;
 
-Macros *macros_new(const Unit *unit);
+Macros *macros_new(const Unit *unit); /* a GRcBox */
 void macros_free(Macros *macros);
 
 /* The first expansion that overlaps the bytes [begin, end), or NULL. */

@@ -103,11 +103,11 @@ static void free_refusal(void *data)
     g_free(refusal);
 }
 
-/* Takes the source, which may be NULL. */
-static Function *function_of(Source *source)
+Function *function_of(Source *source)
 {
     if (!source)
         return NULL;
+    macros_list_names(source->macros, source->names);
     const Node *root = syntax_node(source->syntax, 0);
     Function *function = g_new(Function, 1);
     *function = (Function){.path = source->unit->path,

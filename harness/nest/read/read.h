@@ -13,6 +13,7 @@ typedef struct {
 
 /* Fails if the file does not compile or the function cannot be chosen. Loops that are not understood are refusals. */
 Function *function_read(const ReadRequest *request, GError **error);
+Function *function_of(struct Source *source); /* takes the source, which may be NULL */
 void function_free(Function *function);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Function, function_free)
 

@@ -212,7 +212,6 @@ static void read_words(Source *source)
     }
     for (unsigned d = 0; d < source->syntax->declared->len; d++)
         g_hash_table_add(source->names, g_strdup(((const Declared *)source->syntax->declared->pdata[d])->name));
-    macros_list_names(source->macros, source->names);
 }
 
 Source *source_new(const ReadRequest *request, GError **error)
@@ -224,24 +223,34 @@ Source *source_new(const ReadRequest *request, GError **error)
     return source_of(unit, function, error);
 }
 
-Source *source_of(Unit *unit, CXCursor function, GError **error)
+/* Takes the macros. */
+static Source *read_source(Unit *unit, Syntax *syntax, Macros *macros)
 {
-    Syntax *syntax = syntax_new(unit, function, error);
-    if (!syntax)
-        return NULL;
     Source *source = g_new(Source, 1);
-    *source = (Source){.syntax = syntax,
-                       .macros = macros_new(unit),
+    *source = (Source){.unit = g_rc_box_acquire(unit),
+                       .syntax = syntax,
+                       .macros = macros,
                        .tokens = g_array_new(false, false, sizeof(Token)),
                        .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                        .strings = g_string_chunk_new(1024)};
-    source->unit = g_rc_box_acquire(unit);
     read_tokens(source);
     mark_skipped(source);
     read_words(source);
     name_macros(source);
     find_split_macros(source);
     return source;
+}
+
+Source *source_of(Unit *unit, CXCursor function, GError **error)
+{
+    Syntax *syntax = syntax_new(unit, function, error);
+    return syntax ? read_source(unit, syntax, macros_new(unit)) : NULL;
+}
+
+Source *source_beside(const Source *first, CXCursor function)
+{
+    Syntax *syntax = syntax_new(first->unit, function, NULL);
+    return syntax ? read_source(first->unit, syntax, g_rc_box_acquire(first->macros)) : NULL;
 }
 
 void source_free(Source *source)

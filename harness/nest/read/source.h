@@ -16,12 +16,15 @@ typedef struct Source {
     Syntax *syntax;
     Macros *macros;
     GArray *tokens;    /* Token: the function's, less comments and `#pragma scop` */
-    GHashTable *names; /* every identifier that is in use */
+    GHashTable *names; /* the function's identifiers; a Function adds all others that are in use */
     GStringChunk *strings;
 } Source;
 
 Source *source_new(const ReadRequest *request, GError **error);
 Source *source_of(Unit *unit, CXCursor function, GError **error); /* shares the unit */
+
+/* Another function of the same file, which shares the macros too. NULL if it nests too deeply. */
+Source *source_beside(const Source *first, CXCursor function);
 void source_free(Source *source);
 
 /* The first token that starts at or after a byte, and the last that starts before it. NULL at the function's ends. */
