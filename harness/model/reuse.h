@@ -44,11 +44,12 @@ typedef struct {
 
     GArray *followers; /* Follower, by line: the accesses to the same array that can run after it in the same call */
     Follower next;     /* reading the value back in the same iteration is register reuse, and does not count */
-    /* Nothing in the file touches the element again. Then `next` is in the caller's next call, which is the nearest
-     * that a reuse can be expected, and `distance` is the rest of this call with the start of that one. */
+    /* Nothing in the file touches the element again. Then `next` is in the next call from outside, which is the
+     * nearest that a reuse can be expected, and `distance` is the rest of this call with the start of that one. */
     bool is_last_use;
-    const Amount *distance; /* the distinct data that is touched until `next`, in whole lines */
-    const char *caveat;     /* why the true distance may be longer, as a clause; or NULL */
+    const Amount *distance;             /* the distinct data that is touched until `next`, in whole lines */
+    const char *caveat;                 /* why the true distance may be longer, as a clause; or NULL */
+    const Amount *iteration[MAX_DEPTH]; /* the one in the middle: how many come before it in each of its loops */
 
     bool is_innermost;   /* its loop holds no other loop */
     bool is_line_loaded; /* its loop reads the same line just before, as in y[i] += x[i] */
