@@ -40,12 +40,17 @@ static const Family FAMILIES[] = {
     {"other", OTHERS, "bicg", "n=N", {2048, 2300, 2301}, NULL},
     {"other", OTHERS, "transpose", "n=N", {2048, 2300, 2301}, NULL},
     {"other", OTHERS, "convolve", "n=N,taps=7", {256, 300, 301}, NULL},
-    {"held-out", OTHERS, "covariance", "n=N", {192, 256, 301}, NULL},
-    {"held-out", OTHERS, "syr2k", "n=N", {173, 256, 301}, NULL},
-    {"held-out", OTHERS, "eliminate", "n=N", {256, 301, 384}, NULL},
-    {"held-out", OTHERS, "sobel", "n=N", {1024, 1080, 1333}, NULL},
-    {"held-out", OTHERS, "wave", "n=N", {1000, 1024, 1537}, NULL},
-    {"held-out", OTHERS, "contract", "n=N", {50, 64, 77}, NULL},
+    {"other", OTHERS, "covariance", "n=N", {192, 256, 301}, NULL},
+    {"other", OTHERS, "syr2k", "n=N", {173, 256, 301}, NULL},
+    {"other", OTHERS, "eliminate", "n=N", {256, 301, 384}, NULL},
+    {"other", OTHERS, "sobel", "n=N", {1024, 1080, 1333}, NULL},
+    {"other", OTHERS, "wave", "n=N", {1000, 1024, 1537}, NULL},
+    {"other", OTHERS, "contract", "n=N", {50, 64, 77}, NULL},
+    {"held-out", OTHERS, "upper_product", "n=N", {256, 301, 350}, NULL},
+    {"held-out", OTHERS, "symmetric_mvm", "n=N", {1500, 2048, 2301}, NULL},
+    {"held-out", OTHERS, "wide_star", "n=N", {900, 1024, 1301}, NULL},
+    {"held-out", OTHERS, "coarsen", "n=N", {512, 777, 1000}, NULL},
+    {"held-out", OTHERS, "two_products", "n=N", {173, 200, 256}, NULL},
 };
 
 typedef struct {

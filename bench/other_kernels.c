@@ -73,8 +73,6 @@ void convolve(int n, int taps, const float in[n + taps][n + taps], const float w
                     out[i][j] += w[p][q] * in[i + p][j + q];
 }
 
-/* The rest are held out: no constant of the models was chosen by them. */
-
 void covariance(int n, const double X[n][n], double C[n][n])
 {
     for (int i = 0; i < n; i++)
@@ -126,4 +124,49 @@ void contract(int n, const double T[n][n][n], const double B[n][n], const double
             for (int l = 0; l < n; l++)
                 for (int j = 0; j < n; j++)
                     A[i][j] += T[i][k][l] * B[k][j] * C[l][j];
+}
+
+/* The rest are held out: nothing in the models was chosen by them. */
+
+void upper_product(int n, const double U[n][n], const double B[n][n], double C[n][n])
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            for (int k = i; k < n; k++)
+                C[i][j] += U[i][k] * B[k][j];
+}
+
+void symmetric_mvm(int n, const double A[n][n], const double x[n], double y[n], double z[n])
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < i; j++) {
+            y[i] += A[i][j] * x[j];
+            z[j] += A[i][j] * x[i];
+        }
+}
+
+void wide_star(int n, const float A[n][n], float B[n][n])
+{
+    for (int i = 2; i < n - 2; i++)
+        for (int j = 2; j < n - 2; j++)
+            B[i][j] = 16 * (A[i - 1][j] + A[i + 1][j] + A[i][j - 1] + A[i][j + 1]) - A[i - 2][j] - A[i + 2][j] -
+                      A[i][j - 2] - A[i][j + 2] - 60 * A[i][j];
+}
+
+void coarsen(int n, const double fine[2 * n][2 * n], double coarse[n][n])
+{
+    for (long i = 0; i < n; i++)
+        for (long j = 0; j < n; j++)
+            coarse[i][j] =
+                fine[2 * i][2 * j] + fine[2 * i][2 * j + 1] + fine[2 * i + 1][2 * j] + fine[2 * i + 1][2 * j + 1];
+}
+
+void two_products(int n, const double A[n][n], const double B[n][n], double C[n][n], double D[n][n])
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            for (int k = 0; k < n; k++) {
+                C[i][j] += A[i][k] * B[k][j];
+                D[i][j] += B[i][k] * A[k][j];
+            }
 }

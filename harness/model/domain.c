@@ -241,7 +241,7 @@ double domain_volume(const Domain *domain, const Box *box)
         }
         inside += domain_covers(domain, &point);
     }
-    return box_volume(&clipped, domain->counters) * inside / POINTS;
+    return box_volume(&clipped, domain->counters) * inside / (double)POINTS;
 }
 
 bool box_round(isl_set *set, Box *box)

@@ -12,17 +12,15 @@
 #include <math.h>
 
 /* Budgets and costs are in a probe's units of work. */
-enum {
-    FIRST_BUDGET = 100000, /* for each level */
-    TOTAL_BUDGET = 750000, /* what the first round leaves of this goes to the second */
-    EXACT_BUDGET = 500000, /* a walk with no more references is run whole */
-    WINDOW_OVERHEAD = 100, /* of finding one */
-    RAGGED_FACTOR = 4,     /* on that, where its references must be counted by sampling */
-    SMALLEST_WINDOW = 256, /* so that emptying the cache does not dominate */
-};
+static const double FIRST_BUDGET = 100000; /* for each level */
+static const double TOTAL_BUDGET = 750000; /* what the first round leaves of this goes to the second */
+static const double EXACT_BUDGET = 500000; /* a walk with no more references is run whole */
+static const double WINDOW_OVERHEAD = 100; /* of finding one */
+static const double RAGGED_OVERHEAD = 400; /* instead, where its references must be counted by sampling */
+static const double SMALLEST_WINDOW = 256; /* so that emptying the cache does not dominate */
 
 /* A second round stops short of its budget if that brings the deviation of the miss rate down to this. */
-static const double tolerance = 3e-4;
+static const double TOLERANCE = 3e-4;
 
 /* Sums over the windows of one level, each times its weight. */
 typedef struct {
@@ -86,7 +84,7 @@ static void measure(Sampler *sampler, const Span *span, long begin, long end, do
         misses = weight * ((double)counts->misses - (level == sampler->stages.base ? 0 : (double)counted_elsewhere));
     }
     const Span window = span_part(sampler->walk, span, begin, end);
-    sampler->probe->work += (uint64_t)WINDOW_OVERHEAD * (span->is_solid ? 1 : RAGGED_FACTOR);
+    sampler->probe->work += (uint64_t)(span->is_solid ? WINDOW_OVERHEAD : RAGGED_OVERHEAD);
     const double references = weight * (level == sampler->stages.bottom ? (double)counts->references
                                                                         : sketch_references(sampler->walk, &window));
     Tally *tally = &sampler->tally;
@@ -97,24 +95,22 @@ static void measure(Sampler *sampler, const Span *span, long begin, long end, do
     tally->references_squared += references * references;
 }
 
-/* Evenly spread places on a circle of iterations. It is a multiple of the period long, so that successive picks of a
- * level can take the places within a line in turn. */
+/* Evenly spread picks from a stratum, whose end joins its start. The period divides it, and successive picks of a level
+ * take the places within a period in turn. */
 typedef struct {
-    long begin, length, period, phase;
+    long length, period, phase;
     double first, gap;
 } Circle;
 
-static Circle circle_of(Sampler *sampler, unsigned level, Stratum stratum, long picks, long period)
+/* Each level's circles start at multiples of another irrational number, so that the levels do not keep in step. */
+static Circle circle_of(Sampler *sampler, unsigned level, long length, long picks, long period)
 {
     static const unsigned primes[] = {5, 2, 3, 7, 11, 13, 17, 19};
-    const double luck =
-        fmod(0.5 + (double)sampler->circles[level]++ * sqrt(primes[level % G_N_ELEMENTS(primes)]) / 2, 1);
-    const long spare = stratum.count % period, length = stratum.count - spare;
-    const long shift = (long)(fmod(luck * 7, 1) * (double)(spare + 1));
-    const long phase = sampler->picks[level] + period - shift;
-    const double gap = (double)length / (double)picks;
+    const double turn = sqrt(primes[level % G_N_ELEMENTS(primes)]) / 2;
+    const double luck = fmod(0.5 + (double)sampler->circles[level]++ * turn, 1), gap = (double)length / (double)picks;
+    const long phase = sampler->picks[level];
     sampler->picks[level] += picks;
-    return (Circle){stratum.begin + shift, length, period, phase, luck * gap, gap};
+    return (Circle){length, period, phase, luck * gap, gap};
 }
 
 static long circle_place(const Circle *circle, long pick)
@@ -132,13 +128,13 @@ static void sample_windows(Sampler *sampler, const Span *span, Stratum stratum, 
         measure(sampler, span, stratum.begin, stratum.begin + stratum.count, weight);
         return;
     }
-    const Circle circle = circle_of(sampler, span->level, stratum, picks, 1);
+    const Circle circle = circle_of(sampler, span->level, stratum.count, picks, 1);
     weight *= (double)stratum.count / (double)(picks * window);
     for (long pick = 0; pick < picks; pick++) {
         const long at = circle_place(&circle, pick), length = MIN(window, circle.length - at);
-        measure(sampler, span, circle.begin + at, circle.begin + at + length, weight);
+        measure(sampler, span, stratum.begin + at, stratum.begin + at + length, weight);
         if (length < window)
-            measure(sampler, span, circle.begin, circle.begin + window - length, weight);
+            measure(sampler, span, stratum.begin, stratum.begin + window - length, weight);
     }
 }
 
@@ -155,11 +151,11 @@ static void sample_iterations(Sampler *sampler, const Span *span, Stratum stratu
     if (picks < period && windows >= (double)period)
         picks = period;
     picks = picks >= stratum.count ? stratum.count : picks > period ? picks - picks % period : picks;
-    const Circle circle =
-        circle_of(sampler, span->level, stratum, picks, picks < stratum.count && period <= stratum.count ? period : 1);
+    const bool is_periodic = picks < stratum.count && stratum.count % period == 0;
+    const Circle circle = circle_of(sampler, span->level, stratum.count, picks, is_periodic ? period : 1);
     for (long pick = 0; pick < picks; pick++) {
         Span inner;
-        if (span_enter(sampler->walk, span, circle.begin + circle_place(&circle, pick), &inner))
+        if (span_enter(sampler->walk, span, stratum.begin + circle_place(&circle, pick), &inner))
             sample_span(sampler, &inner, budget / (double)picks, weight * (double)stratum.count / (double)picks);
     }
 }
@@ -214,11 +210,11 @@ static double sample_levels(Sampler *sampler, const Span *root)
         if (level >= sampler->stages.base)
             first[level] = sample_level(sampler, root, level, FIRST_BUDGET);
         else if (!sampler->stages.levels[level].is_oversized)
-            rate += sample_level(sampler, root, level, FIRST_BUDGET / 4.0).rate;
+            rate += sample_level(sampler, root, level, FIRST_BUDGET / 4).rate;
         deviations += sqrt(first[level].variance);
     }
     const double total =
-        fmin(FIRST_BUDGET * pow(deviations / tolerance, 2), TOTAL_BUDGET - (double)sampler->probe->work);
+        fmin(FIRST_BUDGET * pow(deviations / TOLERANCE, 2), TOTAL_BUDGET - (double)sampler->probe->work);
     for (unsigned level = sampler->stages.base; level <= sampler->stages.bottom; level++) {
         const double work = deviations > 0 ? total * sqrt(first[level].variance) / deviations : 0;
         const double share = work > first[level].work ? work / (work + first[level].work) : 0;

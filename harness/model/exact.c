@@ -172,7 +172,7 @@ static bool try_block(Replay *replay, const Span *block, double references)
 {
     Pause *pause = &replay->pauses[block->level];
     /* A snapshot copies about this many bytes in the time of one reference. */
-    if (references < SMALLEST_BLOCK || references * 128 < (double)replay->probe.bytes)
+    if (references < (double)SMALLEST_BLOCK || references * 128 < (double)replay->probe.bytes)
         return false;
     if (pause->left > 0) {
         pause->left--;
@@ -209,7 +209,7 @@ static void run_span(Replay *replay, const Span *span)
     const Walk *walk = replay->walk;
     const long trips = span_trips(walk, span);
     const double references = span_volume(walk, span) * walk->map->count;
-    const double fitting = BLOCK_REFERENCES / references * (double)trips;
+    const double fitting = (double)BLOCK_REFERENCES / references * (double)trips;
     if (MIN(fitting, (double)trips) < 2) {
         run_iterations(replay, span);
         return;

@@ -50,7 +50,7 @@ static long trips_in_lines(const Cursor *cursors, unsigned count, long trips, lo
     for (const Cursor *cursor = cursors; cursor < cursors + count && trips > 1; cursor++) {
         const long offset = cursor->address & (line_bytes - 1), step = ABS(cursor->stride);
         const long room = cursor->stride > 0 ? line_bytes - 1 - offset : offset;
-        if (room < (trips - 1) * step)
+        if (step > 0 && room < (trips - 1) * step)
             trips = room / step + 1;
     }
     return trips;

@@ -210,7 +210,7 @@ static long slice_length(const Walk *walk, const Span *span)
 {
     const double trips = (double)span_trips(walk, span);
     const double slices = sketch_lines(walk->map, &span->box) / ((double)SLICE_LINES * walk->map->distinct->len);
-    return (long)ceil(fmin(trips / FEWEST_SLICES, fmax(trips / slices, (double)walk->periods[span->level])));
+    return (long)ceil(fmin(trips / (double)FEWEST_SLICES, fmax(trips / slices, (double)walk->periods[span->level])));
 }
 
 static void sketch(Probe *probe, const Walk *walk, Span span, bool is_first)

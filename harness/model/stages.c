@@ -29,12 +29,12 @@ static long history_of(const AddressMap *map, const Level *level)
 /* In a window, an iteration is sketched twice: its first touches, then its last. */
 static double sketch_cost(double work)
 {
-    return 2 * work + SKETCH_OVERHEAD;
+    return 2 * work + (double)SKETCH_OVERHEAD;
 }
 
 static Stages guess_stages(const Cache *cache, const Walk *walk)
 {
-    const double base_lines = MIN((double)BASE_CACHES * cache->set_count * cache->ways, LARGEST_SKETCH);
+    const double base_lines = MIN((double)BASE_CACHES * cache->set_count * cache->ways, (double)LARGEST_SKETCH);
     Box box = walk->map->bounds;
     Stages stages = {.base = walk->count};
     for (;; stages.bottom++) {
@@ -43,11 +43,11 @@ static Stages guess_stages(const Cache *cache, const Walk *walk)
         box.high[level->loop] = box.low[level->loop] + MIN(length, level->step);
         const double references = box_volume(&box, walk->map->counters) * walk->map->count;
         const double lines = sketch_lines(walk->map, &box);
-        const bool is_bottom = references <= SMALL_ITERATION || stages.bottom + 1 == walk->count;
+        const bool is_bottom = references <= (double)SMALL_ITERATION || stages.bottom + 1 == walk->count;
         stages.levels[stages.bottom] = (Stage){.cost = is_bottom ? references : sketch_cost(lines),
                                                .trips = (length + level->step - 1) / level->step,
                                                .history = history_of(walk->map, level),
-                                               .is_oversized = lines > LARGEST_SKETCH};
+                                               .is_oversized = lines > (double)LARGEST_SKETCH};
         if (is_bottom || lines <= base_lines)
             stages.base = MIN(stages.base, stages.bottom);
         if (is_bottom)

@@ -92,7 +92,7 @@ static char *instrumented(const char *text, const char *mark)
     return g_string_free(result, false);
 }
 
-static struct {
+static struct Observed {
     const AddressMap *map;
     NaiveCache *cache;
     double references, hits;
@@ -131,7 +131,7 @@ static void check_against_generated_code(const Nest *nest, const Transform *tran
         const unsigned sets = (unsigned)cache->bytes / cache->ways / cache->line_bytes;
         g_autoptr(AddressMap) map = address_map_new(nest->kernel, nest->band, sets, cache->line_bytes, NULL);
         g_autoptr(NaiveCache) naive = naive_cache_new(sets, cache->ways);
-        observed = (typeof(observed)){.map = map, .cache = naive};
+        observed = (struct Observed){.map = map, .cache = naive};
         run(observe, n, m, arrays);
         g_autoptr(HitModel) model = model_of(nest, *cache);
         const double expected = observed.references > 0 ? observed.hits / observed.references : 1;
