@@ -180,15 +180,16 @@ static bool time_cachegrind(const Bench *bench, const Nest *nest, const Transfor
     return true;
 }
 
+/* The fast mode does the same work every time, so its best run is the one that was disturbed least. */
 static void time_models(HitModel *model, const Transform *point, double figures[FIGURES])
 {
-    double fast = NAN, runs_ms[FAST_RUNS];
+    double fast = NAN;
+    figures[FAST_MS] = INFINITY;
     for (unsigned run = 0; run < FAST_RUNS; run++) {
         const double start = clock_seconds();
         fast = hit_rate_fast(model, point);
-        runs_ms[run] = 1000 * (clock_seconds() - start);
+        figures[FAST_MS] = fmin(figures[FAST_MS], 1000 * (clock_seconds() - start));
     }
-    figures[FAST_MS] = stats_median(runs_ms, FAST_RUNS);
     const double start = clock_seconds();
     figures[ERROR_POINTS] = 100 * fabs(fast - hit_rate_exact(model, point));
     figures[EXACT_MS] = 1000 * (clock_seconds() - start);

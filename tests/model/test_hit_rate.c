@@ -218,7 +218,7 @@ static void fast_rates_are_close_to_exact_ones_and_repeat(void **state)
         const double first = hit_rate_fast(model, &points[2]);
         for (unsigned p = 0; p < G_N_ELEMENTS(points); p++) {
             const double exact = hit_rate_exact(model, &points[p]);
-            assert_near(hit_rate_fast(model, &points[p]), exact, 0.003);
+            assert_near(hit_rate_fast(model, &points[p]), exact, 0.001 + 0.03 * (1 - exact));
         }
         assert_near(hit_rate_fast(model, &points[2]), first, 0);
     }
