@@ -7,4 +7,5 @@ int command_replay(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_simulate(int argc, char **argv);
+int command_stream(int argc, char **argv);
 int command_tune(int argc, char **argv);

@@ -8,6 +8,8 @@ typedef enum {
     STREAM_RULE_AUTO,  /* that, unless streaming is known to lose; decided at run time where sizes matter */
 } StreamRule;
 
+StreamRule stream_rule_of(const Strategy *strategy);
+
 typedef enum { DECISION_KEEP, DECISION_STREAM, DECISION_RUNTIME } Decision;
 
 const char *decision_name(Decision decision);
@@ -18,8 +20,9 @@ typedef struct {
     char *array;
     Decision decision;
     char *reason;
-    double distance_bytes; /* that the rule compares with its threshold, at the given sizes; NaN if they leave it open */
-    bool streams;          /* at the given sizes */
+    double
+        distance_bytes; /* that the rule compares with its threshold, at the given sizes; NaN if they leave it open */
+    bool streams;       /* at the given sizes */
 } StoreDecision;
 
 /* The distance above which a rule streams, so a run-time choice flips where distance_bytes passes it. */

@@ -4,6 +4,7 @@
 #include "nest/emit/emit.h"
 #include "nest/read/read.h"
 #include "nest/streaming.h"
+#include "support/native.h"
 #include "support/support.h"
 #include "toolchain/build.h"
 
@@ -104,18 +105,13 @@ static int free_cases(void **state)
     return 0;
 }
 
-/* Falling back to the original loops would pass every comparison, so the stores and fences count themselves. */
 static void *load_counting(const char *text, const char *flags)
 {
-    g_autoptr(GString) counting = g_string_new(text);
-    g_string_replace(counting, "__SIZE_TYPE__ bytes)\n{", "__SIZE_TYPE__ bytes)\n{ streamed_bytes += bytes;", 0);
-    g_string_replace(counting, "cachetrial_fence(void)\n{", "cachetrial_fence(void)\n{ fences++;", 0);
-    g_string_prepend(counting, "unsigned long streamed_bytes, fences;\n");
+    g_autofree char *counting = native_counting_streams(text);
     g_autoptr(GError) error = NULL;
     g_autoptr(Toolchain) toolchain = toolchain_new(g_getenv("CACHETRIAL_TEST_CC"), flags, NULL, &error);
     assert_no_error(error);
-    g_autofree char *path =
-        toolchain_build(toolchain, &(BuildRequest){.kind = BUILD_SHARED, .text = counting->str}, &error);
+    g_autofree char *path = toolchain_build(toolchain, &(BuildRequest){.kind = BUILD_SHARED, .text = counting}, &error);
     assert_no_error(error);
     void *library = dlopen(path, RTLD_NOW);
     assert_non_null(library);

@@ -26,3 +26,12 @@ NativeFunction native_function(void *library, const char *name)
     memcpy((void *)&function, (const void *)&address, sizeof function);
     return function;
 }
+
+char *native_counting_streams(const char *text)
+{
+    GString *counting = g_string_new(text);
+    g_string_replace(counting, "__SIZE_TYPE__ bytes)\n{", "__SIZE_TYPE__ bytes)\n{ streamed_bytes += bytes;", 0);
+    g_string_replace(counting, "cachetrial_fence(void)\n{", "cachetrial_fence(void)\n{ fences++;", 0);
+    g_string_prepend(counting, "unsigned long streamed_bytes, fences;\n");
+    return g_string_free(counting, false);
+}

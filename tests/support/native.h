@@ -8,3 +8,7 @@ void *native_load(const char *path);
 
 /* The function must exist. Cast it to its own type. */
 NativeFunction native_function(void *library, const char *name);
+
+/* Generated text whose non-temporal stores and fences count themselves in the unsigned longs `streamed_bytes` and
+ * `fences`, since falling back to the original loops would pass every comparison. */
+char *native_counting_streams(const char *text);
