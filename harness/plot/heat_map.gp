@@ -27,6 +27,12 @@ do for [i = 1 : columns] {
     } else {
         set label column_name[i] at first i, screen down(top_edge - 13) center textcolor rgb ink
     }
+    if (group_size[i] > 0) {
+        set label group_name[i] at first i + (group_size[i] - 1) / 2.0, screen down(group_edge - 10) center \
+            font 'sans-serif Bold,12' textcolor rgb ink
+        set arrow from first i - 0.42, screen down(group_edge) to first i + group_size[i] - 0.58, screen down(group_edge) \
+            nohead linecolor rgb grey
+    }
 }
 
 is_dark(i) = kind[i] == FAILED || abs(log(ratio[i])) > 0.77 * log(high)

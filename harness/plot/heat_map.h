@@ -22,8 +22,9 @@ typedef struct {
     const char *scale_title;
     const char *const *row_names;
     const char *const *column_names;
-    size_t rows, columns;  /* at least one of each */
-    const HeatCell *cells; /* row by row */
+    size_t rows, columns;             /* at least one of each */
+    const HeatCell *cells;            /* row by row */
+    const char *const *column_groups; /* written once over each run of columns that share one; may be NULL */
 } HeatMap;
 
 /* Writes STEM.svg and STEM.pdf. */

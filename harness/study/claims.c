@@ -1,6 +1,7 @@
 #include "study/claims.h"
 
 #include "stats/speedup.h"
+#include "study/speedups.h"
 
 #include <math.h>
 
@@ -23,16 +24,22 @@ static char *figure_name(const StudyReport *report, const char *kind, const char
     return name_for_file(spelling);
 }
 
-static void append_quantity(GString *text, double value, MeasureUnit unit)
+/* Three digits of the value, and as many for its interval's ends; none after the point if all three are whole counts.
+ */
+static int decimals_of(const Estimate *estimate, MeasureUnit unit)
+{
+    const bool is_whole = estimate->value == round(estimate->value) && !(estimate->low > floor(estimate->low)) &&
+                          !(estimate->high > floor(estimate->high));
+    return unit == UNIT_SHARE ? 1 : unit == UNIT_NUMBER && is_whole ? 0 : phrase_decimals(estimate->value);
+}
+
+static void append_quantity(GString *text, double value, MeasureUnit unit, int decimals)
 {
     static const char *const signs[] = {[UNIT_NUMBER] = "", [UNIT_RATIO] = "×", [UNIT_SHARE] = "%"};
-    const double shown = unit == UNIT_SHARE ? 100 * value : value;
-    if (!isfinite(value))
-        g_string_append(text, "unbounded");
-    else if (unit == UNIT_SHARE)
-        g_string_append_printf(text, "%.1f%s", shown, signs[unit]);
+    if (isfinite(value))
+        g_string_append_printf(text, "%.*f%s", decimals, unit == UNIT_SHARE ? 100 * value : value, signs[unit]);
     else
-        g_string_append_printf(text, fabs(shown) < 999.5 ? "%.3g%s" : "%.0f%s", shown, signs[unit]);
+        g_string_append(text, "unbounded");
 }
 
 /* "48.0% (41.2% to 55.0%)". */
@@ -41,10 +48,11 @@ static void append_estimate(GString *text, const Estimate *estimate, MeasureUnit
     if (isnan(estimate->value)) {
         g_string_append(text, "not measured");
     } else {
-        append_quantity(text, estimate->value, unit);
+        const int decimals = decimals_of(estimate, unit);
+        append_quantity(text, estimate->value, unit, decimals);
         if (estimate->low != estimate->value || estimate->high != estimate->value) {
-            append_quantity(g_string_append(text, " ("), estimate->low, unit);
-            append_quantity(g_string_append(text, " to "), estimate->high, unit);
+            append_quantity(g_string_append(text, " ("), estimate->low, unit, decimals);
+            append_quantity(g_string_append(text, " to "), estimate->high, unit, decimals);
             g_string_append_c(text, ')');
         }
     }
@@ -114,24 +122,21 @@ static bool is_reduced(const Table *claims, size_t row)
 static void show(const StudyReport *report, const char *figure)
 {
     const Table *claims = report->findings->claims;
-    g_autoptr(Table) table =
-        table_new("Claim,Paper,Rule and our figure (95% interval),Verdict,Scale,Figure,Figure link");
+    g_autoptr(Table) table = table_new("Claim,Claim link,Says,Rule and our figure (95% interval),Verdict,Scale");
     for (size_t row = 0; row < table_row_count(claims); row++) {
-        const char *own_figure = table_text(claims, row, "figure");
+        const char *own_figure = table_text(claims, row, "figure"), *paper = table_text(claims, row, "paper");
         if (!is_own(report, claims, row) || (figure && !g_str_equal(figure, own_figure)))
             continue;
         g_autoptr(GString) lines = g_string_new(table_text(claims, row, "detail"));
         g_string_replace(lines, "; ", "\n", 0);
         table_add_row(table);
-        table_set_text(table, "Claim", table_text(claims, row, "says"));
-        table_set_text(table, "Paper", table_text(claims, row, "paper"));
+        table_set_text(table, "Claim", table_text(claims, row, "claim"));
+        table_set_format(table, "Says", "%s%s%s", table_text(claims, row, "says"), *paper ? "\nPaper: " : "", paper);
         table_set_text(table, "Rule and our figure (95% interval)", lines->str);
         table_set_text(table, "Verdict", table_text(claims, row, "verdict"));
         table_set_text(table, "Scale", is_reduced(claims, row) ? "reduced" : NULL);
-        if (!figure && *own_figure && report->plots) {
-            table_set_text(table, "Figure", "SVG");
-            table_set_format(table, "Figure link", "%s.svg", own_figure);
-        }
+        if (!figure && *own_figure && report->plots)
+            table_set_format(table, "Claim link", "%s.svg", own_figure);
     }
     if (table_row_count(table) > 0)
         page_table(report->page, table);

@@ -13,14 +13,15 @@ static Phrase phrase(const char *format, ...)
     return result;
 }
 
-static int decimals_for(double value)
+int phrase_decimals(double value)
 {
+    value = fabs(value);
     return value >= 99.95 ? 0 : value >= 9.995 ? 1 : value >= 0.1 ? 2 : value >= 0.01 ? 3 : 4;
 }
 
 Phrase phrase_number(double value)
 {
-    return isfinite(value) ? phrase("%.*f", decimals_for(value), value) : (Phrase){""};
+    return isfinite(value) ? phrase("%.*f", phrase_decimals(value), value) : (Phrase){""};
 }
 
 Phrase phrase_ratio(double ratio)
@@ -30,7 +31,7 @@ Phrase phrase_ratio(double ratio)
 
 Phrase phrase_range(double value, double low, double high)
 {
-    return isfinite(low + high) ? phrase("%.*f–%.*f", decimals_for(value), low, decimals_for(value), high)
+    return isfinite(low + high) ? phrase("%.*f–%.*f", phrase_decimals(value), low, phrase_decimals(value), high)
                                 : (Phrase){""};
 }
 

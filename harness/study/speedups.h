@@ -10,6 +10,9 @@ typedef struct {
     char text[64];
 } Phrase;
 
+/* How many decimals phrase_number gives the value. */
+int phrase_decimals(double value);
+
 /* Each is empty where there is no number. */
 Phrase phrase_number(double value);                 /* three digits: "12.3" */
 Phrase phrase_ratio(double ratio);                  /* "12.3×" */
@@ -17,7 +20,7 @@ Phrase phrase_interval(const Judgement *judgement); /* "11.9–12.6" */
 Phrase phrase_speedup(const Judgement *judgement);  /* "12.3× (11.9–12.6)" */
 Phrase phrase_noise(double noise);                  /* "±1.2%" */
 
-/* "9.9–10.6": an interval with as many decimals as phrase_number gives the value within it. */
+/* "9.9–10.6": an interval with the decimals of the value within it. */
 Phrase phrase_range(double value, double low, double high);
 
 /* A chart with a row for each of `count` judgements, under the name of the same index, or its own if `names` is NULL.

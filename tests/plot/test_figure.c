@@ -59,13 +59,17 @@ static void a_heat_map_shows_names_as_they_are(G_GNUC_UNUSED void **state)
         cells[i] = (HeatCell){.kind = i % 4, .ratio = (i + 1) / 10.0};
         g_snprintf(cells[i].label, sizeof cells[i].label, "cell %u.", i);
     }
-    const HeatMap map = {{"title_1 `echo ran`", NULL, "note"}, "scale", odd_names, odd_names, NAMES, NAMES, cells};
+    static const char *const groups[NAMES] = {"left_1", "left_1", "", "right", "right", "right"};
+    const HeatMap map = {
+        {"title_1 `echo ran`", NULL, "note"}, "scale", odd_names, odd_names, NAMES, NAMES, cells, groups};
     g_autofree char *stem = new_stem();
     g_autoptr(GError) error = NULL;
     heat_map_draw(&map, stem, &error);
     assert_no_error(error);
     g_autofree char *shown = shown_text(stem);
     assert_contains(shown, map.caption.title);
+    assert_contains(shown, "left_1");
+    assert_lacks(strstr(shown, "left_1") + 1, "left_1");
     for (size_t i = 0; i < NAMES; i++)
         assert_contains(shown, odd_names[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)

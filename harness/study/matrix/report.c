@@ -40,12 +40,22 @@ bool matrix_draw(const Matrix *matrix, const StudyReport *report, const char *ti
         for (size_t column = 0; column < matrix->columns; column++)
             cells[(row * matrix->columns) + column] = heat_cell(&matrix->rows[row].cells[column]);
     }
+    g_autoptr(GPtrArray) families = g_ptr_array_new_with_free_func(g_free);
+    g_autofree const char **members = g_new(const char *, matrix->columns);
+    bool has_families = false;
+    for (size_t column = 0; column < matrix->columns; column++) {
+        const char *name = matrix->strategies[column], *slash = strchr(name, '/');
+        members[column] = slash ? slash + 1 : name;
+        g_ptr_array_add(families, g_strndup(name, (size_t)(members[column] - name)));
+        has_families |= slash != NULL;
+    }
     g_autofree char *note = study_footnote(report);
     const HeatMap map = {
         .caption = {title, "Median and 95% interval. Blue is faster, orange slower and grey inconclusive.", note},
         .scale_title = "speedup (original's time / variant's time)",
         .row_names = names,
-        .column_names = (const char *const *)matrix->strategies,
+        .column_names = members,
+        .column_groups = has_families ? (const char *const *)families->pdata : NULL,
         .rows = matrix->row_count,
         .columns = matrix->columns,
         .cells = cells,

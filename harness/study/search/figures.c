@@ -198,7 +198,8 @@ bool draw_spaces(const Outcomes *outcomes, const StudyReport *report, GError **e
     g_autofree MapJob *jobs = g_new(MapJob, count);
     for (size_t i = 0; i < count; i++) {
         const char *name = outcomes_at(outcomes, i)->name;
-        page_fold_begin(report->page, name);
+        g_autofree char *summary = g_strconcat("The heat map of ", name, NULL);
+        page_fold_begin(report->page, summary);
         jobs[i] =
             (MapJob){outcomes, report, .stem = study_figure(report, "space", name, "A point that failed is white.")};
         page_fold_end(report->page);
