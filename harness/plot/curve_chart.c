@@ -32,10 +32,7 @@ bool curve_chart_draw(const CurveChart *chart, const char *stem, GError **error)
     const double top = FIGURE_HEAD + 6, bottom = top + PLOT_HEIGHT;
     g_autoptr(Figure) figure =
         figure_new(&chart->caption, LEFT + PLOT_WIDTH + KEY_WIDTH, bottom + AXIS_HEIGHT + FIGURE_FOOT);
-    figure_number(figure, "left_edge", LEFT);
-    figure_number(figure, "key_width", KEY_WIDTH);
-    figure_number(figure, "top_edge", top);
-    figure_number(figure, "bottom_edge", bottom);
+    figure_plot_area(figure, LEFT, top, LEFT + PLOT_WIDTH, bottom);
     figure_number(figure, "is_ordered", chart->is_ordered);
     figure_text(figure, "cost_title", chart->cost_title, AXIS_LETTERS);
     figure_text(figure, "share_title", chart->share_title, AXIS_LETTERS);

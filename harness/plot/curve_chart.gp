@@ -1,9 +1,4 @@
 # The shares of curve c follow those of curve c - 1.
-right_edge = width - key_width
-set lmargin at screen across(left_edge)
-set rmargin at screen across(right_edge)
-set tmargin at screen down(top_edge)
-set bmargin at screen down(bottom_edge)
 set logscale x
 set xrange [cost[1] : cost[|cost|]]
 set yrange [0 : 101]

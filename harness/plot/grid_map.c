@@ -39,10 +39,7 @@ bool grid_map_draw(const GridMap *map, const char *stem, GError **error)
     const double bottom = FIGURE_HEAD + PLOT_HEIGHT;
     g_autoptr(Figure) figure =
         figure_new(&map->caption, LEFT + PLOT_WIDTH + SCALE_WIDTH, bottom + AXIS_HEIGHT + FIGURE_FOOT);
-    figure_number(figure, "left_edge", LEFT);
-    figure_number(figure, "scale_width", SCALE_WIDTH);
-    figure_number(figure, "top_edge", FIGURE_HEAD);
-    figure_number(figure, "bottom_edge", bottom);
+    figure_plot_area(figure, LEFT, FIGURE_HEAD, LEFT + PLOT_WIDTH, bottom);
     figure_number(figure, "low", fmin(stats_quantile(ratios, count, CLIPPED_SHARE), high / 1.25));
     figure_number(figure, "high", high);
     figure_number(figure, "near_best", map->near_best);

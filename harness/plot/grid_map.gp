@@ -4,11 +4,6 @@ rows = |up_value|
 x_of(i) = (int(i) - 1) % columns + 1
 y_of(i) = (int(i) - 1) / columns + 1
 
-right_edge = width - scale_width
-set lmargin at screen across(left_edge)
-set rmargin at screen across(right_edge)
-set tmargin at screen down(top_edge)
-set bmargin at screen down(bottom_edge)
 set xrange [0.5 : columns + 0.5]
 set yrange [0.5 : rows + 0.5]
 set border 0
@@ -28,7 +23,7 @@ do for [i = 0 : 5] {
     tick = log(low) + (0.0001 + 0.9998 * i / 5.0) * log(1.0 * high / low)
     set cbtics add ((i == 0 ? '≤' : '') . sprintf('%.2f×', exp(tick)) tick)
 }
-set label scale_title at screen across(width - edge), graph 0.5 center rotate by 90 font ',11' textcolor rgb grey
+set label scale_title at screen across(right_edge + 84), graph 0.5 center rotate by 90 font ',11' textcolor rgb grey
 
 # The cells overlap a little, so that no viewer shows seams. The last part is there because all points may have failed.
 plot ratio using (x_of($1)):(y_of($1)):(x_of($1) - 0.5):(x_of($1) + 0.6):(y_of($1) - 0.5):(y_of($1) + 0.6) \

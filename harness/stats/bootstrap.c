@@ -39,6 +39,6 @@ Bootstrapped bootstrap_means(const Strata *strata, MeanStatistic *statistic, dou
         values[i] = statistic(means, width);
     }
     gsl_sort(values, 1, RESAMPLES);
-    const size_t outside = (size_t)((1 - confidence) / 2 * RESAMPLES);
+    const size_t outside = (size_t)((1 - confidence) / 2 * (double)RESAMPLES);
     return (Bootstrapped){value, fmin(values[outside], value), fmax(values[RESAMPLES - 1 - outside], value)};
 }

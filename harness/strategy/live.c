@@ -51,17 +51,10 @@ static bool execute(Evaluator *self, Execution *execution, double cutoff_seconds
 {
     Live *live = (Live *)self;
     const Variant variant = live->variant_at(live, execution->point);
-    Probe probe = {0};
-    g_autoptr(GError) failure = NULL;
-    if (!trials_probe(live->request->trials, &variant, isfinite(cutoff_seconds) ? cutoff_seconds : 0, &probe,
-                      &failure)) {
-        if (!g_error_matches(failure, CT_ERROR, ERROR_INPUT)) {
-            g_propagate_error(error, g_steal_pointer(&failure));
-            return false;
-        }
-        /* The original compiles, so this is no fault of the user's. */
-        probe = (Probe){VERDICT_CRASHED, INFINITY, failure->message};
-    }
+    Probe probe;
+    if (!trials_probe_generated(live->request->trials, &variant, isfinite(cutoff_seconds) ? cutoff_seconds : 0, &probe,
+                                error))
+        return false;
     const bool is_cut = probe.verdict == VERDICT_TIMEOUT && isfinite(cutoff_seconds);
     execution->seconds = is_cut ? cutoff_seconds : probe.seconds;
     execution->outcome = is_cut ? OUTCOME_CUT : OUTCOME_FAILED;
@@ -74,8 +67,8 @@ static bool execute(Evaluator *self, Execution *execution, double cutoff_seconds
     g_autofree char *candidate = live->describe(live, execution->point);
     g_debug("%.0f%%: %.4g s: %s", 100 * spent(self), probe.seconds, candidate);
     if (execution->outcome == OUTCOME_FAILED)
-        progress_note(live->progress, "left out a candidate (%s): %s: %s", candidate,
-                      failure ? "its code did not compile" : verdict_name(probe.verdict), probe.detail);
+        progress_note(live->progress, "left out a candidate (%s): %s: %s", candidate, verdict_name(probe.verdict),
+                      probe.detail);
     progress_update(live->progress, "searching", fmin(1, spent(self)));
     const JournalEntry entry = {*execution, candidate, elapsed_seconds(live)};
     return !live->request->journal || journal_add(live->request->journal, key_of(live), &entry, error);

@@ -64,7 +64,8 @@ static Decision decide(const StudyReport *report, const GArray *conditions, cons
 {
     static const char *const outcomes[CLAIM_VERDICTS] = {"fails", "is undecided", "holds"};
     const double confidence = speedup_corrected_confidence(SPEEDUP_CONFIDENCE, conditions->len);
-    Decision decision = {.verdict = CLAIM_VERDICTS, .detail = g_string_new(NULL)};
+    Decision decision = {
+        .verdict = CLAIM_VERDICTS, .telling = &g_array_index(conditions, Condition, 0), .detail = g_string_new(NULL)};
     for (guint i = 0; i < conditions->len; i++) {
         const Condition *condition = &g_array_index(conditions, Condition, i);
         const Estimate estimate =

@@ -134,3 +134,17 @@ bool trials_probe(Trials *trials, const Variant *variant, double cutoff_seconds,
     };
     return true;
 }
+
+bool trials_probe_generated(Trials *trials, const Variant *variant, double cutoff_seconds, Probe *probe, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (trials_probe(trials, variant, cutoff_seconds, probe, &cause))
+        return true;
+    if (!g_error_matches(cause, CT_ERROR, ERROR_INPUT)) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
+    measurement_fail(&trials->probe, VERDICT_CRASHED, "its code did not build: %s", cause->message);
+    *probe = (Probe){VERDICT_CRASHED, INFINITY, trials->probe.detail};
+    return true;
+}

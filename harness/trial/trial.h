@@ -75,6 +75,10 @@ typedef struct {
  * over `cutoff_seconds` (0: never). A NULL variant is the original. */
 bool trials_probe(Trials *trials, const Variant *variant, double cutoff_seconds, Probe *probe, GError **error);
 
+/* Likewise for code that a strategy wrote. If it does not compile, that is no fault of the user's: it has crashed. */
+bool trials_probe_generated(Trials *trials, const Variant *variant, double cutoff_seconds, Probe *probe,
+                            GError **error);
+
 typedef struct {
     const char *workload;    /* keys the comparison's rows in the log */
     const Variant *variants; /* the first is the baseline; all are verified against the original */

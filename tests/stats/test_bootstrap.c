@@ -23,7 +23,7 @@ static Bootstrapped resample(MeanStatistic *statistic, double confidence)
     static double rows[STRATA][1 + REDRAWS][WIDTH];
     for (int s = 0; s < STRATA; s++)
         for (int draw = 0; draw <= REDRAWS; draw++) {
-            rows[s][draw][0] = s + (draw == 0 ? 0 : 5 + gsl_cdf_ugaussian_Pinv((draw - 0.5) / REDRAWS));
+            rows[s][draw][0] = s + (draw == 0 ? 0 : 5 + gsl_cdf_ugaussian_Pinv((draw - 0.5) / (double)REDRAWS));
             rows[s][draw][1] = rows[s][draw][0] - 1;
         }
     return bootstrap_means(&(Strata){(const double *)rows, STRATA, REDRAWS, WIDTH}, statistic, confidence);

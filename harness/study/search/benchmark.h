@@ -30,7 +30,7 @@ typedef struct {
 
 /* Fills in the rest of a benchmark that has its first group of fields, from its file of replays. */
 bool benchmark_read(Benchmark *benchmark, const char *path, GError **error);
-void benchmark_clear(void *benchmark);
+void benchmark_clear(void *data);
 
 typedef struct {
     size_t search;

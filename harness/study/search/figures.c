@@ -30,7 +30,7 @@ static GArray *costs_between(double least, double most, bool are_whole)
 {
     GArray *costs = g_array_new(false, false, sizeof(double));
     for (int step = 0; step <= MOST_STEPS; step++) {
-        const double exact = step == MOST_STEPS ? most : least * pow(most / least, (double)step / MOST_STEPS);
+        const double exact = step == MOST_STEPS ? most : least * pow(most / least, step / (double)MOST_STEPS);
         const double cost = are_whole ? round(exact) : exact;
         if (step == 0 || cost > g_array_index(costs, double, costs->len - 1))
             g_array_append_val(costs, cost);
@@ -109,7 +109,7 @@ static bool draw_together(const Outcomes *outcomes, const StudyReport *report, b
     const Design *design = &outcomes->design;
     g_autoptr(GArray) costs = by_seconds ? second_costs(outcomes) : execution_costs(outcomes);
     Curve curves[SEARCH_COUNT];
-    CurveRequest requests[SEARCH_COUNT];
+    CurveRequest requests[SEARCH_COUNT] = {0};
     for (size_t i = 0; i < design->search_count; i++) {
         curves[i] = (Curve){.name = design->searches[i]->name, .colour = (unsigned)(design->searches[i] - SEARCHES)};
         requests[i] =

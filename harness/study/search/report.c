@@ -42,7 +42,8 @@ static void find_speedups(const Section *section)
     }
     if (failed->len > 0)
         study_finding(section->report, "Failed",
-                      "Some points were wrong, crashed or hung: %s. The files under raw/ say how.", failed->str);
+                      "Some points did not compile, were wrong, crashed or hung: %s. The files under raw/ say how.",
+                      failed->str);
     if (outcomes->improvable > 0)
         study_finding(
             section->report, "Speedups",

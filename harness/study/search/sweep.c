@@ -100,7 +100,7 @@ static bool execute(Sweep *sweep, const char *phase, size_t point, GError **erro
     const Variant variant = point == REFERENCE_POINT ? trials_original(request->trials) : variant_at(request, point);
     const double start = clock_seconds();
     Probe probe;
-    if (!trials_probe(request->trials, &variant, 0, &probe, error))
+    if (!trials_probe_generated(request->trials, &variant, 0, &probe, error))
         return false;
     const double wall_seconds = clock_seconds() - start;
     const bool has_failed = verdict_is_failure(probe.verdict);

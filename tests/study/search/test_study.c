@@ -108,6 +108,25 @@ static void an_original_that_fails_is_left_out(G_GNUC_UNUSED void **state)
     assert_lacks(run.out, "unfinished");
 }
 
+/* The compiler refuses first one unroll factor, and then every tiled variant. */
+static void points_that_fail_are_counted_and_the_rest_are_studied(G_GNUC_UNUSED void **state)
+{
+    static const char *const cases[][3] = {{"b.i.+.2", "8 of add", "add,best-point,inconclusive"},
+                                           {"_tile", "16 of add", "add,best-point,not-applicable"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *folder = project();
+        g_autofree char *compiler = g_strdup_printf(
+            "#!/bin/sh\nfor word; do case $word in *.c) grep -qs %s \"$word\" && exit 1; esac; done\nexec cc \"$@\"\n",
+            cases[i][0]);
+        g_free(temp_file(folder, "fussy", compiler));
+        g_auto(CommandRun) run = run_shell(folder, "chmod +x fussy; PATH=$PWD:$PATH " RUN " --cc fussy");
+        assert_status(run, 1);
+        assert_contains(run.out, cases[i][1]);
+        g_autofree char *cells = read_file(folder, "results/r/s-cells.csv");
+        assert_contains(cells, cases[i][2]);
+    }
+}
+
 static void a_mistake_is_reported_before_anything_is_written(G_GNUC_UNUSED void **state)
 {
     static const char *const cases[][2] = {
@@ -148,6 +167,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_users_kernel_is_studied_through_kills_and_redrawn_from_the_csvs),
         cmocka_unit_test(an_original_that_fails_is_left_out),
+        cmocka_unit_test(points_that_fail_are_counted_and_the_rest_are_studied),
         cmocka_unit_test(a_mistake_is_reported_before_anything_is_written),
         cmocka_unit_test(the_paper_profile_has_the_papers_benchmarks_and_grid),
     };
