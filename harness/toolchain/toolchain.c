@@ -113,6 +113,12 @@ Toolchain *toolchain_from_words(const char *const *cc, const char *const *cflags
         return NULL;
     }
 
+    /* It may be run in another folder. */
+    if (strchr(cc[0], '/')) {
+        g_free(toolchain->cc[0]);
+        toolchain->cc[0] = g_canonicalize_filename(cc[0], NULL);
+    }
+
     g_autofree char *macros = ask(toolchain, (const char *[]){"-E", "-dM", "-x", "c", "/dev/null", NULL}, error);
     if (!macros || !read_target(toolchain, macros, error))
         return NULL;

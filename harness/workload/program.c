@@ -161,7 +161,7 @@ static bool check_one_main(const Program *program, GError **error)
 Program *program_load(const ProgramRequest *request, GError **error)
 {
     g_autoptr(Program) program = g_new0(Program, 1);
-    program->compilers = g_ptr_array_new_with_free_func((GDestroyNotify)toolchain_free);
+    program->compilers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)toolchain_free);
     program->directory = request->directory ? g_strdup(request->directory) : g_get_current_dir();
     program->stdin_path = program_path(request, request->stdin_path);
     program->outputs = words_copy(request->outputs);
@@ -209,7 +209,7 @@ void program_free(Program *program)
     g_free(program->stdin_path);
     g_strfreev(program->outputs);
     g_strfreev(program->ignore);
-    g_ptr_array_unref(program->compilers);
+    g_hash_table_unref(program->compilers);
     g_free(program->modules);
     g_free(program->modules_key);
     g_free(program);

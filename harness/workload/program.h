@@ -46,9 +46,9 @@ typedef struct {
     char *stdin_path;
     GStrv outputs, ignore;
 
-    GPtrArray *compilers; /* owns the units' toolchains */
-    char *modules;        /* the folder of its Fortran modules, or NULL */
-    char *modules_key;    /* a digest of them */
+    GHashTable *compilers; /* owns the units' toolchains, by their commands */
+    char *modules;         /* the folder of its Fortran modules, or NULL */
+    char *modules_key;     /* a digest of them */
 } Program;
 
 /* Input errors include a missing source or compiler, and several sources that define main. */

@@ -14,14 +14,10 @@ typedef struct {
 
 static const Toolchain *compiler_for(Program *program, const char *const *cc, GError **error)
 {
-    for (unsigned i = 0; i < program->compilers->len; i++) {
-        const Toolchain *known = g_ptr_array_index(program->compilers, i);
-        if (g_strv_equal(words_of(known->cc), cc))
-            return known;
-    }
-    Toolchain *toolchain = toolchain_from_words(cc, NULL, NULL, error);
-    if (toolchain)
-        g_ptr_array_add(program->compilers, toolchain);
+    g_autofree char *command = words_quote(cc);
+    Toolchain *toolchain = g_hash_table_lookup(program->compilers, command);
+    if (!toolchain && (toolchain = toolchain_from_words(cc, NULL, NULL, error)))
+        g_hash_table_insert(program->compilers, g_steal_pointer(&command), toolchain);
     return toolchain;
 }
 
