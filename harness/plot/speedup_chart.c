@@ -54,6 +54,7 @@ bool speedup_chart_draw(const SpeedupChart *chart, const char *stem, GError **er
     figure_plot_area(figure, left, FIGURE_HEAD, right, bottom);
     figure_number(figure, "remark_edge", remarks);
     figure_text(figure, "axis_title", chart->axis_title, AXIS_LETTERS);
+    figure_number(figure, "is_time", chart->is_time);
     define_rows(figure, chart);
     return figure_draw(figure, "harness/plot/speedup_chart.gp", stem, error);
 }

@@ -12,7 +12,7 @@ set arrow from 0, graph 0 to 0, graph 1 nohead back linecolor rgb grey
 do for [i = 1 : |name|] {
     set label name[i] at screen across(left_edge - 10), first i right textcolor rgb ink
     set label figures[i] at screen across(right_edge + edge), first i left textcolor rgb ink
-    shade = !is_decided[i] ? grey : speedup[i] > 1 ? blue : vermilion
+    shade = !is_decided[i] ? grey : (speedup[i] > 1) != is_time ? blue : vermilion
     set label remark[i] at screen across(remark_edge), first i left textcolor rgb shade
     if (is_known(noise[i])) {
         set object rectangle from -log(1 + noise[i]), i - 0.5 to log(1 + noise[i]), i + 0.5 behind \

@@ -18,6 +18,7 @@ typedef struct {
     const char *axis_title;
     const SpeedupRow *rows;
     size_t count; /* at least one */
+    bool is_time; /* the values are times relative to the baseline's, so that less is better */
 } SpeedupChart;
 
 /* Writes STEM.svg and STEM.pdf. */

@@ -187,26 +187,32 @@ bool results_has_measured(const Results *results, const char *suite, const char 
     return results_find_proposal(results, suite, workload, NULL) >= 0;
 }
 
+GArray *results_rounds(const Results *results, const char *key, const char *variant, double repeats)
+{
+    const GArray *records = trial_log_records(results->log);
+    const guint rounds = repeats >= 1 && repeats <= records->len ? (guint)repeats : 0;
+    g_autoptr(GArray) seconds = g_array_set_size(g_array_new(false, true, sizeof(double)), rounds);
+    for (guint i = 0; i < records->len; i++) {
+        const TrialRecord *trial = &g_array_index(records, TrialRecord, i);
+        if (trial->round >= 1 && trial->round <= rounds && g_str_equal(trial->workload, key) &&
+            g_str_equal(trial->variant, variant))
+            g_array_index(seconds, double, trial->round - 1) = trial->seconds;
+    }
+    bool is_complete = rounds > 0;
+    for (guint round = 0; round < rounds; round++)
+        is_complete &= g_array_index(seconds, double, round) > 0;
+    return is_complete ? g_steal_pointer(&seconds) : NULL;
+}
+
 Speedup results_speedup(const Results *results, const char *key, const char *baseline, const char *variant,
                         double repeats, double confidence)
 {
-    const GArray *records = trial_log_records(results->log);
-    const size_t rounds = repeats >= 1 && repeats <= records->len ? (size_t)repeats : 0;
-    g_autofree double *before = g_new0(double, rounds);
-    g_autofree double *after = g_new0(double, rounds);
-    for (guint i = 0; i < records->len; i++) {
-        const TrialRecord *trial = &g_array_index(records, TrialRecord, i);
-        if (trial->round < 1 || trial->round > rounds || !g_str_equal(trial->workload, key))
-            continue;
-        if (g_str_equal(trial->variant, baseline))
-            before[trial->round - 1] = trial->seconds;
-        if (g_str_equal(trial->variant, variant))
-            after[trial->round - 1] = trial->seconds;
-    }
-    bool is_complete = rounds > 0;
-    for (size_t round = 0; round < rounds; round++)
-        is_complete &= before[round] > 0 && after[round] > 0;
-    return is_complete ? speedup_estimate(before, after, rounds, confidence) : (Speedup){NAN, NAN, NAN};
+    g_autoptr(GArray) before = results_rounds(results, key, baseline, repeats),
+                      after = results_rounds(results, key, variant, repeats);
+    if (!before || !after)
+        return (Speedup){NAN, NAN, NAN};
+    return speedup_estimate(&g_array_index(before, double, 0), &g_array_index(after, double, 0), before->len,
+                            confidence);
 }
 
 ProposalKind results_proposal_kind(const Results *results, size_t row)

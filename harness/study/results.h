@@ -58,6 +58,10 @@ gssize results_find_failure(const Results *results, const char *suite, const cha
  * folder may not exist yet. Like a trial or a proposal, the file binds the run to the suite as it stands. */
 char *results_raw_path(const Results *results, const char *suite, const char *workload);
 
+/* A variant's seconds, as doubles, in each of the first `repeats` rounds of a comparison; NULL until it has had them.
+ */
+GArray *results_rounds(const Results *results, const char *key, const char *variant, double repeats);
+
 /* Of one variant over another in the comparison that trials.csv calls `key`; all NAN until both have had `repeats`
  * rounds, so that looking early cannot pick a lucky moment. */
 Speedup results_speedup(const Results *results, const char *key, const char *baseline, const char *variant,

@@ -40,6 +40,9 @@ struct Study {
     const StudyKey *keys;    /* of its own, in [suite] and the profiles' sections; may be NULL */
     const StudyKey *flags;   /* of its own, on a workload's line and without the dashes; may be NULL */
     const Measure *measures; /* for the rules of claims; may be NULL */
+    /* Whether an argument of any measure suits a parameter of that name; says only what to give instead. May be NULL.
+     */
+    bool (*check_argument)(const char *parameter, const char *argument, GError **error);
     /* Whether the values of its keys suit each other; may be NULL. */
     bool (*check)(const Suite *suite, GError **error);
     /* Whether it can use a workload whose kernel is loaded, before anything is measured; may be NULL. */

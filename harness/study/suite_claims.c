@@ -24,10 +24,16 @@ void claim_clear(void *claim)
 static bool check_condition(const Suite *suite, const Condition *condition, GError **error)
 {
     g_auto(GStrv) parameters = g_strsplit(condition->measure->parameters, ", ", -1);
-    for (size_t i = 0; parameters[i]; i++)
+    for (size_t i = 0; parameters[i]; i++) {
+        if (suite->study->check_argument &&
+            !suite->study->check_argument(parameters[i], condition->arguments[i], error)) {
+            g_prefix_error(error, "the %s is '%s'; ", parameters[i], condition->arguments[i]);
+            return false;
+        }
         if (g_str_equal(parameters[i], "workload") &&
             !g_hash_table_contains(suite->workload_names, condition->arguments[i]))
             return fail_input(error, "there is no workload '%s'; name one of [workloads]", condition->arguments[i]);
+    }
     return !condition->measure->check ||
            condition->measure->check(suite, (const char *const *)condition->arguments, error);
 }
