@@ -8,6 +8,7 @@
 #include "nest/emit/emit.h"
 #include "stats/summary.h"
 #include "toolchain/build.h"
+#include "workload/reorder.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,14 +24,14 @@ typedef struct {
     const char *group, *path, *function;
     const char *set; /* N stands for each of the sizes */
     unsigned sizes[SIZES];
-    const char *orders; /* of the loops, by their numbers as written; NULL for only that one */
+    const char *orders; /* of the loops; NULL for only the one written */
 } Family;
 
 static const Family FAMILIES[] = {
-    {"paper", "kernels/mxm.c", "mxm", CUBE, {256, 300, 301}, "012 021 102 120 201 210"},
-    {"paper", "kernels/fdct_columns.c", "fdct_columns", CUBE, {256, 300, 301}, "012 021 102 120 201 210"},
-    {"paper", "kernels/fdct_rows.c", "fdct_rows", CUBE, {256, 300, 301}, "012 021 102 120 201 210"},
-    {"paper", "kernels/mvm.c", "mvm", "n=N", {2048, 2300, 2301}, "01 10"},
+    {"paper", "kernels/mxm.c", "mxm", CUBE, {256, 300, 301}, "ijk ikj jik jki kij kji"},
+    {"paper", "kernels/fdct_columns.c", "fdct_columns", CUBE, {256, 300, 301}, "ijk ikj jik jki kij kji"},
+    {"paper", "kernels/fdct_rows.c", "fdct_rows", CUBE, {256, 300, 301}, "ijk ikj jik jki kij kji"},
+    {"paper", "kernels/mvm.c", "mvm", "n=N", {2048, 2300, 2301}, "ij ji"},
     {"paper", "kernels/fir.c", "fir", "n=N,taps=512", {8192, 8300, 8301}, NULL},
     {"other", OTHERS, "syrk", "n=N", {256, 300, 301}, NULL},
     {"other", OTHERS, "triangular_product", "n=N", {256, 300, 301}, NULL},
@@ -103,12 +104,12 @@ static bool nest_read(const Bench *bench, const KernelRequest *request, Nest *ne
     return true;
 }
 
-static char *nest_text(const Nest *nest, const Transform *transform, bool is_bare)
+static char *nest_text(const Nest *nest, const Transform *transform)
 {
     g_autofree Transform *transforms = g_new(Transform, nest->plan->bands->len);
     for (unsigned b = 0; b < nest->plan->bands->len; b++)
         transforms[b] = b == nest->band->number ? *transform : transform_identity();
-    return nest_plan_emit(nest->plan, &(EmitRequest){.transforms = transforms, .is_bare = is_bare});
+    return nest_plan_emit(nest->plan, &(EmitRequest){.transforms = transforms});
 }
 
 /* The kernel as if it had been written in that order. */
@@ -119,13 +120,10 @@ static bool nest_load(const Bench *bench, const Family *family, unsigned size, c
     g_autofree char *number = g_strdup_printf("%u", size);
     g_string_replace(set, "N", number, 0);
     KernelRequest request = {.path = family->path, .function = family->function, .set = set->str};
-    g_auto(Nest) written = {0};
-    if (*order && !nest_read(bench, &request, &written, error))
+    g_autoptr(Kernel) written = *order ? kernel_load(&request, bench->toolchain, error) : NULL;
+    g_autofree char *text = written ? kernel_reordered_text(written, order, error) : NULL;
+    if (*order && !text)
         return false;
-    Transform reordering = transform_identity();
-    for (unsigned position = 0; order[position]; position++)
-        reordering.order[position] = (unsigned)(order[position] - '0');
-    g_autofree char *text = *order ? nest_text(&written, &reordering, true) : NULL;
     request.text = text;
     return nest_read(bench, &request, nest, error);
 }
@@ -135,7 +133,7 @@ static char *build_program(const Bench *bench, const Nest *nest, const Transform
 {
     const Function *function = nest->kernel->function;
     g_autoptr(GString) text = g_string_new("#include <stdlib.h>\n");
-    g_autofree char *emitted = nest_text(nest, point, false);
+    g_autofree char *emitted = nest_text(nest, point);
     g_string_append_printf(text, "%sint main(int argc, char **argv) { __typeof__(%s) *volatile kernel = %s;\n", emitted,
                            function->name, function->name);
     for (unsigned a = 0; a < nest->kernel->arguments->len; a++) {

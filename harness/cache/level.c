@@ -98,12 +98,15 @@ typedef struct {
     Level *level;
     Cache cache;
     unsigned line_bits;
-    bool is_as_read;
+    guint64 offset_mask;
+    guint64 quick_bytes; /* of a line; 0 if the policy rules out the quick path */
 } View;
 
 CACHE_INLINE View view_of(Level *level)
 {
-    return (View){level, level->cache, level->line_bits, level->policy == WRITE_AS_READ};
+    const guint64 line_bytes = G_GUINT64_CONSTANT(1) << level->line_bits;
+    return (View){level, level->cache, level->line_bits, line_bytes - 1,
+                  level->policy == WRITE_AS_READ ? line_bytes : 0};
 }
 
 /* Has a quick path for the usual access: to one line, with nothing to write out. */
@@ -112,7 +115,7 @@ CACHE_INLINE void serve(const View *view, const Access *access, bool tells_kinds
     Level *level = view->level;
     const guint64 line = access->address >> view->line_bits;
     level->accesses[access->type]++;
-    if (G_UNLIKELY(line != (access->address + access->bytes - 1) >> view->line_bits || !view->is_as_read)) {
+    if (G_UNLIKELY((access->address & view->offset_mask) + access->bytes > view->quick_bytes)) {
         serve_in_full(level, access);
         return;
     }
