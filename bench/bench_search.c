@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { SEEDS = 51, BUDGET = 400, MOST_PARAMETERS = 16, MOST_LEVELS = 16 };
+enum { SEEDS = 51, BUDGET = 2000, MOST_PARAMETERS = 16, MOST_LEVELS = 16 };
 
 /* A tenth of a short execution. */
 static const double MOST_STEP_SECONDS = 0.5e-3;
@@ -92,6 +92,7 @@ static bool measure(Table *table, const char *name, const Space *space, const do
 
 static bool measure_kind(Table *table, const Kind *kind)
 {
+    g_assert(kind->parameters > 0);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
     for (size_t number = 0; number < (size_t)pow(kind->levels, kind->parameters); number++) {

@@ -8,11 +8,8 @@ static const double VECTOR_START_CYCLES = 5; /* more, if it is vectorised, and a
 static const double STORED_SUM_LATENCY = 13; /* of a sum that goes through memory */
 static const double WINDOW = 64;             /* dependent operations that can wait while the next loop starts */
 static const double CONFLICT_CYCLES = 8;
-enum {
-    MOST_OVERLAP_CHECKS = 10, /* beyond which compilers do not vectorise */
-    COMPILERS_VECTOR_BYTES = 32,
-    COMPILERS_JAM = 2,
-};
+static const double MOST_OVERLAP_CHECKS = 10; /* beyond which compilers do not vectorise */
+enum { COMPILERS_VECTOR_BYTES = 32, COMPILERS_JAM = 2 };
 
 /* One pass of the innermost loop. */
 typedef struct {

@@ -18,6 +18,8 @@ static const double BEST_FAILURE_SPEED = 0.7;
 /* The variances of those two guesses. A lone failure says little, since its neighbours may well be fast. */
 static const double CUT_DOUBT = 0.01;
 static const double FAILURE_DOUBT = 0.2;
+
+/* A leap in speed ends its round, and till then must not overflow the forecast. */
 static const double MOST_SPEED = 2;
 
 /* What a build and a run add to a kernel's own time, roughly. They are constants so that a search repeats. */
@@ -145,7 +147,7 @@ static size_t choose(const Learner *learner, const float *gains, size_t partner,
     return chosen;
 }
 
-static bool is_racing_ahead(const Searcher *searcher)
+static bool can_race(const Searcher *searcher)
 {
     return searcher->evaluator->is_noisy && searcher->tally.incumbent != NO_POINT;
 }
@@ -154,7 +156,7 @@ static bool goes_on(const Learner *learner)
 {
     const Searcher *searcher = learner->searcher;
     return !learner->is_settled && searcher->results->len < searcher->space->points &&
-           searcher_spent(searcher) < (is_racing_ahead(searcher) ? RACE_START : 1);
+           searcher_spent(searcher) < (can_race(searcher) ? RACE_START : 1);
 }
 
 static bool execute(Learner *learner, size_t place, GError **error)
@@ -178,7 +180,7 @@ static bool step(Learner *learner, GError **error)
     pool_rate(learner->pool, gains);
     double gain = 0;
     const size_t first = choose(learner, gains, NO_POINT, &gain);
-    learner->is_settled = is_racing_ahead(searcher) && gain < LEAST_GAIN;
+    learner->is_settled = can_race(searcher) && gain < LEAST_GAIN;
     if (learner->is_settled)
         return true;
     size_t batch[2] = {point_at(learner, first)};
@@ -207,11 +209,13 @@ static bool run_round(Learner *learner, GError **error)
 static bool *builds_so_far(const Searcher *searcher)
 {
     const Space *space = searcher->space;
+    if (!space->builds)
+        return NULL;
     size_t count = 0;
-    for (size_t point = 0; point < space->points && space->builds; point++)
+    for (size_t point = 0; point < space->points; point++)
         count = MAX(count, space->builds[point] + 1);
     bool *is_built = g_new0(bool, count);
-    for (unsigned r = 0; r < searcher->results->len && is_built; r++)
+    for (unsigned r = 0; r < searcher->results->len; r++)
         is_built[space->builds[g_array_index(searcher->results, PointResult, r).point]] = true;
     return is_built;
 }

@@ -24,8 +24,8 @@ typedef Floats Row[VECTORS];
 #define AT_LEAST_0(x) ((Floats)((Bits)(x) & ~((Bits)(x) >> 31)))
 #define AT_MOST_1(x) (1 - AT_LEAST_0(1 - (x)))
 
-#define EACH_VECTOR(v) _Pragma("GCC unroll 4") for (unsigned v = 0; (v) < VECTORS; (v)++)
-#define LANE(row, place) (row)[(place) % WIDTH / LANES][(place) % LANES]
+#define EACH_VECTOR(v) _Pragma("GCC unroll 4") for (unsigned(v) = 0; (v) < VECTORS; (v)++)
+#define LANE(row, place) ((row)[(place) % WIDTH / LANES][(place) % LANES])
 
 /* So many points, one in each lane. A block takes observations in only when it is read, while it is in the cache. */
 typedef struct {

@@ -90,7 +90,7 @@ static size_t count_configurations(const ParameterColumn *columns, size_t count,
 static ParameterColumn read_column(const Table *table, const char *name)
 {
     const size_t rows = table_row_count(table);
-    ParameterColumn column = {.name = name, .key = column_key(name), .values = g_new(double, rows)};
+    ParameterColumn column = {.name = name, .key = column_key(name), .values = g_new0(double, rows)};
     double least = INFINITY;
     for (size_t row = 0; row < rows; row++) {
         column.values[row] = table_number(table, row, name);
@@ -134,7 +134,7 @@ static bool is_grid(const GArray *columns, size_t configurations)
     double combinations = 1;
     for (size_t c = 0; c < columns->len; c++)
         combinations *= column_at(columns, c)->verdict ? 1 : (double)column_at(columns, c)->distinct;
-    return combinations <= GRID_SPARSITY * (double)configurations;
+    return combinations <= (double)(GRID_SPARSITY * configurations);
 }
 
 /* Nearly every row has its own value of a row number or a measurement. So it has of a parameter that was drawn at

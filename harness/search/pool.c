@@ -58,7 +58,7 @@ static unsigned *distances_from_centre(const Pool *pool)
         g_autofree unsigned *by_level = g_new0(unsigned, trait_at(pool->traits, t)->levels);
         for (; t < pool->traits->len && trait_at(pool->traits, t)->level_of == level_of; t++) {
             const Trait *trait = trait_at(pool->traits, t);
-            const double weight = UNIT * (has_centre ? sqrt(trait->belief.weight) : trait->belief.slope);
+            const double weight = (double)UNIT * (has_centre ? sqrt(trait->belief.weight) : trait->belief.slope);
             const float centre = has_centre ? trait_value(trait, pool->centre) : 1;
             for (size_t level = 0; level < trait->levels; level++)
                 by_level[level] += (unsigned)(weight * MIN(fabsf(trait->values[level] - centre), 1));

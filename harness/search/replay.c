@@ -115,7 +115,7 @@ size_t replay_random_median(const Replay *replay)
 {
     g_autofree double *chances = replay_random_chances(replay, replay->space->points);
     size_t executions = 1;
-    while (chances[executions - 1] < 0.5)
+    while (executions < replay->space->points && chances[executions - 1] < 0.5)
         executions++;
     return executions;
 }

@@ -40,5 +40,5 @@ double replay_median(const ReplayResult *results, unsigned seeds);
 /* The chance that random search has reached the target after 1, 2, ... `executions` executions. */
 double *replay_random_chances(const Replay *replay, size_t executions);
 
-/* The executions after which that chance is a half, whatever the budget. Some point must have a time. */
+/* The executions after which that chance is a half, whatever the budget. */
 size_t replay_random_median(const Replay *replay);

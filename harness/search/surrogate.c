@@ -11,6 +11,7 @@ static const double NOISE = 0.0004;
 static const double NOISE_SPREAD = 1.5;
 
 static const double STRIDE = 1.8;          /* of the chain, in standard deviations of a prior */
+static const double MOST_STEPS = 48;       /* in one draw */
 static const double FULL_SWEEP_COUNT = 48; /* with more observations, fits cost more and the weights move less */
 
 typedef struct {
@@ -84,7 +85,7 @@ void surrogate_draw(Surrogate *surrogate, const Observation *observations, unsig
     g_autoptr(Forecast) forecast = forecast_new(&surrogate->prior, points, count, count);
     double likelihood = log_likelihood(forecast, observations, count);
     const double share = fmin(1, pow(FULL_SWEEP_COUNT / MAX(count, 1), 2));
-    for (unsigned step = 0; step < ceil(share * unknown_count(surrogate)); step++) {
+    for (unsigned step = 0; step < ceil(share * fmin(unknown_count(surrogate), MOST_STEPS)); step++) {
         const Unknown unknown = unknown_at(surrogate, surrogate->turn++ % unknown_count(surrogate));
         const double old = *unknown.value;
         if (old == 0)

@@ -211,6 +211,7 @@ GArray *traits_of(Searcher *searcher)
         add_groups(traits, space->families, space->points, FAMILY);
     if (space->builds)
         add_groups(traits, space->builds, space->points, BUILD);
+    /* Estimates already reckon with the caches, and a simulated hit rate can cost as much as an execution. */
     if (space->estimates) {
         g_auto(Levels) levels = levels_of(space->estimates, 1, space->points);
         add_trait(traits, &levels, estimated_speed, ESTIMATE);

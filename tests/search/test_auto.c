@@ -28,9 +28,9 @@ static Candidates *candidates_new(void)
         made->values[point][1] = exp2(4 + tile);
         made->builds[point] = point / TILES;
         made->families[point] = family;
-        made->estimates[point] = 1 + 0.1 * family + 0.01 * rows + 0.01 * fabs(tile - START);
+        made->estimates[point] = 1 + 0.1 * family + 0.01 * rows + 0.01 * fabs(tile - (double)START);
         made->seconds[point] = 0.005 * (family == BEST_FAMILY ? 1 : 1.3) * (rows == BEST_BUILD ? 1 : 1.1) *
-                               (1 + 0.06 * fabs(tile - BEST_TILE));
+                               (1 + 0.06 * fabs(tile - (double)BEST_TILE));
     }
     made->space = (Space){POINTS, 2, parameters, made->values[0], made->estimates, made->families, made->builds, NULL};
     return made;
