@@ -9,13 +9,30 @@ static const double ROW_HEIGHT = 21;
 static const double AXIS_WIDTH = 380;
 static const double AXIS_HEIGHT = 46;
 
+/* Neither one wild trial nor one wild bar should squeeze all the others. */
+static double axis_end(const BarChart *chart)
+{
+    enum { WILD_FACTOR = 5, LEAST_OTHERS = 3 };
+    double longest = 0, second = 0;
+    size_t bars = 0;
+    for (const Bar *bar = chart->rows; bar < chart->rows + chart->count; bar++) {
+        if (!isfinite(bar->value))
+            continue;
+        const double end = isnan(bar->high) ? bar->value : fmin(bar->high, 1.25 * bar->value);
+        second = fmax(second, fmin(longest, end));
+        longest = fmax(longest, end);
+        bars++;
+    }
+    const double end = bars > LEAST_OTHERS && longest > (double)WILD_FACTOR * second ? 1.3 * second : 1.02 * longest;
+    return end > 0 ? end : 1;
+}
+
 static void define_bars(Figure *figure, const BarChart *chart)
 {
     static const char *const arrays[] = {"name",  "is_heading", "colour",  "value",
                                          "lower", "upper",      "figures", "remark"};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         figure_array(figure, arrays[i], chart->count);
-    double most = 0;
     for (size_t i = 0; i < chart->count; i++) {
         const Bar *bar = &chart->rows[i];
         figure_number_at(figure, "is_heading", i, bar->is_heading);
@@ -26,10 +43,8 @@ static void define_bars(Figure *figure, const BarChart *chart)
         figure_number_at(figure, "upper", i, bar->high);
         figure_text_at(figure, "figures", i, bar->figures, NAME_LETTERS);
         figure_text_at(figure, "remark", i, bar->remark, NAME_LETTERS);
-        /* One wild trial should not squeeze every bar. */
-        most = fmax(most, isnan(bar->high) ? bar->value : fmin(bar->high, 1.25 * bar->value));
     }
-    figure_number(figure, "most", most > 0 && isfinite(most) ? 1.02 * most : 1);
+    figure_number(figure, "most", axis_end(chart));
 }
 
 bool bar_chart_draw(const BarChart *chart, const char *stem, GError **error)

@@ -16,8 +16,12 @@ do for [i = 1 : |name|] {
     set label figures[i] at screen across(figures_edge), first i right textcolor rgb ink
     set label remark[i] at screen across(figures_edge + edge), first i left textcolor rgb grey
     if (is_known(value[i])) {
-        set object rectangle from 0, i - 0.36 to value[i], i + 0.36 front \
+        set object rectangle from 0, i - 0.36 to (value[i] < most ? value[i] : most), i + 0.36 front \
             fillcolor rgb hues[colour[i]] fillstyle solid noborder
+    }
+    if (value[i] > most) {
+        set arrow from 0.94 * most, i + 0.45 to 0.96 * most, i - 0.45 nohead front linecolor rgb white linewidth 5
+        continue
     }
     if (is_known(lower[i] + upper[i])) {
         set arrow from lower[i], i to (upper[i] < most ? upper[i] : most), i heads size screen across(3), 90 fixed \

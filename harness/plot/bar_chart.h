@@ -1,4 +1,5 @@
-/* Amounts as bars from zero, a row each, with their intervals and in groups under headings. */
+/* Amounts as bars from zero, a row each, with their intervals and in groups under headings. A bar
+ * that dwarfs all others is broken off. */
 #pragma once
 
 #include "plot/figure.h"

@@ -47,7 +47,8 @@ static void define_series(Figure *figure, const SizeChart *chart)
             high = fmax(high, point->speedup);
         }
     }
-    figure_ratio_axis(figure, low / 1.1, high * 1.1);
+    /* Ticks may be powers of two, and a gain should have one above it. */
+    figure_ratio_axis(figure, low / 1.1, high / low > 3 && high > 1.1 ? exp2(ceil(log2(high))) : high * 1.1);
 }
 
 /* gnuplot has no empty array, so one more mark follows, at no size. */

@@ -16,7 +16,8 @@ set label speedup_title at screen across(edge + 6), graph 0.5 center rotate by 9
 
 key_row(row) = down(top_edge + 21 * row - 13)
 do for [s = 1 : |name|] {
-    set style line s linecolor rgb hues[colour[s]] linewidth 2.2 * point_size pointtype 3 + 2 * s pointsize 0.8 * point_size
+    set style line s linecolor rgb hues[colour[s]] linewidth 2.2 * point_size \
+        pointtype 3 + 2 * s pointsize 0.8 * point_size
     set arrow from screen across(right_edge + 18), screen key_row(s) to screen across(right_edge + 50), \
         screen key_row(s) nohead linestyle s
     set label '' at screen across(right_edge + 34), screen key_row(s) point linestyle s
@@ -37,11 +38,11 @@ do for [i = 1 : |mark|] {
         continue
     }
     row = row + 1
-    dash = row % 2 ? 2 : 3
-    set style line row linecolor rgb hues[mark_colour[i]] linewidth 1.8 dashtype dash
-    set arrow from mark[i], graph 0 to mark[i], graph 1 nohead back linestyle row
-    set arrow from screen across(right_edge + 34), screen key_row(row - 0.42) to screen across(right_edge + 34), \
-        screen key_row(row + 0.42) nohead linestyle row
+    # Marks may fall together, so each has a point at a height of its own.
+    set style line row linecolor rgb hues[mark_colour[i]] linewidth 1.5 pointtype 13 pointsize 1.2 * point_size
+    set arrow from mark[i], graph 0 to mark[i], graph 1 nohead front linestyle row dashtype 2
+    set label '' at mark[i], screen down(bottom_edge - 14 * (row - |name|)) front point linestyle row
+    set label '' at screen across(right_edge + 34), screen key_row(row) point linestyle row
     set label mark_name[i] at screen across(right_edge + 58), screen key_row(row) left textcolor rgb ink
 }
 

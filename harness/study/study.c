@@ -5,10 +5,12 @@
 #include "strategy/journal.h"
 #include "study/matrix/study.h"
 #include "study/search/study.h"
+#include "study/stream/study.h"
 
 static const Study *const studies[] = {
     &matrix_study,
     &search_study,
+    &stream_study,
 };
 
 const Study *study_find(const char *name, GError **error)
