@@ -3,6 +3,11 @@
 #define CACHETRIAL_STREAM static __inline__ __attribute__((__always_inline__, __unused__)) void
 #define CACHETRIAL_PIECE(type, name, bytes)                                                                            \
     typedef type name __attribute__((__vector_size__(bytes), __aligned__(1), __may_alias__))
+#ifdef CACHETRIAL_PLAIN_STORES
+#define CACHETRIAL_STORE(streaming, plain) plain
+#else
+#define CACHETRIAL_STORE(streaming, plain) streaming
+#endif
 
 /* Once gcc has unrolled a short loop, it no longer vectorises its conditions. */
 #if __GNUC__ >= 8 && !defined(__clang__)
@@ -28,25 +33,24 @@ CACHETRIAL_PIECE(float, cachetrial_64, 64);
 /* Copies a constant number of bytes with the widest such stores that the address allows, or else with plain ones. */
 CACHETRIAL_STREAM cachetrial_stream(void *to, const void *from, __SIZE_TYPE__ bytes)
 {
-#if defined(CACHETRIAL_PLAIN_STORES)
-#elif defined(__x86_64__) && defined(__SSE2__)
+#if defined(__x86_64__) && defined(__SSE2__)
 #ifdef __AVX512F__
-    CACHETRIAL_TRY(cachetrial_64, 64, "vmovntps", "v")
+    CACHETRIAL_TRY(cachetrial_64, 64, CACHETRIAL_STORE("vmovntps", "vmovaps"), "v")
 #endif
 #ifdef __AVX__
-    CACHETRIAL_TRY(cachetrial_32, 32, "vmovntps", "x")
-    CACHETRIAL_TRY(cachetrial_16, 16, "vmovntps", "x")
+    CACHETRIAL_TRY(cachetrial_32, 32, CACHETRIAL_STORE("vmovntps", "vmovaps"), "x")
+    CACHETRIAL_TRY(cachetrial_16, 16, CACHETRIAL_STORE("vmovntps", "vmovaps"), "x")
 #else
-    CACHETRIAL_TRY(cachetrial_16, 16, "movntps", "x")
+    CACHETRIAL_TRY(cachetrial_16, 16, CACHETRIAL_STORE("movntps", "movaps"), "x")
 #endif
-    CACHETRIAL_TRY(cachetrial_8, 1, "movnti", "r")
-    CACHETRIAL_TRY(cachetrial_4, 1, "movnti", "r")
+    CACHETRIAL_TRY(cachetrial_8, 1, CACHETRIAL_STORE("movnti", "mov"), "r")
+    CACHETRIAL_TRY(cachetrial_4, 1, CACHETRIAL_STORE("movnti", "mov"), "r")
 #elif defined(__AARCH64EL__) && defined(__ARM_NEON)
     CACHETRIAL_PIECE(float, half, 16);
     CACHETRIAL_PIECE(float, pair, 32);
     if (bytes % 32 == 0) {
         for (__SIZE_TYPE__ at = 0; at < bytes / 32; at++)
-            __asm__("stnp %q1, %q2, %0"
+            __asm__(CACHETRIAL_STORE("stnp", "stp") " %q1, %q2, %0"
                     : "=Q"(((pair *)to)[at])
                     : "w"(((const half *)from)[2 * at]), "w"(((const half *)from)[2 * at + 1]));
         return;
@@ -54,7 +58,7 @@ CACHETRIAL_STREAM cachetrial_stream(void *to, const void *from, __SIZE_TYPE__ by
     if (bytes == 8) {
         CACHETRIAL_PIECE(unsigned, words, 8);
         const words value = *(const words *)from;
-        __asm__("stnp %w1, %w2, %0" : "=Q"(*(words *)to) : "r"(value[0]), "r"(value[1]));
+        __asm__(CACHETRIAL_STORE("stnp", "stp") " %w1, %w2, %0" : "=Q"(*(words *)to) : "r"(value[0]), "r"(value[1]));
         return;
     }
 #endif
@@ -64,8 +68,7 @@ CACHETRIAL_STREAM cachetrial_stream(void *to, const void *from, __SIZE_TYPE__ by
 /* Orders them before later stores, as other threads expect. */
 CACHETRIAL_STREAM cachetrial_fence(void)
 {
-#if defined(CACHETRIAL_PLAIN_STORES)
-#elif defined(__x86_64__) && defined(__SSE2__)
+#if defined(__x86_64__) && defined(__SSE2__)
     __asm__ __volatile__("sfence" : : : "memory");
 #elif defined(__aarch64__)
     __asm__ __volatile__("dmb ishst" : : : "memory");
