@@ -12,6 +12,7 @@ struct Amount {
 
 /* The share of the whole below which a term, or the lack of a size, does not matter. */
 static const double negligible = 0.01;
+enum { MAX_SHOWN = 5 }; /* terms of a text */
 
 static Unknown *find_factor(const Quantity *quantity, bool (*is_wanted)(const Unknown *))
 {
@@ -144,6 +145,10 @@ static void print_sum(GString *text, const Quantity *quantity, bool as_code)
     const Monomial zero = {0};
     g_string_append(text, as_code ? "(" : "");
     for (unsigned t = 0; t < MAX(quantity->count, 1); t++) {
+        if (!as_code && t == MAX_SHOWN) {
+            g_string_append(text, " + ...");
+            break;
+        }
         const Monomial *term = quantity->count ? &quantity->terms[t] : &zero;
         g_string_append(text, term->coefficient < 0 ? (t > 0 ? " - " : "-") : t > 0 ? " + " : "");
         print_term(text, term, as_code);

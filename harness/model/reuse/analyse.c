@@ -4,7 +4,7 @@
 /* Fuel is a count of small steps, about a tenth of a microsecond each, so that answers do not depend on the clock. The
  * places of all stores share the first amount. */
 enum { COURSE_FUEL = 8000000, MOST_FUEL = 1000000, LEAST_FUEL = 4000 };
-enum { MAX_CALLERS = 8 };
+enum { MAX_CALLERS = 8, MAX_PLACES = 64 };
 
 struct Program {
     Arena *arena;
@@ -45,7 +45,7 @@ static void examine_course(struct Program *program, Routine *outermost, GHashTab
     g_autoptr(GPtrArray) places = g_ptr_array_new();
     for (unsigned t = 0; course && t < course->touches->len; t++) {
         Store *store = store_of(program, course_touch(course, t));
-        if (store && !(known && g_hash_table_contains(known, store)))
+        if (store && !(known && g_hash_table_contains(known, store)) && store->places++ < MAX_PLACES)
             g_ptr_array_add(places, course->touches->pdata[t]);
     }
     if (places->len > 0) {

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     const Course *course;
-    const Touch *ends[2];
+    const Moment *store, *next;
     GPtrArray *groups;    /* of Parts, one for each block, in the order of time */
     GHashTable *by_block; /* the same */
     long *fuel;
@@ -21,8 +21,8 @@ typedef struct {
 
 typedef struct {
     unsigned first, end; /* touches */
-    const Point *point;
-    unsigned fixed;                 /* counters that are as in the point */
+    const Moment *moment;
+    unsigned fixed;                 /* counters that are as at the moment */
     const Quantity *after, *before; /* the next lies between these; either may be NULL */
 } Slab;
 
@@ -31,12 +31,12 @@ static bool project(const Touch *touch, const Slab *slab, Arena *arena, Shape *s
     Linear rows[MAX_ROWS];
     Polytope polytope = {.rows = rows};
     polytope_bound(&polytope, MAX_AXES + slab->fixed, slab->after, slab->before);
-    scope_restrict(touch->scope, slab->point, slab->fixed, &polytope);
+    scope_restrict(touch->scope, &slab->moment->point, slab->fixed, &polytope);
     for (unsigned a = 0; a < touch->block->axes && !polytope.is_empty; a++) {
         shape->steps[a] = 1;
         if (!touch_keeps_to(touch, a))
             continue;
-        const Linear subscript = linear_fix(&touch->subscripts[a], slab->point, MAX_AXES + slab->fixed);
+        const Linear subscript = linear_fix(&touch->subscripts[a], &slab->moment->point, MAX_AXES + slab->fixed);
         long step = 0;
         for (unsigned d = slab->fixed; d < touch->scope->depth; d++)
             step = common_divisor(step, subscript.weights[MAX_AXES + d]);
@@ -58,10 +58,20 @@ static const Scope *doubt_about(const Collection *collection, const Touch *touch
 {
     const Scope *doubt = NULL;
     for (const Scope *scope = touch->scope;
-         !scope_holds(scope, collection->ends[0]) && !scope_holds(scope, collection->ends[1]); scope = scope->parent)
+         !scope_holds(scope, collection->store->touch) && !scope_holds(scope, collection->next->touch);
+         scope = scope->parent)
         if (scope->is_uncertain && scope->is_long)
             doubt = scope;
     return doubt;
+}
+
+/* Than the slab's moment is in, during the very same iteration. */
+static bool is_in_other_branch(const Touch *touch, const Slab *slab)
+{
+    const Touch *end = slab->moment->touch;
+    const bool is_later = touch->number > end->number;
+    return touch_loops_in_common(touch, end) <= slab->fixed &&
+           touch_excludes(is_later ? end : touch, is_later ? touch : end);
 }
 
 static void add_slab(Collection *collection, Slab slab)
@@ -71,6 +81,8 @@ static void add_slab(Collection *collection, Slab slab)
         Part part = {.touch = course_touch(collection->course, t)};
         const Touch *touch = part.touch;
         if (!touch->address || (touch->twin < t && touch->twin >= slab.first))
+            continue;
+        if (is_in_other_branch(touch, &slab))
             continue;
         const Scope *doubt = doubt_about(collection, touch);
         if (doubt) {
@@ -99,10 +111,9 @@ static unsigned add_side(Collection *collection, const Moment *moment, unsigned 
     for (unsigned d = moment->touch->scope->depth; d > depth; d--) {
         const Scope *loop = scope_loop(moment->touch->scope, d);
         const Quantity *counter = moment->point.at[MAX_AXES + d - 1];
+        add_slab(collection, (Slab){is_after ? edge : loop->first, is_after ? loop->end : edge, moment, .fixed = d});
         add_slab(collection,
-                 (Slab){is_after ? edge : loop->first, is_after ? loop->end : edge, &moment->point, .fixed = d});
-        add_slab(collection, (Slab){loop->first, loop->end, &moment->point, d - 1, is_after ? counter : NULL,
-                                    is_after ? NULL : counter});
+                 (Slab){loop->first, loop->end, moment, d - 1, is_after ? counter : NULL, is_after ? NULL : counter});
         edge = is_after ? loop->end : loop->first;
     }
     return edge;
@@ -111,18 +122,18 @@ static unsigned add_side(Collection *collection, const Moment *moment, unsigned 
 static void add_all(Collection *collection, const Moment *store, const Next *next)
 {
     const unsigned depth = next->shared + next->is_carried;
-    const Point *then = &next->moment.point;
+    const Moment *then = &next->moment;
     const unsigned from = add_side(collection, store, depth, true);
     const unsigned to = add_side(collection, &next->moment, depth, false);
     if (!next->is_carried) {
-        add_slab(collection, (Slab){from, to, then, .fixed = depth});
+        add_slab(collection, (Slab){from, to, store, .fixed = depth});
         return;
     }
     const Scope *loop = scope_loop(store->touch->scope, depth);
     const unsigned counter = MAX_AXES + next->shared;
-    add_slab(collection, (Slab){from, loop->end, &store->point, .fixed = depth});
+    add_slab(collection, (Slab){from, loop->end, store, .fixed = depth});
     add_slab(collection,
-             (Slab){loop->first, loop->end, then, next->shared, store->point.at[counter], then->at[counter]});
+             (Slab){loop->first, loop->end, then, next->shared, store->point.at[counter], then->point.at[counter]});
     add_slab(collection, (Slab){loop->first, to, then, .fixed = depth});
 }
 
@@ -188,7 +199,7 @@ const Quantity *bytes_between(const Course *course, const Moment *store, const N
     g_autoptr(GHashTable) by_block = g_hash_table_new(NULL, NULL);
     /* Half is kept for measuring what has been collected. */
     const long reserve = *fuel / 2;
-    Collection collection = {course, {store->touch, next->moment.touch}, groups, by_block, .fuel = fuel};
+    Collection collection = {course, store, &next->moment, groups, by_block, .fuel = fuel};
     *fuel -= reserve;
     add_all(&collection, store, next);
     const bool is_complete = *fuel > 0;

@@ -64,6 +64,14 @@ const Scope *scope_call(const Scope *scope)
     return scope;
 }
 
+unsigned touch_loops_in_common(const Touch *one, const Touch *other)
+{
+    const Scope *scope = one->scope;
+    while (!scope_holds(scope, other))
+        scope = scope->parent;
+    return scope->depth;
+}
+
 bool touch_excludes(const Touch *earlier, const Touch *later)
 {
     for (const Scope *scope = later->scope; !scope_holds(scope, earlier); scope = scope->parent)

@@ -100,6 +100,8 @@ bool scope_holds(const Scope *scope, const Touch *touch);
 const Scope *scope_loop(const Scope *scope, unsigned depth); /* at that depth, round it or itself; NULL for 0 */
 const Scope *scope_call(const Scope *scope);                 /* or NULL */
 
+unsigned touch_loops_in_common(const Touch *one, const Touch *other);
+
 /* They are in the two branches of one condition. */
 bool touch_excludes(const Touch *earlier, const Touch *later);
 

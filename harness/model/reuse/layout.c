@@ -90,7 +90,7 @@ static bool explains(const Block *block, const Quantity *stride)
     for (unsigned a = 0; a < block->axes; a++) {
         const Quantity *steps = take_steps(&stride, block->pitches[a]);
         const double bytes = fabs(quantity_value(steps) * quantity_value(block->pitches[a]));
-        if (!quantity_is_number(steps) || (fabs(quantity_value(steps)) >= 4 && bytes >= LEAST_ROW))
+        if (!quantity_is_number(steps) || (fabs(quantity_value(steps)) >= 4 && bytes >= (double)LEAST_ROW))
             return false;
     }
     return true;
@@ -169,10 +169,14 @@ static bool find_extent(const Touch *touch, unsigned axis, double *low, double *
     Polytope polytope = {.rows = rows};
     const Point none = {{NULL}};
     const Quantity *ends[2];
+    Arena *arena = touch->address->arena;
+    arena_begin_scratch(arena);
     polytope_equate(&polytope, 0, touch->subscripts[axis]);
     scope_restrict(touch->scope, &none, 0, &polytope);
     polytope_order(&polytope);
-    if (polytope.is_empty || !polytope_range(&polytope, 0, &none, &ends[0], &ends[1]))
+    const bool runs = !polytope.is_empty && polytope_range(&polytope, 0, &none, &ends[0], &ends[1]);
+    arena_end_scratch(arena);
+    if (!runs)
         return false;
     *low = quantity_value(ends[0]);
     *high = quantity_value(ends[1]);
@@ -213,8 +217,8 @@ static void lay_out_block(const Course *course, const GPtrArray *touches)
     for (unsigned t = 0; t < touches->len; t++) {
         Touch *touch = touches->pdata[t];
         const Touch *twin = touch;
-        for (unsigned e = t; twin == touch && e-- > 0 && t - e < TWIN_WINDOW;) {
-            const Touch *earlier = touches->pdata[e];
+        for (unsigned back = 1; twin == touch && back <= MIN(t, TWIN_WINDOW); back++) {
+            const Touch *earlier = touches->pdata[t - back];
             if (earlier->scope == touch->scope && quantity_equal(earlier->address, touch->address))
                 twin = earlier;
         }

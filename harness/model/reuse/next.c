@@ -75,18 +75,10 @@ static bool solve(const Search *search, Next *next)
     return polytope_find(&runs, MAX_AXES + next->shared, MAX_AXES + touch->scope->depth, NULL, &next->moment.point);
 }
 
-static unsigned loops_in_common(const Touch *one, const Touch *other)
-{
-    const Scope *scope = one->scope;
-    while (!scope_holds(scope, other))
-        scope = scope->parent;
-    return scope->depth;
-}
-
 /* `later` comes after `earlier` in the text. */
 static bool runs_first(const Moment *later, const Moment *earlier)
 {
-    const unsigned common = loops_in_common(later->touch, earlier->touch);
+    const unsigned common = touch_loops_in_common(later->touch, earlier->touch);
     for (unsigned v = MAX_AXES; v < MAX_AXES + common; v++) {
         const double excess = quantity_excess(later->point.at[v], earlier->point.at[v]);
         if (excess < -0.5 || excess > 0.5)
@@ -110,7 +102,7 @@ static bool search_part(const Search *search, unsigned first, unsigned end, Next
     bool is_found = false;
     for (unsigned t = first; t < end && --*search->fuel > 0; t++) {
         const Touch *touch = course_touch(search->course, t);
-        if (is_found && !next->is_carried && loops_in_common(touch, next->moment.touch) == next->shared)
+        if (is_found && !next->is_carried && touch_loops_in_common(touch, next->moment.touch) == next->shared)
             break;
         if (!is_candidate(search->store->touch, touch, next))
             continue;

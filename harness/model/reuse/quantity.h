@@ -20,7 +20,13 @@ typedef enum {
     WITNESS_FIXED,   /* a macro's value */
 } WitnessKind;
 
-enum { ROLE_LENGTH = 1, ROLE_MARGIN = 2, ROLE_PITCH = 4 };
+/* How the code uses a size. */
+enum {
+    ROLE_LENGTH = 1, /* a loop runs up to it */
+    ROLE_MARGIN = 2, /* it shortens a loop, as r in n - r */
+    ROLE_PITCH = 4,  /* it sets rows apart */
+    ROLE_SIDE = 8,   /* it bounds a nest that walks several axes */
+};
 enum { OPERATION_MINIMUM = -1 };
 
 typedef struct {

@@ -6,6 +6,7 @@
 /* A store, and the best of the places that it has been examined in. */
 typedef struct {
     StoreReuse reuse; /* first, so that a pointer to it is one to the Store */
+    unsigned places;  /* that it has been met in */
     double nearest;   /* its distance at the witnesses; infinite until it has run in one of them */
 } Store;
 

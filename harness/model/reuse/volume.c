@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SAMPLES = 4, MAX_GRID = 1 << 12, SHAPE_FUEL = 4 };
+enum { SAMPLES = 4, MAX_GRID = 1 << 12, SHAPE_FUEL = 2 };
 
 typedef struct {
     Arena *arena;
@@ -83,7 +83,7 @@ static Cover cover_segment(Sweep *sweep, unsigned axis, const Shape **shapes, un
     for (unsigned s = 0; s < count; s++) {
         const long step = shapes[s]->steps[axis];
         const double multiple = (double)grid / (double)common_divisor(grid, step) * (double)step;
-        grid = multiple <= MAX_GRID ? (long)multiple : MAX(grid, step);
+        grid = multiple <= (double)MAX_GRID ? (long)multiple : MAX(grid, step);
         samples = slants(shapes[s], axis) ? SAMPLES : samples;
     }
     const Quantity *length = quantity_add(end, -1, low);
@@ -122,7 +122,7 @@ static unsigned find_stretches(Sweep *sweep, unsigned axis, const Shape **shapes
     unsigned found = 0;
     for (unsigned s = 0; s < count; s++) {
         Stretch *stretch = &stretches[found];
-        *sweep->fuel -= SHAPE_FUEL;
+        *sweep->fuel -= SHAPE_FUEL + shapes[s]->bounds.count;
         if (!polytope_range(&shapes[s]->bounds, axis, &sweep->point, &stretch->low, &stretch->end))
             continue;
         stretch->shape = shapes[s];
@@ -147,7 +147,7 @@ static const Quantity *sweep_axis(Sweep *sweep, unsigned axis, const Shape **sha
     double from = -INFINITY;
     const Quantity *low = next_edge(stretches, count, &from);
     double to = from;
-    for (const Quantity *end; *sweep->fuel > 0 && (end = next_edge(stretches, count, &to)); low = end, from = to) {
+    for (const Quantity *end; *sweep->fuel > 0 && (end = next_edge(stretches, count, &to)); low = end) {
         unsigned found = 0;
         for (unsigned s = 0; s < count; s++)
             if (stretches[s].from < from + 0.5 && stretches[s].to > from + 0.5)
@@ -159,7 +159,8 @@ static const Quantity *sweep_axis(Sweep *sweep, unsigned axis, const Shape **sha
             segment.overhang = quantity_add(cover.overhang, -1, segment.bytes);
         }
         cover = (Cover){quantity_add(cover.bytes, 1, segment.bytes), segment.overhang};
-        *sweep->fuel -= count / SHAPE_FUEL;
+        *sweep->fuel -= count / 4;
+        from = to;
     }
     return quantity_add(cover.bytes, 1, cover.overhang);
 }

@@ -54,6 +54,9 @@ static void note_strides(const Course *course, const Touch *touch)
     }
     for (unsigned s = 0; count > 1 && s < count; s++)
         quantity_give_role(strides[s], ROLE_PITCH);
+    for (const Scope *scope = touch->scope; count > 1 && scope; scope = scope->parent)
+        for (const QuantityList *bound = scope->bounds; bound; bound = bound->next)
+            quantity_give_role(bound->quantity, ROLE_SIDE);
     for (const QuantityList *pitch = touch->block->declared; pitch; pitch = pitch->next)
         quantity_give_role(pitch->quantity, ROLE_PITCH);
 }
@@ -104,6 +107,51 @@ static void fit_into_rows(const Course *course, const Touch *touch, const Quanti
     }
 }
 
+/* About how far into its block a touch gets. */
+static double reach_of(const Course *course, const Touch *touch)
+{
+    double reach = fabs(quantity_value(touch->address));
+    for (const Scope *loop = touch->scope; loop; loop = loop->parent) {
+        if (!loop->is_loop || !loop->bounds)
+            continue;
+        const Unknown *counter = course->counters[loop->depth - 1];
+        const double fall = -quantity_value(quantity_coefficient(loop->bounds->quantity, counter));
+        const double trips = quantity_value(loop->bounds->quantity) / fmax(fall, 1) + 1;
+        reach = fmax(reach, trips * fabs(quantity_value(quantity_coefficient(touch->address, counter))));
+    }
+    return reach;
+}
+
+/* A flat loop whose length has no known relation to anything, as in memset(a, 0, bytes), may cover all of its array. */
+static void stretch_over(const Course *course, const Touch *touch, double reach)
+{
+    const Scope *loop = scope_loop(touch->scope, touch->scope->depth);
+    const double own = reach_of(course, touch);
+    const Quantity *bound = loop->bounds ? loop->bounds->quantity : NULL;
+    const bool moves = quantity_depth_of(touch->address, true) == loop->depth;
+    for (unsigned t = 0; bound && moves && own > 0 && 2 * own < reach && t < bound->count; t++) {
+        Unknown *size = bound->terms[t].degree == 1 ? bound->terms[t].factors[0] : NULL;
+        if (size && size->kind == WITNESS_GUESSED && size->roles == ROLE_LENGTH && !size->is_counter)
+            size->witness = rint(size->witness * reach / own);
+    }
+}
+
+static void stretch_lengths(const Course *course)
+{
+    g_autoptr(GHashTable) reaches = g_hash_table_new(NULL, NULL);
+    for (unsigned pass = 0; pass < 2; pass++)
+        for (unsigned t = 0; t < course->touches->len; t++) {
+            const Touch *touch = course_touch(course, t);
+            const double *reach = g_hash_table_lookup(reaches, touch->block);
+            if (touch->address && pass == 1) {
+                stretch_over(course, touch, *reach);
+            } else if (touch->address) {
+                const double further = fmax(reach ? *reach : 0, reach_of(course, touch));
+                g_hash_table_insert(reaches, touch->block, arena_copy(course->arena, &further, sizeof further));
+            }
+        }
+}
+
 void course_guess_sizes(const Course *course)
 {
     arena_begin_scratch(course->arena);
@@ -121,6 +169,7 @@ void course_guess_sizes(const Course *course)
             if (quantity_is_known(pitch->quantity, WITNESS_GIVEN))
                 fit_into_rows(course, touch, pitch->quantity);
     }
+    stretch_lengths(course);
     for (unsigned s = 0; s < course->sizes->len; s++)
         if (((const Unknown *)course->sizes->pdata[s])->operation)
             compute(course->sizes->pdata[s]);

@@ -57,6 +57,9 @@ Calls *calls_new(const Function *centre)
         Scan scan = {calls, calls_find(calls, name)};
         clang_visitChildren(scan.caller->cursor, add_call, &scan);
     }
+    g_autoptr(GPtrArray) above = calls_above(calls);
+    for (unsigned r = 0; r < above->len; r++)
+        ((Routine *)above->pdata[r])->leads_to_centre = true;
     return calls;
 }
 

@@ -6,6 +6,7 @@
 typedef struct {
     CXCursor cursor;
     GPtrArray *callees, *callers; /* Routine */
+    bool leads_to_centre;         /* or is it */
     Source *source;               /* NULL until calls_source is asked for it */
     Function *function;           /* likewise, for calls_function */
 } Routine;

@@ -165,13 +165,13 @@ static void merge(Walker *walker, const Test *test, const GArray *then, const GA
 {
     for (unsigned c = 0; c < then->len; c++) {
         const Change *change = &g_array_index(then, Change, c);
-        const Change *rival = change_find(otherwise, change->cell);
+        const Change *rival = change_find(walker, otherwise, change->cell);
         cell_write(walker, change->cell,
                    value_either(walker, test, change->after, rival ? rival->after : change->before));
     }
     for (unsigned c = 0; c < otherwise->len; c++) {
         const Change *change = &g_array_index(otherwise, Change, c);
-        if (!change_find(then, change->cell))
+        if (!change_find(walker, then, change->cell))
             cell_write(walker, change->cell, value_either(walker, test, change->before, change->after));
     }
 }

@@ -75,7 +75,9 @@ static bool can_follow(Walker *walker, Routine *routine)
     for (const Frame *frame = walker->frame; frame; frame = frame->caller)
         if (frame->routine == routine)
             return false;
-    return walker->nesting < MAX_NESTING && walker->steps < PATIENT_STEPS && calls_source(walker->calls, routine);
+    const bool matters_most = routine->leads_to_centre || scope_call(walker->scope);
+    const size_t patience = matters_most ? 2 * PATIENT_STEPS : PATIENT_STEPS;
+    return walker->nesting < MAX_NESTING && walker->steps < patience && calls_source(walker->calls, routine);
 }
 
 /* What memcpy moves at a time is taken to be an element of the array that it is given. */

@@ -2,6 +2,7 @@
 #include "model/reuse/follow/walker.h"
 
 #include <math.h>
+#include <string.h>
 
 Value value_unknown(Walker *walker, CXType type)
 {
@@ -123,7 +124,7 @@ static Value load(Walker *walker, const Node *node, Value place)
     record_whole(walker, place, NEXT_READ, node);
     Value value = memory_load(walker, place, type, node->kind == CXCursor_ArraySubscriptExpr);
     value.lengths = node->declared ? place.lengths : NULL;
-    Unknown *size = value.number ? quantity_unknown(value.number) : NULL;
+    Unknown *size = value.number && !value.block ? quantity_unknown(value.number) : NULL;
     if (size && !size->name && !size->is_counter && (node->declared || node->kind == CXCursor_MemberRefExpr))
         size->name = source_text(walker->frame->source, node->begin, node->end);
     return value;
@@ -195,13 +196,24 @@ static Value walk_binary(Walker *walker, const Node *node)
     return node->binary == CXBinaryOperator_Comma ? right : compute(walker, node, (int)node->binary, left, right);
 }
 
-/* A macro that uses no variable, such as N but not IDX(i, j). */
+/* A macro without arguments or variables, such as N. */
 static bool is_size_macro(const Walker *walker, const Node *node)
 {
-    for (unsigned n = node->index; node->macro && n <= node->last; n++)
+    if (!node->macro || strchr(node->macro, '('))
+        return false;
+    for (unsigned n = node->index; n <= node->last; n++)
         if (syntax_node(walker->frame->source->syntax, n)->declared)
             return false;
-    return node->macro;
+    return true;
+}
+
+/* A sizeof that is no constant. libclang shows only the lengths of a type that it is given. */
+static Value size_of_array(Walker *walker, const Node *node)
+{
+    if (node->count != 1 || !type_is_array(type_of(node->children[0])))
+        return value_unknown(walker, type_of(node));
+    const Lengths *lengths = locate(walker, node->children[0]).lengths;
+    return (Value){.number = type_bytes(walker, type_of(node->children[0]), lengths)};
 }
 
 static Value walk_other(Walker *walker, const Node *node)
@@ -223,8 +235,8 @@ static Value walk_other(Walker *walker, const Node *node)
         return value;
     case CXCursor_StringLiteral:
         return value;
-    case CXCursor_UnaryExpr: /* sizeof evaluates nothing */
-        return value_unknown(walker, type_of(node));
+    case CXCursor_UnaryExpr:
+        return size_of_array(walker, node);
     default:
         for (unsigned c = 0; c < node->count; c++)
             walk_statement(walker, node->children[c]);

@@ -121,7 +121,7 @@ static const Quantity *take_remainder(Walker *walker, const Quantity *left, cons
         if (!quantity_is_number(right) &&
             quantity_is_number(quantity_add(quantity_add(bound->quantity, 1, counter), -1, right)))
             return rest;
-    if (quantity_is_number(right) && modulus > 1 && modulus <= MAX_PERIOD)
+    if (quantity_is_number(right) && modulus > 1 && modulus <= (double)MAX_PERIOD)
         walker->periods[depth - 1] = (unsigned)modulus;
     return unknown_of(walker, left, right);
 }

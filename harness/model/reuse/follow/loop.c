@@ -246,7 +246,7 @@ static bool revise(Walker *walker, Iteration *loop, const GArray *changes)
     bool has_changed = add_carried(loop, changes);
     for (unsigned c = 0; c < loop->carried->len; c++) {
         Carried *carried = &g_array_index(loop->carried, Carried, c);
-        const Change *change = change_find(changes, carried->cell);
+        const Change *change = change_find(walker, changes, carried->cell);
         const bool stays_in_block = !change || change->before.block == change->after.block;
         if (c < tested ? keeps_step(carried, change) : stays_in_block)
             continue;

@@ -10,9 +10,18 @@ typedef struct {
     unsigned read_at;
 } Undo;
 
+/* One that is met for the first time, and is as old as its holder, which may be NULL. */
+static Block *block_in(Walker *walker, Block *holder)
+{
+    Contents *contents = arena_make(walker->arena, Contents, .made_at = holder ? holder->contents->made_at : 0);
+    return arena_make(walker->arena, Block, .holder = holder, .contents = contents);
+}
+
 Block *block_new(Walker *walker)
 {
-    return arena_make(walker->arena, Block, .contents = arena_make(walker->arena, Contents, .cells = NULL));
+    Block *block = block_in(walker, NULL);
+    block->contents->made_at = walker->clock;
+    return block;
 }
 
 Value pointer_to(Walker *walker, Block *block)
@@ -34,7 +43,7 @@ static Cell *find_cell(Walker *walker, Value place)
     }
     if (offset < 0 || offset > G_MAXINT)
         return NULL;
-    *link = arena_make(walker->arena, Cell, .offset = (long)offset);
+    *link = arena_make(walker->arena, Cell, .offset = (long)offset, .owner = place.block->contents);
     return *link;
 }
 
@@ -69,7 +78,7 @@ Block *block_of_variable(Walker *walker, const Declared *variable)
     Block *block = g_hash_table_lookup(table, key);
     if (block)
         return block;
-    block = block_new(walker);
+    block = block_in(walker, NULL);
     g_hash_table_insert(table, key, block);
     const CXType type = clang_getCanonicalType(clang_getCursorType(variable->cursor));
     const bool is_record = type.kind == CXType_Record;
@@ -100,8 +109,7 @@ static Value load_row(Walker *walker, Value place)
 {
     Contents *contents = place.block->contents;
     if (!contents->rows) {
-        contents->rows = block_new(walker);
-        contents->rows->holder = place.block;
+        contents->rows = block_in(walker, place.block);
         list_add(walker->arena, &contents->rows->declared, walker->row_pitch);
     }
     const Quantity *row = quantity_scale(place.number, 1.0 / sizeof(void *));
@@ -120,9 +128,8 @@ Value memory_load(Walker *walker, Value place, CXType type, bool is_element)
         return load_row(walker, place);
     if (!cell)
         return (Value){.number = integer_unknown(walker, quantity_depth(place.number))};
-    cell->value = is_pointer ? pointer_to(walker, block_new(walker)) : (Value){.number = integer_unknown(walker, 0)};
-    if (is_pointer)
-        cell->value.block->holder = place.block;
+    cell->value =
+        is_pointer ? pointer_to(walker, block_in(walker, place.block)) : (Value){.number = integer_unknown(walker, 0)};
     return cell_read(walker, cell);
 }
 
@@ -159,9 +166,10 @@ GArray *memory_rewind(Walker *walker, Mark mark)
         Cell *cell = undo->cell;
         if (cell->seen_at == walker->clock)
             continue;
-        const Change change = {cell, undo->value, cell->value, undo->read_at >= mark.clock};
+        const bool was_read = undo->read_at >= mark.clock && cell->owner->made_at < mark.clock;
+        const Change change = {cell, undo->value, cell->value, was_read};
         g_array_append_val(changes, change);
-        *cell = (Cell){cell->offset, undo->value, undo->read_at, walker->clock, cell->next};
+        *cell = (Cell){cell->offset, undo->value, undo->read_at, walker->clock, cell->owner, cell->next};
     }
     walker->steps += changes->len;
     g_array_set_size(walker->trail, mark.writes);
@@ -173,8 +181,10 @@ GArray *memory_trail_new(void)
     return g_array_new(false, false, sizeof(Undo));
 }
 
-const Change *change_find(const GArray *changes, const Cell *cell)
+const Change *change_find(Walker *walker, const GArray *changes, const Cell *cell)
 {
+    enum { LOOKS_PER_STEP = 256 };
+    walker->steps += changes->len / LOOKS_PER_STEP;
     for (unsigned c = 0; c < changes->len; c++)
         if (g_array_index(changes, Change, c).cell == cell)
             return &g_array_index(changes, Change, c);

@@ -20,7 +20,7 @@ static bool is_short(const Walker *walker, const Scope *loop)
     for (const QuantityList *bound = loop->bounds; bound; bound = bound->next) {
         const Quantity *limit = quantity_substitute(bound->quantity, walker->course->counters[loop->depth - 1],
                                                     quantity_number(walker->arena, 0));
-        if (quantity_is_number(limit) && fabs(quantity_value(limit)) <= FEW_TRIPS)
+        if (quantity_is_number(limit) && fabs(quantity_value(limit)) <= (double)FEW_TRIPS)
             return true;
     }
     return false;
@@ -28,7 +28,7 @@ static bool is_short(const Walker *walker, const Scope *loop)
 
 void scope_close_to(Walker *walker, const Scope *outer)
 {
-    for (; walker->scope != outer; walker->scope = walker->scope->parent) {
+    for (; walker->scope && walker->scope != outer; walker->scope = walker->scope->parent) {
         Scope *scope = walker->scope;
         scope->end = walker->course->touches->len;
         scope->is_long |= scope->is_loop && !is_short(walker, scope);

@@ -29,11 +29,13 @@ struct Cell {
     Value value;
     unsigned read_at; /* by Walker.clock; 0 if the value has not been read */
     unsigned seen_at; /* by memory_rewind */
+    const struct Contents *owner;
     Cell *next;
 };
 
 typedef struct Contents {
     Cell *cells;
+    unsigned made_at; /* by Walker.clock, if each run of the code makes it anew */
     bool is_register; /* a scalar or small struct variable, whose accesses are no touches */
     bool is_private;  /* a scalar that lasts one call */
     const Lengths *lengths;
@@ -78,8 +80,9 @@ typedef struct {
 /* The most iterations after which values are seen to come round. */
 enum { MAX_PERIOD = 3 };
 
-/* Past the first, calls are not followed. Past the second, nothing is. */
-enum { PATIENT_STEPS = 300000, MAX_STEPS = 1500000 };
+/* Past the first, calls are not followed, or past twice that those to and from the analysed function. Past the second,
+ * nothing is. */
+enum { PATIENT_STEPS = 100000, MAX_STEPS = 400000 };
 
 /* ---- record.c: the course ---- */
 
@@ -95,7 +98,7 @@ void record_copy(Walker *walker, Value to, Value from, const Quantity *bytes, un
 
 /* ---- memory.c: blocks and what they hold ---- */
 
-Block *block_new(Walker *walker);
+Block *block_new(Walker *walker); /* one that did not exist before */
 Value pointer_to(Walker *walker, Block *block);
 Block *block_of_variable(Walker *walker, const Declared *variable);
 
@@ -119,7 +122,7 @@ typedef struct {
 GArray *memory_trail_new(void);
 Mark memory_mark(Walker *walker);
 GArray *memory_rewind(Walker *walker, Mark mark); /* undoes the writes since, and lists them */
-const Change *change_find(const GArray *changes, const Cell *cell);
+const Change *change_find(Walker *walker, const GArray *changes, const Cell *cell);
 
 /* ---- integer.c ---- */
 
