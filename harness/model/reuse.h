@@ -20,6 +20,7 @@ const char *amount_text(const Amount *amount);
  * region starts. Sizes that cannot be named there count as 1. It may be negative where the loops are empty. */
 const char *amount_code(const Amount *amount);
 bool amount_is_constant(const Amount *amount); /* that expression is a number */
+bool amount_is_partial(const Amount *amount);  /* some size in it had to count as 1 */
 
 /* False if a size that matters is unknown. Such a size counts as 1, so that `bytes` is about the least it can be. */
 bool amount_evaluate(const Amount *amount, GHashTable *sizes, double *bytes);

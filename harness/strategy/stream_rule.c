@@ -69,6 +69,17 @@ static unsigned earlier_access_line(const StreamStore *store)
     return 0;
 }
 
+/* The system clears a page when it is first touched, which leaves its lines in the cache. */
+static bool touches_new_pages(const StoreReuse *reuse)
+{
+    const Statement *statement = reuse->statement;
+    for (unsigned s = 0; s < statement->number; s++)
+        if (((const Statement *)reuse->region->statements->pdata[s])->target->array == statement->target->array)
+            return false;
+    return moves_with(statement->target, statement->loops[0]) &&
+           array_is_fresh(reuse->function, reuse->region, statement->target->array);
+}
+
 /* Why the store cannot stream, or under stream/auto would lose at any size; NULL if there is no such reason. */
 static char *find_obstacle(StreamRule rule, const StreamStore *store)
 {
@@ -90,6 +101,8 @@ static char *find_obstacle(StreamRule rule, const StreamStore *store)
     const unsigned line = earlier_access_line(store);
     if (line > 0)
         return g_strdup_printf("line %u has just brought the data into the cache", line);
+    if (touches_new_pages(reuse))
+        return g_strdup("it is the first to touch new memory, which the system has just cleared in the cache");
     if (store->rivals >= STREAM_MAX_OPEN_LINES)
         return g_strdup_printf("its loop streams %u arrays already, and more would overrun the write-combining buffers",
                                store->rivals);
@@ -202,11 +215,13 @@ static char *weigh_auto(const StreamSetting *setting, const StreamStore *store, 
     const char *far_code = amount_is_constant(distance) ? "" : far.code;
     const char *rows_code = rows.is_fixed && amount_is_constant(store->reuse->run) ? "" : rows.code;
     if (*far_code || *rows_code)
-        *condition = g_strconcat(far_code, *far_code && *rows_code ? " && " : "", rows_code, NULL);
+        *condition = g_strconcat(far_code, *far_code && *rows_code ? " &&\n    " : "", rows_code, NULL);
     if (decision->decision == DECISION_STREAM)
         return g_strdup_printf("it fills lines that are not reused within %s", threshold);
     const char *now = decision->streams ? ", as at these sizes" : ", but not at these sizes";
-    if (!setting->sizes || isnan(decision->distance_bytes) || store->reuse->function != setting->function)
+    if (amount_is_partial(distance))
+        now = ", counting only the sizes that its function can see";
+    else if (!setting->sizes || isnan(decision->distance_bytes))
         now = "";
     return far.is_fixed ? g_strdup_printf("it streams where its loop is long enough%s", now)
                         : g_strdup_printf("it streams where its distance passes %s%s%s", threshold,

@@ -7,7 +7,8 @@
     "void triad(int n, double *a, const double *b, const double *c)\n{\n"                                              \
     "    for (int i = 0; i < n; i++)\n        a[i] = b[i] + 3 * c[i];\n}\n"
 
-/* Line 6 is in a callee, line 11 updates in place, line 17 is main's, and line 21 is in a loop that is refused. */
+/* Line 6 is in a callee, line 11 updates in place, line 17 fills new memory, and line 21 is in a loop that is refused.
+ */
 #define PROGRAM                                                                                                        \
     "#include <stdio.h>\n#include <stdlib.h>\n"                                                                        \
     "static void scale(int n, double *to, const double *from)\n{\n"                                                    \
@@ -54,7 +55,7 @@ static void a_whole_program_is_explained_and_prints_the_same(void **state)
     (void)state;
     g_autofree char *folder = folder_with(PROGRAM);
     g_autofree char *rows = decisions_on(folder, "");
-    assert_string_equal(rows, "6 to runtime,11 to keep,17 a runtime,21 b keep");
+    assert_string_equal(rows, "6 to runtime,11 to keep,17 a keep,21 b keep");
     g_auto(CommandRun) run =
         run_shell(folder, "for f in in out; do cc -O2 -Wall -Wextra -Werror -ffp-contract=off $f.c -o $f || exit; "
                           "for n in 1 100 50001; do ./$f $n; done >$f.txt; done; test -s in.txt && cmp in.txt out.txt");
@@ -63,6 +64,16 @@ static void a_whole_program_is_explained_and_prints_the_same(void **state)
     assert_string_equal(one, "11 to keep");
     g_autofree char *unchanged = read_file(folder, "out.c");
     assert_string_equal(unchanged, PROGRAM);
+}
+
+static void main_streams_all_but_its_first_touch(void **state)
+{
+    (void)state;
+    g_autofree char *folder = folder_with("double a[100000];\nint main(void)\n{\n"
+                                          "    for (int i = 0; i < 100000; i++) a[i] = 1;\n"
+                                          "    for (int i = 0; i < 100000; i++) a[i] = 2;\n}\n");
+    g_autofree char *rows = decisions_on(folder, "");
+    assert_string_equal(rows, "4 a keep,5 a stream");
 }
 
 static void with_sizes_it_verifies_and_times(void **state)
@@ -114,6 +125,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_whole_program_is_explained_and_prints_the_same),
+        cmocka_unit_test(main_streams_all_but_its_first_touch),
         cmocka_unit_test(with_sizes_it_verifies_and_times),
         cmocka_unit_test(small_sizes_keep_both_versions),
         cmocka_unit_test(bad_input_is_refused_and_writes_nothing),

@@ -7,7 +7,7 @@
 struct Amount {
     const Quantity *bytes; /* in the analysed function's parameters, where it can be */
     const char *text, *code;
-    bool is_constant;
+    bool is_constant, is_partial;
 };
 
 /* The share of the whole below which a term, or the lack of a size, does not matter. */
@@ -189,6 +189,7 @@ const Amount *amount_new(const Quantity *bytes, const Naming *parameters, const 
     amount.text = arena_print(arena, "%s", text->str);
 
     const Quantity *local = in_terms_of(bytes, names);
+    amount.is_partial = find_factor(local, is_unspeakable) != NULL;
     for (const Unknown *size; (size = find_factor(local, is_unspeakable));)
         local = quantity_substitute(local, size, quantity_number(arena, value_of_size(size, NULL, false)));
     print_sum(g_string_truncate(text, 0), local, true);
@@ -210,4 +211,9 @@ const char *amount_code(const Amount *amount)
 bool amount_is_constant(const Amount *amount)
 {
     return amount->is_constant;
+}
+
+bool amount_is_partial(const Amount *amount)
+{
+    return amount->is_partial;
 }

@@ -64,3 +64,31 @@ Range array_row_length(const Valuation *valuation, const Region *region, const A
         return (Range){0};
     return symbol_extent(valuation, &(Symbol){.type = declared->type, .declared = declared}, declared->type.rank - 1);
 }
+
+static bool is_allocation(const Node *node)
+{
+    while (node && node_bare(node)->kind == CXCursor_CStyleCastExpr)
+        node = node_bare(node)->children[node_bare(node)->count - 1];
+    g_autofree char *name =
+        node && node_bare(node)->kind == CXCursor_CallExpr ? cursor_name(node_bare(node)->cursor) : NULL;
+    return name && (g_str_has_suffix(name, "alloc") || g_str_equal(name, "mmap"));
+}
+
+bool array_is_fresh(const Function *function, const Region *region, const Array *array)
+{
+    const Declared *declared = g_hash_table_lookup(region->origin->declared, array->variable);
+    if (!declared || declared->is_parameter || region->is_enclosed)
+        return false;
+    bool is_fresh = declared->type.is_pointer ? declared->node && is_allocation(node_initialiser(declared->node))
+                                              : g_str_equal(function->name, "main");
+    for (unsigned u = 0; u < declared->uses->len; u++) {
+        const Node *use = declared->uses->pdata[u];
+        if (use->index >= region->origin->first->index)
+            break;
+        if (node_use(use) == USE_WRITE)
+            is_fresh = is_allocation(node_user(use)->children[1]);
+        else if (node_element(use) || node_user(use)->kind == CXCursor_CallExpr)
+            is_fresh = false;
+    }
+    return is_fresh;
+}
