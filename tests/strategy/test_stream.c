@@ -122,6 +122,22 @@ static void mega_stream_streams_r_alone_in_both_layouts(void **state)
     }
 }
 
+static void the_original_loops_stay_hot_and_aligned_where_sizes_choose(void **state)
+{
+    (void)state;
+    g_autoptr(Kernel) kernel = loops_of(EACH "p[i] = x[i];", 10, 1);
+    Caches caches;
+    assert_true(caches_parse("32K:8:64", &caches, NULL));
+    const Strategy *strategy = strategy_find(NULL, "stream/auto", NULL);
+    g_auto(Proposal) proposal = {0};
+    assert_true(strategy->propose(strategy, &(StrategyRequest){.kernel = kernel, .caches = &caches}, &proposal, NULL));
+    assert_contains(proposal.text, "__builtin_expect(!!(applies), 0)");
+    assert_contains(proposal.text, "align-loops=64");
+    g_autofree char *always = stream_force(kernel, (const char *[]){"p", NULL}, true, NULL);
+    assert_lacks(always, "__builtin_expect");
+    assert_lacks(always, "align-loops");
+}
+
 static void forced_forms_stream_only_what_is_named(void **state)
 {
     (void)state;
@@ -144,6 +160,7 @@ int main(void)
         cmocka_unit_test(each_rule_streams_what_it_should_and_the_code_agrees),
         cmocka_unit_test(the_papers_rule_streams_in_place_and_at_any_size),
         cmocka_unit_test(mega_stream_streams_r_alone_in_both_layouts),
+        cmocka_unit_test(the_original_loops_stay_hot_and_aligned_where_sizes_choose),
         cmocka_unit_test(forced_forms_stream_only_what_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -80,7 +80,10 @@ static void append_choice(GString *block, Writer *writer, const char *original)
     g_string_append(out, writer->preamble->str);
     const char *valid = writer_region_name(writer, "applies", "");
     g_string_append_printf(out, "const int %s = %s;\n", valid, conjunction(writer, " &&\n    "));
-    g_string_append_printf(out, "if (%s) {\n", append_allocation(out, inside, writer, valid));
+    /* Left to guess, gcc takes the original loops for cold beside the streamed ones, and does not align them. */
+    const char *choice = append_allocation(out, inside, writer, valid);
+    g_string_append_printf(out, streams_are_chosen(writer) ? "if (__builtin_expect(!!(%s), 0)) {\n" : "if (%s) {\n",
+                           choice);
     append_indented(out, "    ", inside->str);
     append_indented(out, "    ", writer->body->str);
     g_autofree char *pruned = prune_constants(out->str);
@@ -145,6 +148,15 @@ static void append_region(GString *file, const NestPlan *plan, unsigned r, const
     g_string_append(file, block->str);
 }
 
+/* An attribute for the function that follows, under a preprocessor condition. */
+static void append_attribute(GString *file, const NestPlan *plan, const char *condition, const char *attribute)
+{
+    const char *end = strstr(plan->function->text, "\r\n") ? "\r\n" : "\n";
+    g_string_append_printf(file, "%s%s%s__attribute__((%s))%s#endif%s",
+                           file->len > 0 && file->str[file->len - 1] != '\n' ? end : "", condition, end, attribute, end,
+                           end);
+}
+
 /* Without this, clang splits vectors in two on the CPUs for which it prefers 256 bits, and runs out of registers. */
 static void append_width_request(GString *file, const NestPlan *plan, const EmitRequest *request)
 {
@@ -152,10 +164,17 @@ static void append_width_request(GString *file, const NestPlan *plan, const Emit
     for (unsigned b = 0; b < plan->bands->len; b++)
         is_wide |= request->transforms[b].vectors > 0 &&
                    request->transforms[b].lanes > lanes_per_vector(g_ptr_array_index(plan->bands, b), 32);
-    const char *end = strstr(plan->function->text, "\r\n") ? "\r\n" : "\n";
     if (is_wide)
-        g_string_append_printf(file, "%s#ifdef __clang__%s__attribute__((__min_vector_width__(512)))%s#endif%s",
-                               file->len > 0 && file->str[file->len - 1] != '\n' ? end : "", end, end, end);
+        append_attribute(file, plan, "#ifdef __clang__", "__min_vector_width__(512)");
+}
+
+/* Within L1, a short loop that straddles two lines of code can take twice as long, and the new loops move the original
+ * ones. Before version 12, this attribute made gcc forget flags from the command line. */
+static void append_alignment_request(GString *file, const NestPlan *plan, const EmitRequest *request)
+{
+    if (!request->stream_conditions || g_hash_table_size(request->stream_conditions) == 0)
+        return;
+    append_attribute(file, plan, "#if __GNUC__ >= 12 && !defined(__clang__)", "__optimize__(\"align-loops=64\")");
 }
 
 /* Appends the text from `copied` to the end of the function's last region, and returns where that is. */
@@ -167,6 +186,7 @@ static size_t append_function(GString *file, size_t copied, const NestPlan *plan
     g_string_append_len(file, function->text + copied, (gssize)(function->begin - copied));
     copied = function->begin;
     append_width_request(file, plan, request);
+    append_alignment_request(file, plan, request);
     for (unsigned r = 0; r < function->regions->len; r++) {
         const Region *region = g_ptr_array_index(function->regions, r);
         g_string_append_len(file, function->text + copied, (gssize)(region->begin - copied));

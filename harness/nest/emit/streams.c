@@ -76,6 +76,11 @@ void require_streams(Writer *writer)
     }
 }
 
+bool streams_are_chosen(const Writer *writer)
+{
+    return g_hash_table_contains(writer->shared, CHOICE_KEY);
+}
+
 void write_stream_fence(Writer *writer)
 {
     if (g_hash_table_contains(writer->shared, FENCE_KEY))

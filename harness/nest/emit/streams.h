@@ -7,6 +7,9 @@
 /* Requires that some store of the region streams, where the request makes all of them conditional. */
 void require_streams(Writer *writer);
 
+/* After that: whether the sizes choose between the new loops and the original ones. */
+bool streams_are_chosen(const Writer *writer);
+
 /* The innermost loop of a band that streams, or its statements if it has no loop. The others are already open. */
 void write_streamed(Writer *writer, const Part *part, const Transform *transform);
 
