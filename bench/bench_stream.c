@@ -236,6 +236,14 @@ static bool run(Bench *bench, const char *filter, GError **error)
     return true;
 }
 
+static void print_rows(const char *heading, const Table *rows)
+{
+    if (table_row_count(rows) == 0)
+        return;
+    output_print("%s\n", heading);
+    output_table(rows, false);
+}
+
 int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
@@ -244,9 +252,7 @@ int main(int argc, char **argv)
     Bench bench = {.peers = peers, .sweep = sizes, .is_met = true};
     if (!run(&bench, argc > 1 ? argv[1] : "", &error))
         return output_finish(output_error(error));
-    output_print("GB/s on one core. Target: not slower than likwid-bench's best, within the 95%% interval.\n");
-    output_table(peers, false);
-    output_print("\nstream/auto against plain stores. Target: never confirmed more than 3%% slower.\n");
-    output_table(sizes, false);
+    print_rows("GB/s on one core. Target: not slower than likwid-bench's best, within the 95% interval.", peers);
+    print_rows("stream/auto against plain stores. Target: never confirmed more than 3% slower.", sizes);
     return output_finish(bench.is_met ? STATUS_DONE : STATUS_FAILED);
 }

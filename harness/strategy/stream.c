@@ -8,8 +8,8 @@
 
 #include <math.h>
 
-/* A rival replaces the simplest form if it loses at most one of the rounds, and gains this much in the median. */
-enum { ROUNDS = 5 };
+/* A rival replaces the simplest form if it loses few enough of the rounds, and gains this much in the median. */
+enum { ROUNDS = 7, MAX_LOSSES = 2 };
 static const double LEAST_GAIN = 1.02;
 
 static const StreamExtras EXTRAS[] = {{.interleave = 2}, {.interleave = 4}, {.prefetch = true}};
@@ -71,7 +71,7 @@ static bool race(const StrategyRequest *request, const Proposal *simplest, GArra
         for (unsigned r = 0; r < rivals->len; r++) {
             Rival *rival = &g_array_index(rivals, Rival, r);
             double seconds = 0;
-            if (rival->losses > 1)
+            if (rival->losses > MAX_LOSSES)
                 continue;
             if ((isnan(simplest_seconds) && !time_proposal(request, simplest, &simplest_seconds, error)) ||
                 !time_proposal(request, &rival->proposal, &seconds, error))
@@ -100,7 +100,7 @@ static bool measure_rivals(const StrategyRequest *request, const StreamPlan *pla
     for (unsigned r = 0; r < rivals->len; r++) {
         Rival *rival = &g_array_index(rivals, Rival, r);
         const double gain = stats_median(rival->gains, ROUNDS);
-        if (rival->losses <= 1 && gain > best_gain) {
+        if (rival->losses <= MAX_LOSSES && gain > best_gain) {
             best_gain = gain;
             proposal_clear(proposal);
             *proposal = rival->proposal;
