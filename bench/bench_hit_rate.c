@@ -18,7 +18,7 @@
 #define OTHERS "bench/other_kernels.c"
 #define CUBE "ni=N,nj=N,nk=N"
 
-enum { USUAL_POINTS = 3, SIZES = 3, FAST_RUNS = 3 };
+enum { USUAL_POINTS = 18, SIZES = 3, FAST_RUNS = 2 };
 
 typedef struct {
     const char *group, *path, *function;
@@ -72,6 +72,7 @@ typedef struct {
     Toolchain *toolchain;
     Caches caches;
     GRand *random;
+    unsigned points; /* of each benchmark of the family at hand */
     GArray *samples;
 } Bench;
 
@@ -179,18 +180,25 @@ static bool time_cachegrind(const Bench *bench, const Nest *nest, const Transfor
 }
 
 /* The fast mode does the same work every time, so its best run is the one that was disturbed least. */
-static void time_models(HitModel *model, const Transform *point, double figures[FIGURES])
+static double run_fast(HitModel *model, const Transform *point, double *best_ms)
 {
-    double fast = NAN;
-    figures[FAST_MS] = INFINITY;
+    double rate = NAN;
     for (unsigned run = 0; run < FAST_RUNS; run++) {
         const double start = clock_seconds();
-        fast = hit_rate_fast(model, point);
-        figures[FAST_MS] = fmin(figures[FAST_MS], 1000 * (clock_seconds() - start));
+        rate = hit_rate_fast(model, point);
+        *best_ms = fmin(*best_ms, 1000 * (clock_seconds() - start));
     }
-    const double start = clock_seconds();
-    figures[ERROR_POINTS] = 100 * fabs(fast - hit_rate_exact(model, point));
+    return rate;
+}
+
+/* One disturbance can span consecutive fast runs, so the exact one comes between them. */
+static void time_models(HitModel *model, const Transform *point, double figures[FIGURES])
+{
+    figures[FAST_MS] = INFINITY;
+    run_fast(model, point, &figures[FAST_MS]);
+    const double start = clock_seconds(), exact = hit_rate_exact(model, point);
     figures[EXACT_MS] = 1000 * (clock_seconds() - start);
+    figures[ERROR_POINTS] = 100 * fabs(run_fast(model, point, &figures[FAST_MS]) - exact);
 }
 
 /* Cachegrind is slow, so it runs at one point of each order, at the middle size, and only where the band is
@@ -202,7 +210,7 @@ static bool measure(Bench *bench, const Family *family, unsigned size, const cha
     if (!nest_load(bench, family, size, order, &nest, error) || !tile_space_of(nest.band, family->path, &common, error))
         return false;
     g_autoptr(HitModel) model = hit_model_new(nest.kernel, nest.band, &bench->caches.data[0], error);
-    for (unsigned p = 0; model && p < (bench->options.budget ? bench->options.budget : USUAL_POINTS); p++) {
+    for (unsigned p = 0; model && p < bench->points; p++) {
         const unsigned tile = 1 + (unsigned)g_rand_int_range(bench->random, 0, TILE_SPACE_TILES);
         const unsigned unroll = 1 + (unsigned)g_rand_int_range(bench->random, 0, TILE_SPACE_UNROLLS);
         const Transform point = tile_space_point(&common, tile, unroll);
@@ -226,7 +234,11 @@ static bool is_named(const Family *family, const char *name)
 static bool measure_family(Bench *bench, const Family *family, GError **error)
 {
     g_auto(GStrv) orders = g_strsplit(family->orders ? family->orders : "", " ", -1);
-    for (unsigned o = 0; o == 0 || o < g_strv_length(orders); o++)
+    const unsigned count = MAX(g_strv_length(orders), 1);
+    bench->points = MAX((bench->options.budget ? bench->options.budget : USUAL_POINTS) / count, 1);
+    /* A kernel gets the same points whichever others run. */
+    g_rand_set_seed(bench->random, bench->options.seed + g_str_hash(family->function));
+    for (unsigned o = 0; o < count; o++)
         for (unsigned s = 0; s < SIZES; s++)
             if (!measure(bench, family, family->sizes[s], orders[o] ? orders[o] : "", error))
                 return false;
@@ -288,7 +300,7 @@ static bool report(const Bench *bench)
 static bool run(Bench *bench, int argc, char **argv, GError **error)
 {
     const Usage usage = {.operands = "[KERNEL or GROUP]",
-                         .summary = "Measures the hit-rate models, at --budget points of each benchmark.",
+                         .summary = "Measures the hit-rate models, at --budget points of each kernel and size.",
                          .shared = OPTION_CACHE | OPTION_BUDGET | OPTION_SEED | OPTION_CFLAGS | OPTION_CSV};
     const Options *options = &bench->options;
     /* Valgrind cannot run all that -march=native may use. */
@@ -296,7 +308,6 @@ static bool run(Bench *bench, int argc, char **argv, GError **error)
         !caches_parse(options->cache ? options->cache : USUAL_CACHE, &bench->caches, error) ||
         !(bench->toolchain = toolchain_new(NULL, options->cflags ? options->cflags : "-O2", NULL, error)))
         return false;
-    g_rand_set_seed(bench->random, options->seed);
     for (const Family *family = FAMILIES; family < FAMILIES + G_N_ELEMENTS(FAMILIES); family++)
         if ((!*options->operands || is_named(family, *options->operands)) && !measure_family(bench, family, error))
             return false;
