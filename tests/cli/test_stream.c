@@ -25,13 +25,6 @@
 /* 64 KiB in all, so the paper's rule streams beyond 65536 bytes and stream/auto beyond 81920. */
 #define CACHES "--cache 16K:4:64,48K:12:64 "
 
-static char *folder_with(const char *text)
-{
-    char *folder = temp_folder();
-    g_free(temp_file(folder, "in.c", text));
-    return folder;
-}
-
 /* The rows as "line array decision", joined by commas. */
 static char *decisions_on(const char *folder, const char *flags)
 {

@@ -11,13 +11,6 @@
     "            c[i * n + j] = sum;\n        }\n}\n"
 #define RECURRENCE "void scan(int n, double x[n])\n{\n    for (int i = 1; i < n; i++)\n        x[i] += x[i - 1];\n}\n"
 
-static char *folder_with(const char *text)
-{
-    char *folder = temp_folder();
-    g_free(temp_file(folder, "in.c", text));
-    return folder;
-}
-
 static void the_output_is_a_drop_in_at_other_sizes_and_its_trials_resume(void **state)
 {
     (void)state;

@@ -13,7 +13,8 @@
 
 #define STRICT "-std=c99 -Wall -Wextra -Wpedantic -Wshadow -Wcast-qual -Wno-unused-parameter -Werror -ffp-contract=off "
 
-enum { LONGEST = 200, ROWS = 3, LINE = STREAM_LINE_BYTES, ARRAYS = 3 };
+/* Every length up to the first is tried. Interleaving starts at a page, so a few longer ones follow. */
+enum { EVERY_LENGTH = 200, LONGEST = 20000, ROWS = 3, LINE = STREAM_LINE_BYTES, ARRAYS = 3 };
 
 typedef enum { BY_ELEMENTS, BY_LINES, INTERLEAVED, PREFETCHED } Form;
 
@@ -34,6 +35,7 @@ static const Case CASES[] = {
     {VALUE_F64, BY_LINES, EACH "p[i] += 0.3 * x[i];", 1, "double_x"},
     {VALUE_F64, BY_ELEMENTS, EACH "{ p[i] = x[i] / 3; p[i] *= p[i]; q[i] -= p[i]; }", 2, "p_value"},
     {VALUE_F64, INTERLEAVED, EACH "p[i] = x[i] + 3 * q[i] + i;", 1, "2 interleaved streams"},
+    {VALUE_I32, INTERLEAVED, EACH "{ p[i] = x[i] + 1; q[n - 1 - i] = x[i]; }", 2, "2 interleaved streams"},
     {VALUE_F64, PREFETCHED, EACH "p[i] = x[i];", 1, "__builtin_prefetch"},
     {VALUE_F32, BY_LINES, EACH "{ p[i] = x[i] * x[i]; q[i] = p[i] > 0.2f ? p[i] : -x[i]; }", 2, "q_line[lane]"},
     {VALUE_I64, BY_LINES, EACH "{ p[i] = x[i] >> 2; q[i] = p[i] - x[i]; }", 2, "p, q streamed in whole lines"},
@@ -184,7 +186,7 @@ static void check_case(void *library, size_t c)
 {
     g_auto(Runner) runner = runner_new(library, c);
     const size_t element = value_type_bytes(runner.item->type);
-    for (int n = 0; n <= LONGEST; n++) {
+    for (int n = 0; n <= LONGEST; n = n < EVERY_LENGTH ? n + 1 : n * 5 / 2 + 13) {
         const size_t room = room_bytes(runner.item, n);
         for (size_t skew = 0; skew < LINE; skew += element) {
             compare(&runner, n, skew, room + (size_t)n * element % LINE, 2 * room + (size_t)n / 3 * element % LINE);

@@ -33,6 +33,13 @@ char *temp_file(const char *folder, const char *name, const char *text)
     return path;
 }
 
+char *folder_with(const char *text)
+{
+    char *folder = temp_folder();
+    g_free(temp_file(folder, "in.c", text));
+    return folder;
+}
+
 char *read_file(const char *folder, const char *name)
 {
     g_autofree char *path = folder ? g_build_filename(folder, name, NULL) : g_strdup(name);

@@ -17,6 +17,9 @@ char *temp_folder(void);
 /* Writes `name`, which may have folders in it, under `folder` (NULL: a new one), and returns its path. */
 char *temp_file(const char *folder, const char *name, const char *text);
 
+/* A new folder that holds `text` as in.c. */
+char *folder_with(const char *text);
+
 /* The text of `name` under `folder` (NULL: name is the whole path). The file must exist. */
 char *read_file(const char *folder, const char *name);
 

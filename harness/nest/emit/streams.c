@@ -11,6 +11,8 @@
 /* In a shorter row, running up to a line's start costs more than it saves. */
 enum { LEAST_PEELED_CHUNKS = 8 };
 
+enum { PAGE_BYTES = 4096 };
+
 #define FENCE_KEY "fence"
 #define CHOICE_KEY "stream choice"
 
@@ -244,16 +246,19 @@ static void write_chunk(Streams *self, Point first, const Range *range)
     }
 }
 
-/* Each part is an odd number of chunks long, so that the streams fall into different cache sets. */
+/* The parts start evenly spread over a page. On Zen 3, two that were nearly a whole number of pages apart took half
+ * as long again as one. */
 static void write_interleaved(Streams *self, const char *counter, const char *end, const Range *range)
 {
     Writer *writer = self->printer.writer;
     const unsigned chunk = streaming_chunk(self->band, self->transform);
     const unsigned count = self->transform->interleave;
-    writer_open(writer, writer_format(writer, "if (%s + %u <= %s)", counter, count * chunk, end));
+    const unsigned page = chunk * (PAGE_BYTES / STREAM_LINE_BYTES);
+    writer_open(writer, writer_format(writer, "if (%s + %u <= %s)", counter, page, end));
     const char *length = writer_name(writer, counter, "_part");
     const char *stop = writer_name(writer, counter, "_stop");
-    writer_line(writer, "const long %s = (((%s - %s) / %u - 1) | 1) * %u;", length, end, counter, count * chunk, chunk);
+    writer_line(writer, "const long %s = (%s - %s - %u) / %u * %u + %u;", length, end, counter, page, count * page,
+                page, page / count);
     writer_open(writer, writer_format(writer, "for (const long %s = %s + %s; %s < %s; %s += %u)", stop, counter, length,
                                       counter, stop, counter, chunk));
     const char *part = writer_name(writer, "part", "");
@@ -310,9 +315,9 @@ static void write_loop(Streams *self)
     const Window window = writer->windows[self->depth];
     if (transform->by_lines)
         write_head(self, counter, end, &range);
-    if (transform->by_lines && transform->interleave > 1) {
+    if (transform->by_lines && transform->interleave > 1)
         write_interleaved(self, name, end, &range);
-    } else if (transform->by_lines) {
+    if (transform->by_lines) {
         const unsigned chunk = streaming_chunk(self->band, transform);
         writer_open(writer, writer_format(writer, "for (; %s + %u <= %s; %s += %u)", name, chunk, end, name, chunk));
         write_chunk(self, counter, &range);
