@@ -5,6 +5,10 @@
 
 enum { LINE_BYTES = 64, STREAM_AHEAD_BYTES = 8 * LINE_BYTES };
 
+/* Finding a row's address takes about four instructions. A tile of fewer vectors than this has no issue slots to spare
+ * for them: on a Zen 3 they cost 6% of a tile of 12. */
+enum { ROOMY_TILE_VECTORS = 20 };
+
 static const char *element_of(const Tiling *tiling, const Operand *operand)
 {
     return print_access(tiling->writer, band_statement(tiling->band, 0), operand->access);
@@ -43,11 +47,23 @@ static void write_rows_of(const Tiling *tiling, const Shape *shape, const Operan
                     element, row, step, period, below, element);
 }
 
+static bool is_roomy(const Shape *shape)
+{
+    return shape->rows * shape->vectors >= ROOMY_TILE_VECTORS;
+}
+
+void write_panel_prefetch(const Tiling *tiling, const Shape *shape, const char *cursor)
+{
+    if (is_wanted(tiling, shape) && !is_roomy(shape))
+        writer_line(tiling->writer, "__builtin_prefetch((const void *)((__UINTPTR_TYPE__)%s + %u), 0, 3);", cursor,
+                    STREAM_AHEAD_BYTES);
+}
+
 void write_next_rows_prefetch(const Tiling *tiling, const Shape *shape)
 {
     const Transform *transform = tiling->transform;
     const unsigned innermost = transform->order[tiling->band->loops - 1];
-    if (!is_wanted(tiling, shape) || transform->jam == 1 || shape->rows < transform->jam)
+    if (!is_wanted(tiling, shape) || !is_roomy(shape) || transform->jam == 1 || shape->rows < transform->jam)
         return;
     for (unsigned o = 0; o < tiling->band->operands->len; o++) {
         const Operand *operand = g_ptr_array_index(tiling->band->operands, o);

@@ -10,5 +10,8 @@ void write_next_strip_prefetch(const Tiling *tiling, const Shape *shape, const O
 /* For one iteration of the innermost loop: a share of the elements that the next strip of rows will broadcast. */
 void write_next_rows_prefetch(const Tiling *tiling, const Shape *shape);
 
+/* There too, for tiles that are too small to afford that: the panel, some lines ahead of `cursor`. */
+void write_panel_prefetch(const Tiling *tiling, const Shape *shape, const char *cursor);
+
 /* For a chunk of a loop that streams: the inputs that pass by once, some lines ahead and into the first level alone. */
 void write_stream_prefetch(Writer *writer, const Band *band, const Transform *transform);

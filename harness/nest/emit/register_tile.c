@@ -154,10 +154,14 @@ static void write_iteration(Registers *registers)
         }
     registers_release(registers, RELEASE_ITERATION);
     write_next_rows_prefetch(tiling, registers->shape);
-    for (unsigned o = 0; o < tiling->band->operands->len; o++)
-        if (registers->cursors[o])
-            writer_line(tiling->writer, "%s += %u;", registers->cursors[o],
-                        registers->shape->vectors * tiling->transform->lanes);
+    for (unsigned o = 0; o < tiling->band->operands->len; o++) {
+        const char *cursor = registers->cursors[o];
+        if (!cursor)
+            continue;
+        if (!registers->packed)
+            write_panel_prefetch(tiling, registers->shape, cursor);
+        writer_line(tiling->writer, "%s += %u;", cursor, registers->shape->vectors * tiling->transform->lanes);
+    }
 }
 
 /* An edge is too small a part of the work to be worth that much code. */
