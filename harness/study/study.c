@@ -84,6 +84,14 @@ bool study_visit(const StudyRun *run, const GPtrArray *workloads,
     return true;
 }
 
+/* A workload's own budget can only lower the suite's, so that `run --budget` holds for all. */
+static unsigned budget_of(const Suite *suite, const Workload *workload)
+{
+    const char *own = g_hash_table_lookup(workload->flags, "budget");
+    const unsigned budget = own ? (unsigned)key_number(own) : suite->budget;
+    return suite->budget > 0 ? MIN(budget, suite->budget) : budget;
+}
+
 bool study_propose(const Visit *visit, const Strategy *strategy, GError **error)
 {
     const StudyRun *run = visit->run;
@@ -95,7 +103,7 @@ bool study_propose(const Visit *visit, const Strategy *strategy, GError **error)
     g_autoptr(TableLog) journal = journal_open(run->results->folder, error);
     const StrategyRequest request = {.kernel = workload->kernel,
                                      .trials = visit->trials,
-                                     .budget = suite->budget,
+                                     .budget = budget_of(suite, workload),
                                      .seed = run->settings.seed,
                                      .caches = suite->caches,
                                      .progress = visit->progress,

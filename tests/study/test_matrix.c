@@ -30,7 +30,8 @@ static const Strategy planted[] = {
 static bool run_planted(const char *folder, Findings *findings, GError **error)
 {
     g_free(temp_file(folder, "k.c", KERNEL("a[i] *= 2;")));
-    g_autofree char *path = temp_file(folder, "s.ini", "[suite]\nrepeats=3\nbudget=5\n[workloads]\nk=k.c --set n=64\n");
+    g_autofree char *path =
+        temp_file(folder, "s.ini", "[suite]\nrepeats=3\nbudget=9\n[workloads]\nk=k.c --set n=64 --budget 5\n");
     g_autoptr(Toolchain) toolchain = toolchain_new(NULL, "-O1", NULL, NULL);
     g_autoptr(Suite) suite = suite_read(path, PROFILE_STANDARD, NULL);
     assert_true(suite_load_kernels(suite, toolchain, NULL));

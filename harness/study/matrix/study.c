@@ -21,9 +21,12 @@ static const Measure measures[] = {
     {0},
 };
 
+static const StudyKey flags[] = {{.name = "budget", .check = key_is_count}, {0}};
+
 const Study matrix_study = {
     .name = "matrix",
     .has_strategies = true,
+    .flags = flags,
     .measures = measures,
     .run = matrix_run,
     .report = matrix_report,
