@@ -4,7 +4,7 @@ set xrange [0 : steps - 1]
 set yrange [low : high]
 set border 3 back linecolor rgb grey
 set tics nomirror out scale 0.5 font ',11' textcolor rgb ink
-set xtics (steps <= 12 ? 1 : 5 * ceil((steps - 1) / 50.0))
+set xtics 0, (steps <= 12 ? 1 : 5 * ceil((steps - 1) / 50.0))
 set ytics ()
 do for [i = 1 : |tick|] { set ytics add (tick_text[i] tick[i]) }
 set grid ytics back linetype 1 linecolor rgb pale linewidth 0.7

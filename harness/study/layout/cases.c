@@ -8,7 +8,7 @@ static const struct {
     const char *name, *texts, *numbers;
     const char *which; /* the column that, with the workload and the strategy, picks a row */
 } SHEETS[SHEET_COUNT] = {
-    [SHEET_PROGRAMS] = {"programs", "workload,level,languages,coloring_l1i",
+    [SHEET_PROGRAMS] = {"programs", "workload,level,languages,flags,coloring_l1i",
                         "functions,function_bytes,sites,text_bytes", ""},
     [SHEET_LAYOUTS] = {"layouts", "workload,strategy,detail",
                        "text_bytes,original_seconds,believed_speedup,search_seconds", ""},

@@ -50,7 +50,7 @@ static void find_gains(const Cases *cases, const StudyReport *report, const char
         g_string_append_printf(text, "%s%s %s, with %u of %u faster and %u slower", text->len > 0 ? "; " : "",
                                layout_method_name(method), phrase_estimate(gain).text, faster, count, slower);
     }
-    g_autofree char *topic = g_strconcat("Mean time saved at -", level, NULL);
+    g_autofree char *topic = g_strdup_printf("Mean time saved (%s)", level);
     if (text->len > 0)
         study_finding(report, topic, "%s.", text->str);
 }

@@ -78,22 +78,27 @@ static bool write_generations(const Contest *contest, const GArray *generations,
     return create_parent(path, error) && table_write(table, path, error);
 }
 
+/* The level and the flags that shape code are the first source's. */
 static void describe_sources(const Program *program, Table *table)
 {
     static const char *const names[] = {[LANGUAGE_C] = "C", [LANGUAGE_CXX] = "C++", [LANGUAGE_FORTRAN] = "Fortran"};
     const char *level = "O0";
-    g_autoptr(GString) languages = g_string_new(NULL);
+    g_autoptr(GString) languages = g_string_new(NULL), flags = g_string_new(NULL);
     bool is_named[G_N_ELEMENTS(names)] = {0};
     for (const ProgramUnit *unit = program->units; unit < program->units + program->unit_count; unit++) {
         if (!program_unit_is_compiled(unit) || is_named[unit->language])
             continue;
-        for (GStrv flag = unit->flags; languages->len == 0 && *flag; flag++)
+        for (GStrv flag = unit->flags; languages->len == 0 && *flag; flag++) {
             if (g_str_has_prefix(*flag, "-O"))
                 level = *flag + 1;
+            if (g_regex_match_simple("^-[Ofm]", *flag, G_REGEX_RAW, 0))
+                g_string_append_printf(flags, "%s%s", flags->len > 0 ? " " : "", *flag);
+        }
         is_named[unit->language] = true;
         g_string_append_printf(languages, "%s%s", languages->len > 0 ? ", " : "", names[unit->language]);
     }
     table_set_text(table, "level", level);
+    table_set_text(table, "flags", flags->str);
     table_set_text(table, "languages", languages->str);
 }
 

@@ -76,7 +76,7 @@ void cases_show_programs(const Cases *cases, const StudyReport *report)
 {
     const Table *programs = cases->sheets[SHEET_PROGRAMS];
     g_autoptr(Table) table =
-        table_new("Program,Language,Functions,Code bytes,Bytes per function,Padding sites,Time,Noise floor");
+        table_new("Program,Language,Flags,Functions,Code bytes,Bytes per function,Padding sites,Time,Noise floor");
     for (guint i = 0; i < cases->finished->len; i++) {
         const Case *self = cases_at(cases, i);
         const Judgement *original = &g_array_index(self->judgements, Judgement, 0);
@@ -85,6 +85,7 @@ void cases_show_programs(const Cases *cases, const StudyReport *report)
         table_add_row(table);
         table_set_text(table, "Program", self->name);
         table_set_text(table, "Language", table_text(programs, self->row, "languages"));
+        table_set_text(table, "Flags", table_text(programs, self->row, "flags"));
         set_count(table, "Functions", functions);
         set_count(table, "Code bytes", bytes);
         set_count(table, "Bytes per function", bytes / functions);
@@ -177,7 +178,7 @@ void cases_show_misses(const Cases *cases, const StudyReport *report, const GPtr
                     "anew for each cache; the other layouts are those that were found on this machine. ",
                     table_row_count(cases->sheets[SHEET_COUNTERS]) > 0
                         ? "Counted columns are the medians of this machine's counters, in runs of their own."
-                        : "No hardware counter was read; `cachetrial doctor` says whether this machine has any.",
+                        : "No hardware counter was read; cachetrial doctor says whether this machine has any.",
                     NULL);
     page_heading(report->page, "Instruction misses");
     page_paragraph(report->page, text);
@@ -222,7 +223,7 @@ void cases_show_layouts(const Cases *cases, const StudyReport *report)
                                .text);
         }
     }
-    page_fold_begin(report->page, "Each layout, with links to the files that `cachetrial layout --apply` takes");
+    page_fold_begin(report->page, "Each layout, with links to the files that cachetrial layout --apply takes");
     page_table(report->page, table);
     page_fold_end(report->page);
 }
