@@ -9,10 +9,6 @@
 #include "strategy/journal.h"
 #include "study/speedups.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 enum { CANDIDATE_LIMIT_BYTES = 64 << 20, LEAST_ROUNDS = 8 };
 
 static const double CONFIRMING_SECONDS = 6, TRIALS_IN_ROUND = 3;
@@ -31,22 +27,6 @@ void drop_in_clear(DropIn *self)
     toolchain_free(self->toolchain);
     g_free(self->output);
     options_clear(&self->options);
-}
-
-/* What would keep the result from being written is found before the search, not after it. */
-static bool check_output(const char *input, const char *output, GError **error)
-{
-    struct stat from;
-    struct stat to;
-    const bool exists = stat(output, &to) == 0;
-    if (exists && stat(input, &from) == 0 && from.st_dev == to.st_dev && from.st_ino == to.st_ino)
-        return fail_input(error, "-o %s would overwrite the original; name another file", output);
-    if (exists && S_ISDIR(to.st_mode))
-        return fail_input(error, "-o %s is a folder; name the file to write", output);
-    g_autofree char *folder = g_path_get_dirname(output);
-    return access(exists ? output : folder, W_OK) == 0 ||
-           fail_input(error, "-o %s cannot be written: %s; name a file in a folder of yours", output,
-                      g_strerror(errno));
 }
 
 bool drop_in_parse(DropIn *self, Usage usage, int argc, char **argv, GError **error)
@@ -70,11 +50,13 @@ bool drop_in_parse(DropIn *self, Usage usage, int argc, char **argv, GError **er
         return fail_input(error, "%u rounds can confirm no winner; give --repeats %zu or more", options->repeats,
                           least);
     self->strategy = strategy_find(self->command, options->strategy ? options->strategy : "auto", error);
+    if (self->strategy && g_str_has_prefix(self->strategy->name, "layout/"))
+        return fail_input(error, "%s changes compiled code, not C; use `cachetrial layout`", self->strategy->name);
     self->filters = SEARCH_DEFAULTS;
     return self->strategy &&
            search_settings_read(&self->filters, options->alpha, options->beta, options->gamma, error) &&
            (!options->cache || caches_parse(options->cache, &self->caches, error)) &&
-           check_output(options->operands[0], self->output, error) &&
+           options_check_output("-o", self->output, options->operands[0], error) &&
            (self->toolchain = toolchain_new(options->cc, options->cflags, options->libs, error));
 }
 
@@ -176,28 +158,16 @@ const Judgement *drop_in_judgement(const DropIn *self)
                                                                        : NULL;
 }
 
-void drop_in_say(const DropIn *self, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    if (self->options.csv)
-        progress_note(output_progress(), "%s", text);
-    else
-        output_print("%s\n", text);
-}
-
 bool drop_in_write_proposal(const DropIn *self, GError **error)
 {
     if (!file_write(self->output, self->proposal.text, -1, error))
         return false;
     const Judgement *judgement = drop_in_judgement(self);
     if (judgement)
-        drop_in_say(self, "Wrote %s, %s as fast as the original: %s.", self->output, phrase_speedup(judgement).text,
-                    self->proposal.detail);
+        output_say(self->options.csv, "Wrote %s, %s as fast as the original: %s.", self->output,
+                   phrase_speedup(judgement).text, self->proposal.detail);
     else
-        drop_in_say(self, "Wrote %s: %s.", self->output, self->proposal.detail);
+        output_say(self->options.csv, "Wrote %s: %s.", self->output, self->proposal.detail);
     return true;
 }
 
@@ -205,7 +175,7 @@ bool drop_in_write_original(const DropIn *self, const char *text, const char *re
 {
     if (!file_write(self->output, text, -1, error))
         return false;
-    drop_in_say(self, "Wrote the original to %s: %s.", self->output, reason);
+    output_say(self->options.csv, "Wrote the original to %s: %s.", self->output, reason);
     return true;
 }
 

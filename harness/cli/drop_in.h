@@ -37,9 +37,6 @@ bool drop_in_try(DropIn *self, GError **error);
 /* The replacement's; NULL if there is none, or it was not tried. */
 const Judgement *drop_in_judgement(const DropIn *self);
 
-/* To stdout, unless that is for the CSV alone. */
-void drop_in_say(const DropIn *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
 /* Each writes the output and says so. */
 bool drop_in_write_proposal(const DropIn *self, GError **error);
 bool drop_in_write_original(const DropIn *self, const char *text, const char *reason, GError **error);

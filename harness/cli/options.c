@@ -2,8 +2,11 @@
 
 #include "cli/output.h"
 
+#include <errno.h>
 #include <stddef.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { DEFAULT_REPEATS = 20, MAX_COUNT = 1000000, MAX_TIMEOUT_SECONDS = 1000000 };
 
@@ -254,4 +257,19 @@ bool options_parse(const Usage *usage, int argc, char **argv, Options *options, 
     if (!usage->operands && options->operand_count > 0)
         return fail_input(error, "unexpected argument '%s'; see `%s --help`", options->operands[0], command);
     return true;
+}
+
+bool options_check_output(const char *flag, const char *output, const char *input, GError **error)
+{
+    struct stat from;
+    struct stat to;
+    const bool exists = stat(output, &to) == 0;
+    if (exists && stat(input, &from) == 0 && from.st_dev == to.st_dev && from.st_ino == to.st_ino)
+        return fail_input(error, "%s %s would overwrite the original; name another file", flag, output);
+    if (exists && S_ISDIR(to.st_mode))
+        return fail_input(error, "%s %s is a folder; name the file to write", flag, output);
+    g_autofree char *folder = g_path_get_dirname(output);
+    return access(exists ? output : folder, W_OK) == 0 ||
+           fail_input(error, "%s %s cannot be written: %s; name a file in a folder of yours", flag, output,
+                      g_strerror(errno));
 }

@@ -123,6 +123,18 @@ void output_print(const char *format, ...)
     va_end(arguments);
 }
 
+void output_say(bool as_csv, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (as_csv)
+        progress_note(output_progress(), "%s", text);
+    else
+        output_print("%s\n", text);
+}
+
 void output_table(const Table *table, bool as_csv)
 {
     g_autofree char *text = as_csv ? table_to_csv(table) : table_to_text(table);

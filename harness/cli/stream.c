@@ -68,8 +68,8 @@ static void print_trials(const DropIn *stream)
 {
     const Judgement *judgement = drop_in_judgement(stream);
     if (judgement && stream->options.csv)
-        drop_in_say(stream, "%s: %s%s%s", judgement->variant, verdict_name(judgement->verdict),
-                    *judgement->detail ? ": " : "", judgement->detail);
+        output_say(stream->options.csv, "%s: %s%s%s", judgement->variant, verdict_name(judgement->verdict),
+                   *judgement->detail ? ": " : "", judgement->detail);
     else if (judgement)
         verdicts_print(stream->judgements, stream->log, false);
 }

@@ -167,10 +167,13 @@ static void enter_recipes(Auto *self, double run_seconds)
 {
     const LayoutRequest *request = self->request;
     const Code *code = request->code;
-    double seconds = run_seconds + MAX(code->compile_seconds, (double)code_size(code).function_bytes / COMPILED_BYTES_PER_SECOND / MIN(code->unit_count, g_get_num_processors()));
+    double seconds =
+        run_seconds + MAX(code->compile_seconds, (double)code_size(code).function_bytes / COMPILED_BYTES_PER_SECOND /
+                                                     MIN(code->unit_count, g_get_num_processors()));
     if (!affords(self, (TRAINING_COST + 1) * seconds)) {
-        progress_note(request->progress, "there is no time to compile again, so this is placement only; for a "
-                                         "profile-guided build give --time-budget %.0f or more",
+        progress_note(request->progress,
+                      "there is no time to compile again, so this is placement only; for a "
+                      "profile-guided build give --time-budget %.0f or more",
                       ceil(2 * (TRAINING_COST + 2) * seconds / COMPILING_SHARE / 10) * 10);
         return;
     }
@@ -182,7 +185,8 @@ static void enter_recipes(Auto *self, double run_seconds)
         progress_note(request->progress, "leaving out profile-guided builds: %s", failure->message);
     for (unsigned i = 0; self->profile && i < RECIPE_COUNT && (i == 0 || affords(self, seconds)); i++) {
         const double start = clock_seconds(), step = COMPILED / 2 / RECIPE_COUNT;
-        ProgressPart part = progress_part(request->progress, NULL, COMPILED / 2 + i * step, COMPILED / 2 + (i + 1) * step);
+        ProgressPart part =
+            progress_part(request->progress, NULL, COMPILED / 2 + i * step, COMPILED / 2 + (i + 1) * step);
         enter_recipe(self, &RECIPES[i], &part.progress);
         seconds = clock_seconds() - start;
     }

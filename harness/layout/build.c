@@ -25,7 +25,7 @@ bool executable_save(const Executable *executable, const char *path, GError **er
         return false;
     /* Whoever may read it may run it. */
     return g_stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-           g_chmod(path, (int)(status.st_mode | (status.st_mode & 0444) >> 2)) == 0 ||
+           chmod(path, status.st_mode | (status.st_mode & 0444) >> 2) == 0 ||
            fail_file(error, path, "make it executable", errno);
 }
 

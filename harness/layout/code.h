@@ -16,6 +16,9 @@ typedef struct {
 void executable_free(Executable *executable);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Executable, executable_free)
 
+/* Copies it to `path`, all or nothing. */
+bool executable_save(const Executable *executable, const char *path, GError **error);
+
 /* For trials. It borrows from both arguments. */
 Variant executable_variant(const Executable *executable, const char *name);
 

@@ -1,6 +1,7 @@
-/* A build that counts, for profile.c. The counters are a file that the program maps as it starts, so they outlive _exit and are shared across a fork. After
- * the blocks' counts comes a row for each routine, with a column for each routine that calls through pointers: such a
- * call leaves its column in the first word, and the next routine that is entered counts it. */
+/* A build that counts, for profile.c. The counters are a file that the program maps as it starts, so they outlive _exit
+ * and are shared across a fork. After the blocks' counts comes a row for each routine, with a column for each routine
+ * that calls through pointers: such a call leaves its column in the first word, and the next routine that is entered
+ * counts it. */
 #pragma once
 
 #include "layout/profile.h"

@@ -106,7 +106,8 @@ static bool take_time(Evolution *evolution, const GArray *genes, const Executabl
         *seconds = g_array_index(evolution->past, double, evolution->runs++);
         return true;
     }
-    const Variant variant = executable ? executable_variant(executable, "individual") : trials_original(request->trials);
+    const Variant variant =
+        executable ? executable_variant(executable, "individual") : trials_original(request->trials);
     Probe probe;
     if (!trials_probe(request->trials, &variant, 0, &probe, error))
         return false;
@@ -195,7 +196,8 @@ static bool time_batch(Evolution *evolution, unsigned *next, GError **error)
 static bool evolve(Evolution *evolution, GArray *generations, GError **error)
 {
     Population *population = &evolution->population;
-    for (; evolution->generation <= evolution->request->ga.generations && may_go_on(evolution); evolution->generation++) {
+    for (; evolution->generation <= evolution->request->ga.generations && may_go_on(evolution);
+         evolution->generation++) {
         for (unsigned run = 0; run < (evolution->generation == 0 ? FIRST_ORIGINAL_RUNS : 1); run++)
             if (!time_original(evolution, error))
                 return false;
@@ -237,7 +239,8 @@ bool find_by_ga(const LayoutRequest *request, LayoutResult *result, GError **err
     if (!isfinite(best->seconds))
         return fail_step(error, "no individual gave the original's output; if the program depends on its own "
                                 "addresses, --ignore the lines that do");
-    result->original_seconds = stats_median((double *)evolution.original_seconds->data, evolution.original_seconds->len);
+    result->original_seconds =
+        stats_median((double *)evolution.original_seconds->data, evolution.original_seconds->len);
     result->believed_speedup = result->original_seconds / best->seconds;
     g_autofree char *padding = units_bytes(padding_of(best->genes));
     result_describe(result, "%u genes with %s of padding, the best of %u individuals in %u of %u generations",

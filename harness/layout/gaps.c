@@ -279,5 +279,6 @@ bool find_by_padding(const LayoutRequest *request, LayoutResult *result, GError 
     return result->executable
                ? result_describe(result, "%s added where colouring adds %s, with every function on its own colour",
                                  growth, matched)
-               : result_describe(result, "colouring adds %s, which is nearer to no whole cache way than to one", matched);
+               : result_describe(result, "colouring adds %s, which is nearer to no whole cache way than to one",
+                                 matched);
 }

@@ -19,10 +19,12 @@ Layout *genome_layout(const Genome *genome, const GArray *genes)
         const Site site = g_array_index(genome->sites, Site, gene.site);
         Placement *placement = &g_array_index(layout->placements, Placement, site.placement);
         if (!placement->steps) {
-            placement->steps = asm_steps_as_compiled(&code->units[placement->unit].assembly->functions[placement->function]);
+            placement->steps =
+                asm_steps_as_compiled(&code->units[placement->unit].assembly->functions[placement->function]);
             placement->hot_count = placement->steps->len;
         }
-        g_array_index(placement->steps, AsmStep, site.block).padding_bytes += (gene.bytes + granule - 1) / granule * granule;
+        g_array_index(placement->steps, AsmStep, site.block).padding_bytes +=
+            (gene.bytes + granule - 1) / granule * granule;
     }
     return layout;
 }

@@ -156,9 +156,10 @@ static bool read_heading(const char *path, unsigned line, char **words, unsigned
     if (count != 2 || !g_str_equal(words[0], HEADING) || !read_number(words[1], G_MAXINT, &format))
         return fail_at(error, path, line, "this is not a layout; give the file that `cachetrial layout` saved");
     return format == FORMAT ||
-           fail_at(error, path, line,
-                   "this layout is of format %u, and this cachetrial reads %d; use the one that saved it, or search again",
-                   format, FORMAT);
+           fail_at(
+               error, path, line,
+               "this layout is of format %u, and this cachetrial reads %d; use the one that saved it, or search again",
+               format, FORMAT);
 }
 
 /* They point into the line. */

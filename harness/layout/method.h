@@ -31,6 +31,9 @@ typedef struct {
 /* The paper's. */
 #define GA_DEFAULTS ((GaSettings){30, 40, 6, 3, 60, 4096, 0.38})
 
+/* An input error if a generation would replace everyone. The counts must be above 0, and so must sigma. */
+bool ga_settings_check(const GaSettings *settings, GError **error);
+
 /* FOLDER/individuals.csv: each timed run of each genetic search, written as it ends. */
 TableLog *ga_journal_open(const char *folder, GError **error);
 

@@ -198,7 +198,8 @@ static int entry_then_densest(const void *left, const void *right, G_GNUC_UNUSED
     const bool is_entry[] = {first->nodes->len > 0 && node_at(first, 0) == 0,
                              second->nodes->len > 0 && node_at(second, 0) == 0};
     const double density[] = {first->weight / first->bytes, second->weight / second->bytes};
-    return is_entry[0] != is_entry[1] ? is_entry[1] - is_entry[0] : (density[0] < density[1]) - (density[0] > density[1]);
+    return is_entry[0] != is_entry[1] ? is_entry[1] - is_entry[0]
+                                      : (density[0] < density[1]) - (density[0] > density[1]);
 }
 
 static GArray *list_new(size_t element_bytes)

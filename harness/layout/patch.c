@@ -115,7 +115,8 @@ static Assembly *export_symbols(const Patcher *patcher, const Layout *plain, uns
 /* The lines that declare each symbol, by its name. */
 static GHashTable *index_declarations(const Assembly *assembly)
 {
-    GHashTable *declarations = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    GHashTable *declarations =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     for (unsigned i = 0; i < assembly->line_count; i++) {
         AsmLine *line = &assembly->lines[i];
         char *name = line->kind == ASM_DECLARATION ? assembly_first_symbol(assembly, line) : NULL;
@@ -194,7 +195,8 @@ static char *base_text(const Patcher *patcher, const Layout *plain, unsigned uni
             continue;
         for (unsigned i = chunk->first; i < chunk->end; i++) {
             const unsigned f = g_array_index(plain->placements, Placement, i).function;
-            if (assembly->functions[f].fixed || assembly->functions[f].block_count != original->functions[f].block_count)
+            if (assembly->functions[f].fixed ||
+                assembly->functions[f].block_count != original->functions[f].block_count)
                 return NULL;
             asm_edit_drop_function(edit, &assembly->functions[f]);
         }

@@ -134,7 +134,8 @@ static bool part_landed(const Binary *binary, const Placement *placement, const 
         const AsmStep *step = &arrangement->steps[i];
         if (asm_step_is_marked(arrangement, i)) {
             const guint64 address = binary_mark(binary, "%u.%u.%u", placement->unit, placement->function, i);
-            const guint64 short_by = -address & ((G_GUINT64_CONSTANT(1) << (i == 0 ? arrangement->alignment : step->alignment)) - 1);
+            const guint64 short_by =
+                -address & ((G_GUINT64_CONSTANT(1) << (i == 0 ? arrangement->alignment : step->alignment)) - 1);
             if (address == 0 || address < *reached || (short_by > 0 && (i == 0 || short_by <= step->most_skip)))
                 return false;
             *reached = address;

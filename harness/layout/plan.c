@@ -66,7 +66,8 @@ static Heat *take_heat(const Planner *planner)
         }
         heat[b] = HOT;
         const unsigned successors[] = {block->taken, block->next};
-        for (unsigned i = 0; i < 2 && planner->assembly->isa == ISA_AARCH64 && exit_flow(planner, b) == FLOW_BRANCH; i++)
+        for (unsigned i = 0; i < 2 && planner->assembly->isa == ISA_AARCH64 && exit_flow(planner, b) == FLOW_BRANCH;
+             i++)
             if (successors[i] != ASM_NONE)
                 heat[successors[i]] = MAX(heat[successors[i]], PINNED);
     }
@@ -103,7 +104,8 @@ static void order_hot_blocks(const Planner *planner, const Heat *heat, GArray *s
         /* Falling through saves an unconditional jump altogether. Other things equal, the compiler's order stays. */
         const double worth = exit_flow(planner, blocks[n]) == FLOW_BRANCH ? 1 : 1.05;
         for (unsigned i = 0; i < 2; i++)
-            if (successors[i] != ASM_NONE && heat[successors[i]] == HOT && edge_count(planner, blocks[n], successors[i]) > 0)
+            if (successors[i] != ASM_NONE && heat[successors[i]] == HOT &&
+                edge_count(planner, blocks[n], successors[i]) > 0)
                 edges[graph.edge_count++] = (GraphEdge){
                     n, node_of[successors[i]], edge_count(planner, blocks[n], successors[i]) * worth * (i ? 1 : 1.001)};
     }
@@ -163,24 +165,23 @@ static GArray *with_copies(const Planner *planner, const GArray *ordered)
 /* How often control runs into a step from the one before, through any padding. */
 static double run_in_count(const Planner *planner, const AsmStep *steps, unsigned index)
 {
-    return
- edge_count(planner, steps[index - 1].block, steps[index].block);
+    return edge_count(planner, steps[index - 1].block, steps[index].block);
 }
 
 typedef struct {
     unsigned first, last; /* steps */
     double count;         /* of the jump back */
-} Loop;
+} BackEdge;
 
 static int hottest_first(const void *left, const void *right)
 {
-    const double first = ((const Loop *)left)->count, second = ((const Loop *)right)->count;
+    const double first = ((const BackEdge *)left)->count, second = ((const BackEdge *)right)->count;
     return (first < second) - (first > second);
 }
 
 static GArray *find_loops(const Planner *planner, const AsmStep *steps, unsigned count)
 {
-    GArray *loops = g_array_new(false, false, sizeof(Loop));
+    GArray *loops = g_array_new(false, false, sizeof(BackEdge));
     g_autofree unsigned *step_of = g_new(unsigned, planner->function->block_count);
     memset(step_of, 0xff, planner->function->block_count * sizeof *step_of);
     for (unsigned i = 0; i < count; i++) {
@@ -191,7 +192,9 @@ static GArray *find_loops(const Planner *planner, const AsmStep *steps, unsigned
         const unsigned successors[] = {block->taken, block->next};
         for (unsigned s = 0; s < 2; s++)
             if (successors[s] != ASM_NONE && step_of[successors[s]] != ASM_NONE)
-                g_array_append_vals(loops, &(Loop){step_of[successors[s]], i, edge_count(planner, steps[i].block, successors[s])}, 1);
+                g_array_append_vals(
+                    loops, &(BackEdge){step_of[successors[s]], i, edge_count(planner, steps[i].block, successors[s])},
+                    1);
     }
     g_array_sort(loops, hottest_first);
     return loops;
@@ -203,7 +206,8 @@ static unsigned align_loops(const Planner *planner, AsmStep *steps, unsigned cou
     const unsigned alignment = planner->style->loop_alignment, unit = 1U << alignment;
     unsigned entry_alignment = 0;
     g_autoptr(GArray) loops = find_loops(planner, steps, count);
-    for (const Loop *loop = (Loop *)loops->data; alignment > 0 && loop < (Loop *)loops->data + loops->len; loop++) {
+    for (const BackEdge *loop = (BackEdge *)loops->data; alignment > 0 && loop < (BackEdge *)loops->data + loops->len;
+         loop++) {
         unsigned bytes = JUMP_BYTES;
         for (unsigned i = loop->first; i <= loop->last; i++)
             bytes += planner->bytes[steps[i].block];
@@ -249,8 +253,8 @@ static void plan_function(const Planner *planner, Placement *placement)
     placement->hot_count = steps->len;
     const unsigned for_loop = align(planner, (AsmStep *)steps->data, steps->len);
     const bool is_hot = (double)planner->counts[0].entered >= planner->hot_count;
-    placement->alignment = MAX(MIN(placement->alignment, LINE_ALIGNMENT),
-                               MAX(for_loop, is_hot ? planner->style->function_alignment : 0));
+    placement->alignment =
+        MAX(MIN(placement->alignment, LINE_ALIGNMENT), MAX(for_loop, is_hot ? planner->style->function_alignment : 0));
     for (unsigned b = 0; b < function->block_count; b++)
         if (heat[b] == COLD)
             add_step(steps, b, false);
@@ -276,7 +280,8 @@ static double weigh_functions(const Code *code, const Profile *profile, GraphNod
 Layout *plan_layout(const Code *code, const Profile *profile, const Style *style)
 {
     g_autofree GraphNode *nodes = g_new0(GraphNode, profile->ran->len + 1);
-    g_autofree unsigned *node_of = memset(g_new(unsigned, code->routine_count), 0xff, code->routine_count * sizeof *node_of);
+    g_autofree unsigned *node_of =
+        memset(g_new(unsigned, code->routine_count), 0xff, code->routine_count * sizeof *node_of);
     const double total = weigh_functions(code, profile, nodes, node_of);
     g_autofree GraphEdge *edges = g_new(GraphEdge, profile->calls->len + 1);
     Graph graph = {nodes, profile->ran->len, edges, 0};
@@ -290,8 +295,9 @@ Layout *plan_layout(const Code *code, const Profile *profile, const Style *style
     for (unsigned n = 0; n < graph.node_count; n++) {
         const unsigned r = g_array_index(profile->ran, unsigned, order[n]);
         const Routine *routine = &code->routines[r];
-        const Planner planner = {routine_assembly(code, routine), routine->function, routine->block_bytes,
-                                 profile_blocks(profile, r), style, MAX(total * HOT_SHARE, 1)};
+        const Planner planner = {
+            routine_assembly(code, routine), routine->function, routine->block_bytes, profile_blocks(profile, r), style,
+            MAX(total * HOT_SHARE, 1)};
         plan_function(&planner, layout_add(layout, routine));
     }
     return layout;

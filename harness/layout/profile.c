@@ -76,7 +76,8 @@ static bool run_counting(const Counting *counting, Trials *trials, const char *p
 {
     const size_t page_bytes = (size_t)getpagesize();
     const size_t bytes = (row_offset(counting, counting->code->routine_count) / page_bytes + 1) * page_bytes;
-    if (!file_write(path, "", 0, error) || (truncate(path, (off_t)bytes) != 0 && !fail_file(error, path, "grow", errno)))
+    if (!file_write(path, "", 0, error) ||
+        (truncate(path, (off_t)bytes) != 0 && !fail_file(error, path, "grow", errno)))
         return false;
     g_autoptr(Executable) executable = counting_build(counting, path, bytes, error);
     if (!executable)

@@ -47,7 +47,7 @@ static bool link_program(const Builder *builder, const char *const *patches, con
 {
     const ProgramBuilder *self = (const ProgramBuilder *)builder;
     const Program *program = self->program;
-    g_autoptr(GStrvBuilder) inputs = g_strv_builder_new();
+    g_autoptr(GStrvBuilder) inputs = g_strv_builder_new(), extras = g_strv_builder_new();
     words_add(inputs, patches);
     for (unsigned i = 0; i < program->unit_count; i++) {
         if (!program_unit_is_compiled(&program->units[i]))
@@ -57,13 +57,13 @@ static bool link_program(const Builder *builder, const char *const *patches, con
     }
     /* The last flag on stripping is the one that counts. */
     if (flags & LINK_MARKED)
-        g_strv_builder_add(inputs, "-Wl,--strip-debug");
+        g_strv_builder_add(extras, "-Wl,--strip-debug");
     if (flags & LINK_SORTED && (names_other_linker(words_of(program->toolchain->cflags)) ||
                                 names_other_linker(words_of(program->toolchain->libs))))
-        g_strv_builder_add(inputs, "-fuse-ld=bfd");
-    g_auto(GStrv) words = g_strv_builder_end(inputs);
+        g_strv_builder_add(extras, "-fuse-ld=bfd");
+    g_auto(GStrv) files = g_strv_builder_end(inputs), words = g_strv_builder_end(extras);
     executable->command = program_command(program, executable->path, NULL);
-    return program_link(program, words_of(words), NULL, executable->path, error);
+    return program_link(program, words_of(files), words_of(words), executable->path, error);
 }
 
 static void builder_free(Builder *builder)
@@ -133,7 +133,7 @@ static char *optimise_whole(const Program *program, const char *const *objects, 
 }
 
 Code *code_from_recipe(const Program *program, const Recipe *recipe, const char *profile, Progress *progress,
-                     GError **error)
+                       GError **error)
 {
     const double start = clock_seconds();
     const bool is_clang = program->toolchain->is_clang;

@@ -96,8 +96,8 @@ bool race_run(Race *race, RaceOutcome *outcome, GError **error)
     const Entrant *first = &g_array_index(all, Entrant, 0), *winner = field->len > 0 ? field->pdata[0] : NULL;
     *outcome = (RaceOutcome){NO_WINNER, NAN};
     if (winner)
-        *outcome = (RaceOutcome){winner->number, speedup_estimate(times_of(first), times_of(winner),
-                                                                  first->seconds->len, SPEEDUP_CONFIDENCE)
-                                                     .median};
+        *outcome = (RaceOutcome){
+            winner->number,
+            speedup_estimate(times_of(first), times_of(winner), first->seconds->len, SPEEDUP_CONFIDENCE).median};
     return true;
 }

@@ -22,8 +22,9 @@ typedef enum { PROPOSAL_VARIANT, PROPOSAL_UNCHANGED, PROPOSAL_NOT_APPLICABLE } P
 
 typedef struct {
     ProposalKind kind;
-    char *text;   /* a variant's whole file, which matches the original bit for bit */
-    char *detail; /* one line: what was done, or why nothing was */
+    char *text;       /* a variant's whole file, which matches the original bit for bit */
+    char *detail;     /* one line: what was done, or why nothing was */
+    bool is_assembly; /* the text is as in Variant */
 } Proposal;
 
 void proposal_clear(Proposal *proposal);

@@ -230,7 +230,7 @@ bool results_add_proposal(Results *results, const char *suite, const char *workl
     g_autofree char *checksum = NULL;
     if (proposal->kind == PROPOSAL_VARIANT) {
         g_autofree char *name = name_for_file(strategy);
-        file = g_strdup_printf("variants/%s/%s/%s.c", suite, workload, name);
+        file = g_strdup_printf("variants/%s/%s/%s.%s", suite, workload, name, proposal->is_assembly ? "s" : "c");
         checksum = text_checksum(proposal->text);
         g_autofree char *path = g_build_filename(results->folder, file, NULL);
         g_autofree char *folder = g_path_get_dirname(path);

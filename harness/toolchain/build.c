@@ -32,7 +32,8 @@ static bool job_start(Job *job, GError **error)
     job->folder = scratch_path("build", error);
     if (!job->folder || !folder_create(job->folder, error))
         return false;
-    job->source = g_build_filename(job->folder, "cachetrial-unit.c", NULL);
+    const bool is_assembly = job->request->language == LANGUAGE_ASSEMBLY;
+    job->source = g_build_filename(job->folder, is_assembly ? "cachetrial-unit.s" : "cachetrial-unit.c", NULL);
     job->object = g_build_filename(job->folder, "cachetrial-unit.o", NULL);
     job->rule = g_build_filename(job->folder, "cachetrial-unit.d", NULL);
     job->linked = g_build_filename(job->folder, "cachetrial-unit", NULL);
@@ -43,7 +44,7 @@ static bool job_start(Job *job, GError **error)
     if (g_str_has_prefix(text, "\xEF\xBB\xBF"))
         text += 3;
     g_autofree char *name = g_strescape(job->name, NULL);
-    g_autofree char *unit = g_strdup_printf("#line 1 \"%s\"\n%s\n", name, text);
+    g_autofree char *unit = is_assembly ? g_strdup(text) : g_strdup_printf("#line 1 \"%s\"\n%s\n", name, text);
     return g_file_set_contents_full(job->source, unit, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
 
@@ -129,7 +130,7 @@ static GStrv headers_read(const Job *job, GError **error)
     if (!request->text)
         add_header(headers, request->directory, request->path);
     g_autofree char *rule = NULL;
-    if (!request->text && !g_file_test(job->rule, G_FILE_TEST_EXISTS))
+    if ((!request->text || request->language != LANGUAGE_C) && !g_file_test(job->rule, G_FILE_TEST_EXISTS))
         return g_strv_builder_end(headers);
     if (!g_file_get_contents(job->rule, &rule, NULL, error))
         return NULL;

@@ -9,13 +9,14 @@ typedef enum { BUILD_EXECUTABLE, BUILD_SHARED, BUILD_OBJECT, BUILD_ASSEMBLY } Bu
 
 typedef struct {
     BuildKind kind;
-    const char *text;          /* C source; or NULL to compile the file at `path` where it is */
+    const char *text;          /* source; or NULL to compile the file at `path` where it is */
     const char *path;          /* names the text in messages, and its folder serves #include "..."; may be NULL */
     const char *const *flags;  /* after the toolchain's, ended by NULL; may be NULL */
     const char *const *inputs; /* earlier products and -l options to link with, ended by NULL; may be NULL */
 
+    Language language; /* a text is C or assembly */
+
     /* The rest is for a file compiled where it is, and may be left out. */
-    Language language;
     const char *directory;    /* that the compiler runs in */
     const char *const *reads; /* files that the compiler reads but does not report, by their absolute paths */
     /* Flags that name scratch files, and a key for what those hold. It stands for them, and for `directory`, in the

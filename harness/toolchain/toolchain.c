@@ -61,7 +61,8 @@ static bool read_target(Toolchain *toolchain, const char *macros, GError **error
     bool has_avx512 = macro_value(macros, "__AVX512F__") > 0;
     bool has_avx = macro_value(macros, "__AVX__") > 0;
     toolchain->vector_bytes = has_avx512 ? 64 : has_avx ? 32 : 16;
-    toolchain->vector_registers = has_avx512 || macro_value(macros, "__aarch64__") > 0 ? 32 : 16;
+    toolchain->is_aarch64 = macro_value(macros, "__aarch64__") > 0;
+    toolchain->vector_registers = has_avx512 || toolchain->is_aarch64 ? 32 : 16;
     return true;
 }
 

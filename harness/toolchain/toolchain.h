@@ -12,7 +12,7 @@ typedef struct {
     GStrv libs;     /* linked after the sources, before -lm */
     char *version;  /* such as "gcc 12.2.0" */
     char *identity; /* changes with the compiler, the flags and the CPU that they resolve to */
-    bool is_clang;
+    bool is_clang, is_aarch64;
     unsigned vector_bytes; /* the widest vectors under these flags */
     unsigned vector_registers;
 } Toolchain;

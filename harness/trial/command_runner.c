@@ -123,12 +123,19 @@ static bool vet(Trials *trials, const Variant *variant, Measurement *measurement
 static bool measure(Trials *trials, const Variant *variant, Occasion occasion, Measurement *measurement, GError **error)
 {
     CommandTrials *self = (CommandTrials *)trials;
-    const Contender *contender = contender_for(self, variant, error);
+    const bool is_passing = occasion.is_probe && !g_hash_table_contains(self->contenders, variant->command);
     const double limit_seconds = trials->limit_seconds;
     if (occasion.cutoff_seconds > 0)
         trials->limit_seconds = occasion.cutoff_seconds;
-    bool ok = contender && run_fairly(self, contender->command, contender->runs_as_copy, measurement, error);
+    const Contender *contender = contender_for(self, variant, error);
+    bool ok =
+        contender && (is_passing || run_fairly(self, contender->command, contender->runs_as_copy, measurement, error));
     trials->limit_seconds = limit_seconds;
+    /* A search probes hundreds of executables, so the warm-up is the probe, and none is kept. */
+    if (contender && is_passing) {
+        *measurement = contender->warm_up;
+        g_hash_table_remove(self->contenders, variant->command);
+    }
     return ok;
 }
 

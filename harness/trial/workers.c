@@ -68,7 +68,9 @@ static Entry *entry_for(Workers *workers, const Variant *variant, bool is_strict
         return entry;
 
     entry = g_new(Entry, 1);
-    *entry = (Entry){.variant = {.path = path, .text = variant->text, .toolchain = toolchain}, .is_strict = is_strict};
+    *entry = (Entry){
+        .variant = {.path = path, .text = variant->text, .is_assembly = variant->is_assembly, .toolchain = toolchain},
+        .is_strict = is_strict};
     g_hash_table_insert(workers->entries, g_steal_pointer(&key), entry);
     entry->runtime = runtime_for(workers, toolchain, &entry->error);
     if (entry->runtime)

@@ -103,6 +103,7 @@ static void append_call(GString *unit, const Kernel *kernel)
     g_string_append(unit, ");\n}\n");
 }
 
+/* Without a runtime it stops at assembly. */
 static char *build_unit(const Kernel *kernel, const Variant *variant, const char *runtime, bool is_strict,
                         bool has_init, GError **error)
 {
@@ -112,10 +113,10 @@ static char *build_unit(const Kernel *kernel, const Variant *variant, const char
     append_init(unit, kernel, has_init);
     append_call(unit, kernel);
     const BuildRequest request = {
-        .kind = BUILD_EXECUTABLE,
+        .kind = runtime ? BUILD_EXECUTABLE : BUILD_ASSEMBLY,
         .text = unit->str,
         .path = variant->path,
-        .flags = (const char *[]){"-Dmain=cachetrial_main", "-w", "-ffunction-sections",
+        .flags = (const char *[]){"-Dmain=cachetrial_main", "-w", "-ffunction-sections", "-fno-lto",
                                   is_strict ? "-fno-fast-math" : NULL, "-ffp-contract=off", NULL},
         .inputs = (const char *[]){runtime, NULL},
     };
@@ -124,10 +125,25 @@ static char *build_unit(const Kernel *kernel, const Variant *variant, const char
 
 char *driver_build(const Kernel *kernel, const Variant *variant, const char *runtime, bool is_strict, GError **error)
 {
+    if (variant->is_assembly) {
+        const BuildRequest request = {.kind = BUILD_EXECUTABLE,
+                                      .text = variant->text,
+                                      .flags = (const char *[]){"-w", NULL},
+                                      .inputs = (const char *[]){runtime, NULL},
+                                      .language = LANGUAGE_ASSEMBLY};
+        return toolchain_build(variant->toolchain, &request, error);
+    }
     if (!kernel->init || strcmp(variant->text, kernel->function->text) == 0)
         return build_unit(kernel, variant, runtime, is_strict, kernel->init != NULL, error);
     /* Every variant gets the original's inputs, so it need not have the init function. */
     char *worker =
         strstr(variant->text, kernel->init) ? build_unit(kernel, variant, runtime, is_strict, true, NULL) : NULL;
     return worker ? worker : build_unit(kernel, variant, runtime, is_strict, false, error);
+}
+
+char *driver_compile(const Kernel *kernel, GError **error)
+{
+    const Variant original = {
+        .path = kernel->function->path, .text = kernel->function->text, .toolchain = kernel->toolchain};
+    return build_unit(kernel, &original, NULL, false, kernel->init != NULL, error);
 }

@@ -14,5 +14,8 @@ char *driver_build_runtime(const Toolchain *toolchain, GError **error);
  * written. Threads may call this at the same time. */
 char *driver_build(const Kernel *kernel, const Variant *variant, const char *runtime, bool is_strict, GError **error);
 
+/* The path, in the build cache, of the assembly that the original's worker is made of, without the shared part. */
+char *driver_compile(const Kernel *kernel, GError **error);
+
 /* Whether the argument takes part in trials: a constant global is the program's own business. */
 bool driver_passes(const Argument *argument);

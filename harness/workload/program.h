@@ -74,7 +74,8 @@ GStrv program_compile(const Program *program, BuildKind kind, const ProgramExtra
 /* Assembles `text` as the compiler of that unit would, into the file `object`. Nothing is cached. */
 bool program_assemble(const Program *program, unsigned unit, const char *text, const char *object, GError **error);
 
-/* Links objects, with `flags` after the user's, into the file `executable`. The same inputs give the same bytes. */
+/* Links objects, with `flags` after the user's flags and libraries, into the file `executable`. The same inputs give
+ * the same bytes. */
 bool program_link(const Program *program, const char *const *objects, const char *const *flags, const char *executable,
                   GError **error);
 

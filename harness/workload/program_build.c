@@ -142,11 +142,11 @@ bool program_link(const Program *program, const char *const *objects, const char
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_add_many(command, "-w", "-o", NULL);
     add_absolute(command, executable);
-    words_add(command, flags);
     for (; *objects; objects++)
         add_absolute(command, *objects);
     words_add(command, words_of(program->toolchain->libs));
     g_strv_builder_add(command, "-lm");
+    words_add(command, flags);
     return call(program->toolchain, command, (CompilerCall){.name = "linking", .directory = program->directory}, error);
 }
 

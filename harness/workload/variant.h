@@ -13,6 +13,7 @@ typedef struct {
 
     const char *path;           /* names the source in messages, and its folder serves #include "..." */
     const char *text;           /* the source, which may differ from what is at path */
+    bool is_assembly;           /* the text is an edited copy of what driver_compile gives */
     const Toolchain *toolchain; /* NULL for the kernel's own */
     bool is_exact;              /* must match the original bit for bit in a -ffp-contract=off build */
     long knobs[MAX_KNOBS];      /* given at run time, so variants that differ only here share a build */

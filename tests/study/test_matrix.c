@@ -15,8 +15,10 @@ static bool propose_summary(const Strategy *self, const StrategyRequest *request
     if (machine_fails && !self->summary)
         return fail_step(error, "planted failure");
     proposals_made++;
-    *proposal = (Proposal){self->summary ? PROPOSAL_VARIANT : PROPOSAL_NOT_APPLICABLE, g_strdup(self->summary),
-                           g_strdup_printf("%s:1: budget %u", request->kernel->function->path, request->budget)};
+    *proposal =
+        (Proposal){.kind = self->summary ? PROPOSAL_VARIANT : PROPOSAL_NOT_APPLICABLE,
+                   g_strdup(self->summary),
+                   .detail = g_strdup_printf("%s:1: budget %u", request->kernel->function->path, request->budget)};
     return true;
 }
 

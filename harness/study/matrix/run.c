@@ -34,7 +34,9 @@ bool matrix_compare(const StudyRun *run, const Matrix *matrix, const Workload *w
         if (!text)
             return false;
         g_ptr_array_add(texts, text);
-        variants[count++] = (Variant){.name = name, .path = workload->path, .text = text, .is_exact = true};
+        const bool is_assembly = g_str_has_suffix(table_text(run->results->proposals, row, "file"), ".s");
+        variants[count++] = (Variant){
+            .name = name, .path = workload->path, .text = text, .is_assembly = is_assembly, .is_exact = !is_assembly};
     }
     g_autofree char *key = results_key(suite->name, workload->name);
     const Comparison comparison = {
