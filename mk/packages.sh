@@ -90,6 +90,9 @@ need_for() {
         need clang-19 program clang-19
         need libopenblas-dev module openblas
         need likwid program likwid-bench
+        need_for programs
+        need bolt-19 program llvm-bolt-19
+        need libbolt-19-dev test -e /usr/lib/llvm-19/lib/libbolt_rt_instr.a
         need valgrind program valgrind
         ;;
     esac

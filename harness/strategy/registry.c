@@ -32,7 +32,7 @@ const Strategy *strategy_find(const char *family, const char *name, GError **err
 
 bool propose(Proposal *proposal, ProposalKind kind, char *text, char *detail)
 {
-    *proposal = (Proposal){kind, text, detail};
+    *proposal = (Proposal){.kind = kind, .text = text, .detail = detail};
     return true;
 }
 

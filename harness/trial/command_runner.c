@@ -19,6 +19,8 @@ typedef struct {
     CommandRequest request;
     OutputRules *rules;
     char *text; /* of the original */
+    char *name; /* for messages: a program that we built goes by no path */
+    bool is_program;
     Command *original;
     GPtrArray *expected;
     GHashTable *contenders; /* by their text */
@@ -56,11 +58,10 @@ static bool run_fairly(CommandTrials *self, const Command *command, bool as_copy
     if (!is_original && !run_and_verify(self, self->original, false, &again, error))
         return false;
     return again.outcome != VERDICT_WRONG ||
-           fail_original(
-               error, VERDICT_WRONG,
-               "the output of '%s' changes from run to run (%s); leave such lines out with --ignore REGEX, or "
-               "fix its seed",
-               self->text, again.detail);
+           fail_original(error, VERDICT_WRONG,
+                         "the output of %s changes from run to run (%s); leave such lines out with --ignore REGEX, or "
+                         "fix its seed",
+                         self->name, again.detail);
 }
 
 /* The warm-up also finds out whether a copy of the executable does the same as the one that was named. */
@@ -144,6 +145,7 @@ static void clear(Trials *trials)
     CommandTrials *self = (CommandTrials *)trials;
     output_rules_free(self->rules);
     g_free(self->text);
+    g_free(self->name);
     command_free(self->original);
     g_clear_pointer(&self->expected, g_ptr_array_unref);
     g_hash_table_unref(self->contenders);
@@ -159,8 +161,10 @@ static bool run_original(CommandTrials *self, Progress *progress, GError **error
     if (!self->expected)
         return false;
     if (verdict_is_failure(measurement.outcome))
-        return fail_original(error, measurement.outcome, "the baseline '%s' %s; %s", self->text, measurement.detail,
+        return fail_original(error, measurement.outcome, "%s%s %s; %s", self->is_program ? "" : "the baseline ",
+                             self->name, measurement.detail,
                              measurement.outcome == VERDICT_TIMEOUT ? "raise --timeout, or give it a smaller input"
+                             : self->is_program ? "check that it works on its own with this --run, --stdin and --output"
                              : g_str_has_prefix(measurement.detail, "exited")
                                  ? "correct it, or end each command with '; echo $?' if that status is its answer"
                                  : "check that it works on its own, and the names given with --output");
@@ -171,8 +175,8 @@ static bool run_original(CommandTrials *self, Progress *progress, GError **error
     return true;
 }
 
-Trials *trials_open_command(const char *command, const CommandRequest *request, const TrialSettings *settings,
-                            Progress *progress, GError **error)
+static Trials *open_command(const char *command, bool is_program, const CommandRequest *request,
+                            const TrialSettings *settings, Progress *progress, GError **error)
 {
     static const Runner runner = {prepare, identify, vet, measure, clear};
     CommandTrials *self = g_new0(CommandTrials, 1);
@@ -180,6 +184,8 @@ Trials *trials_open_command(const char *command, const CommandRequest *request, 
     self->request = *request;
     trials->directory = request->directory;
     self->text = g_strdup(command);
+    self->name = is_program ? g_strdup("the program") : g_strdup_printf("'%s'", command);
+    self->is_program = is_program;
     self->contenders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, contender_free);
     trials->original = (Variant){.name = "original", .command = self->text};
     if (!trials_start(trials, &runner, settings, FIRST_LIMIT_SECONDS, progress, error))
@@ -189,11 +195,17 @@ Trials *trials_open_command(const char *command, const CommandRequest *request, 
     return self->original && run_original(self, progress, error) ? g_steal_pointer(&trials) : NULL;
 }
 
+Trials *trials_open_command(const char *command, const CommandRequest *request, const TrialSettings *settings,
+                            Progress *progress, GError **error)
+{
+    return open_command(command, false, request, settings, progress, error);
+}
+
 Trials *trials_open_program(const Program *program, const char *executable, const char *const *arguments,
                             const TrialSettings *settings, Progress *progress, GError **error)
 {
     g_autofree char *command = program_command(program, executable, arguments);
     const CommandRequest request = {program->stdin_path, words_of(program->outputs), words_of(program->ignore),
                                     program->directory};
-    return trials_open_command(command, &request, settings, progress, error);
+    return open_command(command, true, &request, settings, progress, error);
 }

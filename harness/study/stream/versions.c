@@ -107,7 +107,7 @@ static void propose_form(const Agenda *agenda, const Workload *workload, const c
     else
         text = stream_force(workload->kernel, (const char *const *)arrays, !is_scalar(form), &why);
     if (why) {
-        *proposal = (Proposal){PROPOSAL_NOT_APPLICABLE, NULL, study_portable_text(workload, why->message)};
+        *proposal = (Proposal){.kind = PROPOSAL_NOT_APPLICABLE, .detail = study_portable_text(workload, why->message)};
         return;
     }
     g_autofree char *names = g_strjoinv(", ", arrays);
