@@ -101,14 +101,19 @@ static double first_to_match(const double *means, size_t width)
 
 static Estimate estimate_matches(const void *study, const char *const *arguments, double confidence)
 {
-    const size_t count = design_longest_search(&((const Outcomes *)study)->design);
+    const Design *design = &((const Outcomes *)study)->design;
+    const size_t count = design_longest_search(design);
     const double executions = key_number(arguments[1]);
     g_autofree double *each = g_new(double, count);
     for (size_t i = 0; i < count; i++)
         each[i] = (double)i + 1;
     const CurveRequest own = mean_of_levels(study, arguments[0], &executions, 1);
     const CurveRequest rival = mean_of_levels(study, arguments[2], each, count);
-    return resample_curves(study, &own, &rival, first_to_match, confidence);
+    Estimate estimate = resample_curves(study, &own, &rival, first_to_match, confidence);
+    /* A rival that the budget stopped might have got there with its next execution. */
+    if (count < design->points && estimate.low > (double)count)
+        estimate.low = (double)count + 1;
+    return estimate;
 }
 
 /* The logarithm of each search's executions, for each benchmark of the group. */

@@ -89,6 +89,8 @@ static void what_the_run_cannot_tell_is_not_decided(G_GNUC_UNUSED void **state)
         {"reached(eo, 5, 90%) > 0", NULL, "inconclusive", "beyond the budget"},
         {"lead(eo, 1, mod-cs1) > 0", NULL, "inconclusive", "does not run that strategy"},
         {"matches(auto, 2, mod-cm) > 4", NULL, "reproduced", "unbounded"},
+        {"matches(auto, 2, mod-cm) > 5", NULL, "inconclusive", "(5 to unbounded)"},
+        {"matches(auto, 2, mod-cm) <= 5", NULL, "inconclusive", "(5 to unbounded)"},
         {"saving(auto, two) > 1", "sed -i /^b,/d s-benchmarks.csv", "inconclusive", "unfinished"},
         {"saving(auto, one) <= 2",
          "sed -i /^b,/d s-benchmarks.csv; printf 'suite,workload,verdict,detail\\ns,b,crashed,\\n' > failures.csv",
