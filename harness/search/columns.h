@@ -29,8 +29,8 @@ double *column_seconds(const Sheet *sheet, const char **column, GError **error);
 /* Such as status, valid or exit_code. */
 bool column_is_status(const char *name);
 
-/* Makes infinite the seconds of each row that one of those calls a failure. */
-void column_apply_statuses(const Sheet *sheet, double *seconds);
+/* Makes infinite the seconds of each row that one of those calls a failure. Fails on a status that could be either. */
+bool column_apply_statuses(const Sheet *sheet, const char *time_column, double *seconds, GError **error);
 
 typedef struct {
     const char *name;

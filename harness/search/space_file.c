@@ -5,6 +5,7 @@
 #include "table/csv.h"
 
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 static int by_values(const void *left, const void *right, void *data)
@@ -99,6 +100,16 @@ static size_t numbers_in_row(const Table *table, size_t row)
     return count;
 }
 
+static bool repeats_names(const Table *table, size_t row)
+{
+    size_t count = 0;
+    for (size_t c = 0; c < table_column_count(table); c++) {
+        const char *name = table_column_name(table, c);
+        count += g_ascii_strcasecmp(table_text(table, row, name), name) == 0;
+    }
+    return 2 * count > table_column_count(table);
+}
+
 static bool check_rows(const Table *table, const char *path, GError **error)
 {
     if (table_row_count(table) == 0)
@@ -106,6 +117,47 @@ static bool check_rows(const Table *table, const char *path, GError **error)
     if (table_row_count(table) > 1 && numbers_in_row(table, 0) == 0 && numbers_in_row(table, 1) > 1)
         return fail_at(error, path, table_line(table, 0),
                        "a second row of headings or units; keep a single row of column names");
+    for (size_t row = 0; row < table_row_count(table); row++)
+        if (repeats_names(table, row))
+            return fail_at(error, path, table_line(table, row), "the column names again; remove this row");
+    return true;
+}
+
+/* Whether the row has no parameter, but perhaps a label such as a spreadsheet's sums get. */
+static bool lacks_parameters(const Table *table, const GArray *columns, size_t row)
+{
+    static const char *const labels[] = {"",     "total", "sum",     "min", "minimum", "max", "maximum",
+                                         "best", "mean",  "average", "avg", "median",  NULL};
+    for (unsigned c = 0; c < columns->len; c++) {
+        const char *name = g_array_index(columns, ParameterColumn, c).name;
+        g_autofree char *key = column_key(table_text(table, row, name));
+        if (!g_strv_contains(labels, key))
+            return false;
+    }
+    return true;
+}
+
+/* A summary would pass for a point, and could be the best. Where other rows leave every parameter out now and then, as
+ * with optional flags, such a row is a configuration. */
+static bool check_summaries(const Sheet *sheet, const GArray *columns, const double *row_seconds, GError **error)
+{
+    const size_t rows = table_row_count(sheet->table);
+    size_t suspect = SIZE_MAX;
+    guint64 optional = 0; /* a bit for each column */
+    for (size_t row = 0; row < rows; row++) {
+        if (lacks_parameters(sheet->table, columns, row)) {
+            suspect = isfinite(row_seconds[row]) ? MIN(suspect, row) : suspect;
+            continue;
+        }
+        for (unsigned c = 0; c < columns->len; c++)
+            if (!*table_text(sheet->table, row, g_array_index(columns, ParameterColumn, c).name))
+                optional |= (guint64)1 << c;
+    }
+    for (unsigned c = 0; c < columns->len && columns->len > 1 && suspect != SIZE_MAX; c++)
+        if (!(optional >> c & 1) &&
+            !*table_text(sheet->table, suspect, g_array_index(columns, ParameterColumn, c).name))
+            return fail_at(error, sheet->path, table_line(sheet->table, suspect),
+                           "a time without parameters, like a total or a minimum; remove the row, or fill them in");
     return true;
 }
 
@@ -114,7 +166,7 @@ static bool fill(SpaceFile *file, const Sheet *sheet, GError **error)
     const char *time_column = NULL;
     g_autofree double *row_seconds = column_seconds(sheet, &time_column, error);
     g_autoptr(GArray) columns = row_seconds ? columns_of_parameters(sheet, time_column, error) : NULL;
-    if (!columns)
+    if (!columns || !check_summaries(sheet, columns, row_seconds, error))
         return false;
     file->space.parameter_count = columns->len;
     file->space.parameters = file->parameters = g_new(Parameter, columns->len);

@@ -140,7 +140,8 @@ static bool read_times(const Sheet *sheet, const char *column, double per_second
                         g_strdup_printf("times that count as failed runs: %zu, such as '%.40s' on line %u", worded,
                                         table_text(sheet->table, first_worded, column),
                                         table_line(sheet->table, first_worded)));
-    column_apply_statuses(sheet, seconds);
+    if (!column_apply_statuses(sheet, column, seconds, error))
+        return false;
     for (size_t row = 0; row < table_row_count(sheet->table); row++)
         if (isfinite(seconds[row]))
             return true;
@@ -175,6 +176,8 @@ double *column_seconds(const Sheet *sheet, const char **column, GError **error)
     if (per_second == 0)
         g_ptr_array_add(sheet->notes,
                         g_strdup_printf("took '%s' for the time, in seconds; --time and --unit change that", *column));
+    else if (!chosen->time && strlen(*column) <= 2)
+        g_ptr_array_add(sheet->notes, g_strdup_printf("took '%s' for the time; --time changes that", *column));
     g_autofree double *seconds = g_new(double, table_row_count(sheet->table));
     return read_times(sheet, *column, per_second > 0 ? per_second : 1, seconds, error) ? g_steal_pointer(&seconds)
                                                                                        : NULL;

@@ -99,6 +99,14 @@ static void exports_give_the_result_of_the_clean_file(G_GNUC_UNUSED void **state
         {"tile,unroll,order,seconds,Status\n", "T,U,O,S,no error\n", "T,U,O,1e-5,crashed\n", "by 'Status': 3", false},
         {"tile,unroll,order,seconds,valid\n", "T,U,O,S,true\n", "T,U,O,1e-5,false\n", "by 'valid': 3", false},
         {"tile,unroll,order,seconds,exit code\n", "T,U,O,S,0\n", "T,U,O,1e-5,139\n", "by 'exit code': 3", false},
+        {"tile;unroll;order;ms;valid\n", "T;U;O;M;wahr\n", "T;U;O;0,01;falsch\n", "by 'valid': 3", false},
+        {"tile;unroll;order;ms;failed\n", "T;U;O;M;faux\n", "T;U;O;0,01;vrai\n", "by 'failed': 3", false},
+        {"tile,unroll,order,seconds,ok\n", "T,U,O,S,1.00\n", "T,U,O,1e-5,0.00\n", "by 'ok': 3", false},
+        {"tile,unroll,order,seconds,correct\n", "T,U,O,S,yes\n", "T,U,O,1e-5,wrong\n", "by 'correct': 3", false},
+        {"tile,unroll,order,seconds,status\n", "T,U,O,S,true\n", "T,U,O,1e-5,false\n", "by 'status': 3", false},
+        {"tile,unroll,order,seconds,error\n", "T,U,O,S,\n", "T,U,O,1e-5,segfault\n", "by 'error': 3", false},
+        {"tile,unroll,order,seconds,error,state\n", "T,U,O,S,#e-9,ran\n", "T,U,O,,,oom\n", "state (book", false},
+        {"tile,unroll,order,s\n", "T,U,O,S\n", "T,U,O,\n", "took 's'", false},
         {"tile,unroll,order,seconds\n", "T,U,loops O,S\n", "T,U,Loops O,\n", "only in letter case", false},
         {"run,tile,unroll,order,seconds\n", "1,T,U,O,S\n2,T,U,O,9\n3,T,U,O,1e-9\n", "1,T,U,O,\n", "median", false},
     };
@@ -121,6 +129,12 @@ static void flags_name_the_columns(G_GNUC_UNUSED void **state)
         replay("a,b,build,kernel\n1,1,5,30\n2,1,6,10\n2,2,7,40\n", "--time Kernel --unit us --parameters a");
     assert_contains(run.out, "2 configurations of 1 parameter,");
     assert_contains(run.out, "The best takes 25.0");
+}
+
+static void optional_flags_may_all_be_absent(G_GNUC_UNUSED void **state)
+{
+    g_auto(CommandRun) run = replay("lto,fast,seconds\n,,4\n-flto,,3\n,-Ofast,2\n-flto,-Ofast,1\n", "");
+    assert_contains(run.out, "4 configurations of 2 parameters");
 }
 
 static void the_papers_strategies_read_their_models_from_columns(G_GNUC_UNUSED void **state)
@@ -147,6 +161,11 @@ static void bad_input_is_named_with_its_line(G_GNUC_UNUSED void **state)
         {"a,seconds\n1,1\n2,2\n3,3\n4x,4\n", "", "space.csv:5: a is '4x' among numbers"},
         {"a,seconds\n1,\n2,failed\n", "", "no row has a time"},
         {"a,seconds,ok\n1,1,no\n2,2,no\n", "", "marked as failed"},
+        {"a,seconds,status\n1,2,ok\n2,1,OOM\n", "", "space.csv:3: status is 'OOM', which may"},
+        {"a,seconds,status\n1,2,0\n2,1,139\n", "", "space.csv:3: status is '139', which may"},
+        {"a,seconds\n1,2\n2,3\nA,Seconds\n3,4\n", "", "space.csv:4: the column names again"},
+        {"a,b,seconds\n1,1,2\n1,2,3\n2,1,4\n2,2,5\nMin,,2\n", "", "space.csv:6: a time without parameters"},
+        {"a,b,seconds\n1,1,2\n1,2,3\n2,1,4\n2,2,5\n,,0.4\n", "", "space.csv:6: a time without parameters"},
         {"a,seconds\n1,1\n1,2\n", "", "is a parameter that varies"},
         {"a,GFLOP/s\n1,1\n2,2\n", "--time gflop/s", "more of 'GFLOP/s' is better"},
         {"a,seconds,estimate\n1,1,1\n2,2,0\n", "", "space.csv:3: estimate is '0'"},
@@ -182,6 +201,7 @@ int main(void)
         cmocka_unit_test(each_seed_has_a_row_and_a_miss_is_empty),
         cmocka_unit_test(exports_give_the_result_of_the_clean_file),
         cmocka_unit_test(flags_name_the_columns),
+        cmocka_unit_test(optional_flags_may_all_be_absent),
         cmocka_unit_test(the_papers_strategies_read_their_models_from_columns),
         cmocka_unit_test(bad_input_is_named_with_its_line),
         cmocka_unit_test(out_keeps_the_table_and_a_figure),
