@@ -54,7 +54,7 @@ static void add_rounds(TrialLog *log, const char *key, const char *versions, con
 }
 
 /* In the first sweep stream/auto seems to lose at 1000 and 16000 bytes, and loses less than 3% at 4000. */
-static Results *made_up(void)
+static Results *made_up_with(double largest_streamed_seconds, double spread)
 {
     g_autofree char *folder = temp_folder();
     g_free(temp_file(folder, "suites.csv", SUITE_COLUMNS ",tolerance\ns,stream,T,,7,,,3%\n"));
@@ -69,8 +69,13 @@ static Results *made_up(void)
     static const char swept[] = "vector-stream stream/auto";
     add_rounds(results->log, "s/k/sweep-1000", swept, (double[2]){0.9e-3, 1.1e-3}, 0, REPEATS);
     add_rounds(results->log, "s/k/sweep-4000", swept, (double[2]){2e-3, 1.02e-3}, 0, REPEATS);
-    add_rounds(results->log, "s/k/sweep-16000", swept, (double[2]){0.5e-3, 1.04e-3}, 0, REPEATS);
+    add_rounds(results->log, "s/k/sweep-16000", swept, (double[2]){largest_streamed_seconds, 1.04e-3}, spread, REPEATS);
     return results;
+}
+
+static Results *made_up(void)
+{
+    return made_up_with(0.5e-3, 0);
 }
 
 static Estimate estimate(const Agenda *agenda, const char *call)
@@ -117,9 +122,19 @@ static void the_crossover_and_the_switch_lie_between_sizes(G_GNUC_UNUSED void **
     g_autoptr(Agenda) agenda = agenda_read(results, 0, NULL);
     /* From 1/2× at 4000 to 2× at 16000; the gain at 1000 does not last. */
     assert_near(measure_crossover(agenda, "k"), 8000, 1e-6);
+    assert_true(measure_gains_from(agenda, "k", 8000));
     /* The distance is half of the footprint, and the threshold 5000. */
     assert_near(stores_switch_bytes(agenda->stores, "k", "stream/auto"), 10000, 1e-6);
     assert_true(isnan(stores_switch_bytes(agenda->stores, "k", "stream/paper")));
+}
+
+static void a_lucky_median_is_no_gain(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Results) results = made_up_with(0.95e-3, 0.2);
+    g_autoptr(Agenda) agenda = agenda_read(results, 0, NULL);
+    const double crossover = measure_crossover(agenda, "k");
+    assert_true(crossover > 4000 && crossover < 16000);
+    assert_false(measure_gains_from(agenda, "k", crossover));
 }
 
 static void measures_read_the_right_comparison(G_GNUC_UNUSED void **state)
@@ -217,6 +232,7 @@ int main(void)
         cmocka_unit_test(only_fresh_trials_confirm_a_loss),
         cmocka_unit_test(a_comparison_is_not_judged_before_its_last_round),
         cmocka_unit_test(the_crossover_and_the_switch_lie_between_sizes),
+        cmocka_unit_test(a_lucky_median_is_no_gain),
         cmocka_unit_test(measures_read_the_right_comparison),
         cmocka_unit_test(only_the_sizes_of_arrays_grow),
         cmocka_unit_test(bad_settings_are_refused_with_their_line),

@@ -114,6 +114,8 @@ static void find_sweep(const Agenda *agenda, const StudyReport *report, const ch
     g_autofree char *size = units_bytes(crossover);
     if (isinf(crossover))
         g_string_append(text, "Streaming does not pay even at the largest size. ");
+    else if (crossover >= 0 && !measure_gains_from(agenda, workload, crossover))
+        g_string_append(text, "Streaming has the better median at the largest size, but no gain is confirmed. ");
     else if (crossover == 0)
         g_string_append(text, "The streamed form is faster at every size. ");
     else if (crossover > 0)

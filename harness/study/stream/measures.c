@@ -70,6 +70,18 @@ double measure_crossover(const Agenda *agenda, const char *workload)
     return isnan(gain_above) ? NAN : 0;
 }
 
+bool measure_gains_from(const Agenda *agenda, const char *workload, double bytes)
+{
+    g_autoptr(GPtrArray) sweep = agenda_select(agenda, workload, EXPERIMENT_SWEEP);
+    for (guint i = 0; i < sweep->len; i++) {
+        const Item *item = sweep->pdata[i];
+        const Judgement *judgement = item_judgement(item, ALWAYS_STREAMED);
+        if (item->bytes >= bytes && judgement && judgement->verdict == VERDICT_FASTER)
+            return true;
+    }
+    return false;
+}
+
 static bool check_version(const char *name, GError **error)
 {
     return words_contain(VERSIONS, name) || fail_input(error, "there is no version '%s'; choose from: " VERSIONS, name);

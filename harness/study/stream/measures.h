@@ -25,6 +25,9 @@ Losses measure_losses(const Agenda *agenda, const char *workload);
  * at every size, infinite if not at the largest, and NAN if it was not timed. */
 double measure_crossover(const Agenda *agenda, const char *workload);
 
+/* Whether the verdict on always streaming is "faster" at some size of the sweep from this footprint on. */
+bool measure_gains_from(const Agenda *agenda, const char *workload, double bytes);
+
 /* Of one version over another in an item, which may be NULL. One that a strategy left unchanged is the original. */
 Speedup measure_speedup(const Agenda *agenda, const Item *item, const char *version, const char *baseline,
                         double confidence);
