@@ -41,7 +41,8 @@ static const char *objection(const DropIn *stream, const StreamPlan *plan)
 
 static void print_decisions(const GArray *decisions, const char *objection, bool as_csv)
 {
-    g_autoptr(Table) table = table_new("line,array,decision,reason");
+    g_autoptr(Table) table =
+        table_new(as_csv ? "line,array,decision,reason,distance_bytes" : "line,array,decision,reason");
     for (unsigned d = 0; d < decisions->len; d++) {
         const StoreDecision *store = &g_array_index(decisions, StoreDecision, d);
         table_add_row(table);
@@ -52,10 +53,8 @@ static void print_decisions(const GArray *decisions, const char *objection, bool
             table_set_format(table, "reason", "%s, though by the analysis %s", objection, store->reason);
         else
             table_set_text(table, "reason", store->reason);
-        if (as_csv) {
-            table_add_column(table, "distance_bytes");
+        if (as_csv)
             table_set_number(table, "distance_bytes", store->distance_bytes);
-        }
     }
     if (as_csv || decisions->len > 0)
         output_table(table, as_csv);

@@ -8,6 +8,9 @@
 
 #include <math.h>
 
+/* With more, a proposal's one line only counts them; the decisions name each. */
+enum { MAX_LISTED_LOOPS = 3 };
+
 typedef struct {
     NestPlan *plan;
     Transform *transforms; /* by band */
@@ -227,6 +230,17 @@ static bool has_runtime_choice(const StreamPlan *plan)
     return false;
 }
 
+static unsigned count_streamed_loops(const StreamPlan *plan)
+{
+    unsigned count = 0;
+    for (unsigned f = 0; f < plan->functions->len; f++) {
+        const PlannedFunction *function = &g_array_index(plan->functions, PlannedFunction, f);
+        for (unsigned b = 0; b < function->plan->bands->len; b++)
+            count += function->transforms[b].streamed != 0;
+    }
+    return count;
+}
+
 static void decline(const StreamPlan *plan, Proposal *proposal)
 {
     const GArray *decisions = plan->decisions;
@@ -258,6 +272,9 @@ void stream_plan_propose(const StreamPlan *plan, StreamExtras extras, Proposal *
         decline(plan, proposal);
         return;
     }
+    const unsigned loops = count_streamed_loops(plan);
+    if (loops > MAX_LISTED_LOOPS && extras.interleave <= 1 && !extras.prefetch)
+        g_string_printf(detail, "stores streamed in %u loops", loops);
     g_string_append(detail, has_runtime_choice(plan) ? "; chosen at run time by the sizes" : "");
     propose(proposal, PROPOSAL_VARIANT, nest_plans_emit(plans, requests, count), g_strdup(detail->str));
 }

@@ -88,6 +88,9 @@ static char *find_obstacle(StreamRule rule, const StreamStore *store)
         return g_strdup("it is not in an innermost loop");
     if (!streaming_bit(store->band, operand_of(store)))
         return g_strdup("its loop has too many stores");
+    double run = 0;
+    if (amount_evaluate(reuse->run, NULL, &run) && run <= 0 && reuse->next.kind == NEXT_UNKNOWN)
+        return g_strdup("the analysis never reaches it");
     if (rule == STREAM_RULE_PAPER)
         return operand_of(store)->bytes < STREAM_LEAST_BYTES && !goes_by_lines(store)
                    ? g_strdup("no instruction streams so narrow an element alone")
@@ -96,8 +99,12 @@ static char *find_obstacle(StreamRule rule, const StreamStore *store)
         return g_strdup("its loop has just loaded the line, so streaming would save no read");
     if (!reuse->is_contiguous)
         return g_strdup("it is strided or stays in place, so it would stream partial lines");
-    if (!reuse->fills_lines || !goes_by_lines(store))
+    if (!reuse->fills_lines)
         return g_strdup("its loop does not write whole lines in one go, so it would stream partial lines");
+    if (!goes_by_lines(store))
+        return g_strdup(
+            "its loop also uses other elements of the array, or may skip the store, so its values cannot be "
+            "gathered into whole lines");
     const unsigned line = earlier_access_line(store);
     if (line > 0)
         return g_strdup_printf("line %u has just brought the data into the cache", line);

@@ -69,6 +69,60 @@ static void main_streams_all_but_its_first_touch(void **state)
     assert_string_equal(rows, "4 a keep,5 a stream");
 }
 
+static void every_way_to_allocate_gives_new_memory(void **state)
+{
+    (void)state;
+    g_autofree char *folder =
+        folder_with("#include <stdlib.h>\n#include <string.h>\nvoid f(long n, double **out)\n{\n"
+                    "    double *a = malloc(n * sizeof *a), *b, *c, *d = malloc(n * sizeof(d[0]));\n"
+                    "    b = aligned_alloc(64, n * sizeof(*b));\n"
+                    "    if (posix_memalign((void **)&c, 64, n * sizeof *c)) return;\n"
+                    "    memset(d, 0, n * sizeof *d);\n"
+                    "    for (long i = 0; i < n; i++) { a[i] = 1; b[i] = 2; c[i] = 3; d[i] = 4; }\n"
+                    "    out[0] = a, out[1] = b, out[2] = c, out[3] = d;\n}\n");
+    g_autofree char *rows = decisions_on(folder, "");
+    assert_string_equal(rows, "9 a keep,9 b keep,9 c keep,9 d runtime");
+}
+
+static void a_loop_that_never_runs_is_said_not_to(void **state)
+{
+    (void)state;
+    g_autofree char *folder = folder_with(TRIAD);
+    g_auto(CommandRun) run = run_shell(folder, "\"$CACHETRIAL\" stream in.c -o out.c --set n=-1");
+    assert_status(run, 0);
+    assert_contains(run.out, "the analysis never reaches it");
+}
+
+static void a_store_that_its_loop_reads_later_is_not_called_partial(void **state)
+{
+    (void)state;
+    g_autofree char *folder = folder_with("void f(int n, double *a, double *c)\n{\n"
+                                          "    for (int i = 64; i < n; i++) { a[i] = i; c[i] = a[i - 64]; }\n}\n");
+    g_auto(CommandRun) run = run_shell(folder, "\"$CACHETRIAL\" stream in.c -o out.c " CACHES);
+    assert_status(run, 0);
+    assert_contains(run.out, "also uses other elements of the array");
+}
+
+static void the_csv_has_every_column_without_a_store(void **state)
+{
+    (void)state;
+    g_autofree char *folder = folder_with("int f(int x) { return x; }\n");
+    g_auto(CommandRun) run = run_shell(folder, "\"$CACHETRIAL\" stream in.c -o out.c --csv");
+    assert_status(run, 0);
+    assert_string_equal(run.out, "line,array,decision,reason,distance_bytes\n");
+}
+
+static void many_loops_are_counted_rather_than_listed(void **state)
+{
+    (void)state;
+    g_autofree char *folder = folder_with("#define FILL(a) for (int i = 0; i < n; i++) a[i] = 1\n"
+                                          "void f(int n, int *a, int *b, int *c, int *d)\n{\n"
+                                          "    FILL(a);\n    FILL(b);\n    FILL(c);\n    FILL(d);\n}\n");
+    g_auto(CommandRun) run = run_shell(folder, "\"$CACHETRIAL\" stream in.c -o out.c " CACHES);
+    assert_status(run, 0);
+    assert_contains(run.out, "Wrote out.c: stores streamed in 4 loops;");
+}
+
 static void with_sizes_it_verifies_and_times(void **state)
 {
     (void)state;
@@ -119,6 +173,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_whole_program_is_explained_and_prints_the_same),
         cmocka_unit_test(main_streams_all_but_its_first_touch),
+        cmocka_unit_test(every_way_to_allocate_gives_new_memory),
+        cmocka_unit_test(a_loop_that_never_runs_is_said_not_to),
+        cmocka_unit_test(a_store_that_its_loop_reads_later_is_not_called_partial),
+        cmocka_unit_test(the_csv_has_every_column_without_a_store),
+        cmocka_unit_test(many_loops_are_counted_rather_than_listed),
         cmocka_unit_test(with_sizes_it_verifies_and_times),
         cmocka_unit_test(small_sizes_keep_both_versions),
         cmocka_unit_test(bad_input_is_refused_and_writes_nothing),

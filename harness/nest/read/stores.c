@@ -74,6 +74,23 @@ static bool is_allocation(const Node *node)
     return name && (g_str_has_suffix(name, "alloc") || g_str_equal(name, "mmap"));
 }
 
+static bool is_under_sizeof(const Node *node)
+{
+    while (node && node->kind != CXCursor_UnaryExpr)
+        node = node->parent;
+    return node;
+}
+
+/* As in posix_memalign((void **)&use, ...). */
+static bool receives_allocation(const Node *use)
+{
+    const Node *call = node_user(node_user(use));
+    while (call->kind == CXCursor_CStyleCastExpr)
+        call = node_user(call);
+    g_autofree char *name = call->kind == CXCursor_CallExpr ? cursor_name(call->cursor) : NULL;
+    return g_strcmp0(name, "posix_memalign") == 0;
+}
+
 bool array_is_fresh(const Function *function, const Region *region, const Array *array)
 {
     const Declared *declared = g_hash_table_lookup(region->origin->declared, array->variable);
@@ -85,7 +102,11 @@ bool array_is_fresh(const Function *function, const Region *region, const Array 
         const Node *use = declared->uses->pdata[u];
         if (use->index >= region->origin->first->index)
             break;
-        if (node_use(use) == USE_WRITE)
+        if (is_under_sizeof(use))
+            continue;
+        if (node_use(use) == USE_ADDRESS)
+            is_fresh = receives_allocation(use);
+        else if (node_use(use) == USE_WRITE)
             is_fresh = is_allocation(node_user(use)->children[1]);
         else if (node_element(use) || node_user(use)->kind == CXCursor_CallExpr)
             is_fresh = false;
