@@ -1,6 +1,7 @@
 /* The part of columns.h that tells parameters from other columns. */
 #include "search/columns.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,11 @@ enum {
     MOST_REPEATS = 32,  /* of one configuration, on average */
     GRID_SPARSITY = 16, /* constraints leave at least one in this many of a grid's combinations */
 };
+
+static const double TRACKING_CORRELATION = 0.9; /* of a column's ranks with the time's */
+
+/* How Optuna, hyperfine, Ray Tune and DeepHyper mark their parameters. */
+static const char *const PREFIXES[] = {"params_", "parameter_", "config/", "p:"};
 
 static const char *const BOOKKEEPING[] = {"id",         "index", "row",  "run",  "runs",  "repeat",  "repeats",  "rep",
                                           "repetition", "trial", "seed", "note", "notes", "comment", "comments", NULL};
@@ -163,9 +169,35 @@ static int by_falling_distinct(const void *left, const void *right)
                                                : (first->distinct < second->distinct) * 2 - 1;
 }
 
-/* In a grid, a column that tells no two configurations apart is a result of the others. */
-static void judge_dependent_columns(GArray *columns, size_t rows)
+static bool tracks_time(const Table *table, const ParameterColumn *column, const char *time_column)
 {
+    const size_t rows = table_row_count(table);
+    g_autofree double *values = g_new(double, rows);
+    g_autofree double *times = g_new(double, rows);
+    g_autofree double *work = g_new(double, 2 * rows);
+    size_t count = 0;
+    for (size_t row = 0; row < rows; row++) {
+        values[count] = column->values[row];
+        times[count] = table_number(table, row, time_column);
+        count += isfinite(times[count]) != 0;
+    }
+    return count > 1 && fabs(gsl_stats_spearman(values, 1, times, 1, count, work)) > TRACKING_CORRELATION;
+}
+
+/* Whether a column without a verdict tells most configurations apart alone, as one drawn at random does. */
+static bool has_unique_column(const GArray *columns, size_t configurations)
+{
+    for (size_t c = 0; c < columns->len; c++)
+        if (!column_at(columns, c)->verdict && 2 * column_at(columns, c)->distinct > configurations)
+            return true;
+    return false;
+}
+
+/* In a grid, a column that tells no two configurations apart is a result of the others. Beside a unique column that is
+ * true of any, so there it must also look like a measurement. */
+static void judge_dependent_columns(GArray *columns, const Table *table, const char *time_column)
+{
+    const size_t rows = table_row_count(table);
     const size_t configurations = count_configurations(column_at(columns, 0), columns->len, rows);
     g_array_sort(columns, by_falling_distinct);
     for (size_t c = 0; c < columns->len; c++) {
@@ -173,26 +205,43 @@ static void judge_dependent_columns(GArray *columns, size_t rows)
         if (column->verdict || is_papers(column))
             continue;
         column->verdict = "follows from the others";
-        if (!(has_measures_name(column) || is_grid(columns, configurations)) ||
-            count_configurations(column_at(columns, 0), columns->len, rows) < configurations)
+        const bool may_follow = has_measures_name(column) ||
+                                (has_unique_column(columns, configurations) ? tracks_time(table, column, time_column)
+                                                                            : is_grid(columns, configurations));
+        if (!may_follow || count_configurations(column_at(columns, 0), columns->len, rows) < configurations)
             column->verdict = NULL;
     }
 }
 
-static void keep_parameters(const Sheet *sheet, GArray *columns)
+static bool is_marked(const ParameterColumn *column)
+{
+    for (size_t p = 0; p < G_N_ELEMENTS(PREFIXES); p++)
+        if (g_ascii_strncasecmp(column->name, PREFIXES[p], strlen(PREFIXES[p])) == 0)
+            return true;
+    return false;
+}
+
+static void keep_parameters(const Sheet *sheet, const char *time_column, GArray *columns)
 {
     const size_t rows = table_row_count(sheet->table);
+    bool has_marks = false;
+    for (size_t c = 0; c < columns->len; c++)
+        has_marks |= is_marked(column_at(columns, c)) && column_at(columns, c)->distinct > 1;
     for (size_t c = 0; c < columns->len; c++) {
         ParameterColumn *column = column_at(columns, c);
         if (column->distinct == 1 && !is_papers(column))
             column->verdict = "constant";
+        else if (has_marks)
+            column->verdict = is_marked(column) || is_papers(column) ? NULL : "not marked as one";
         else if (g_strv_contains(BOOKKEEPING, column->key) || column_is_status(column->name))
             column->verdict = "bookkeeping";
         else if (has_measures_name(column) && (column->distinct > MANY_VALUES || 2 * column->distinct > rows))
             column->verdict = "a measurement";
     }
-    judge_unique_columns(columns, rows);
-    judge_dependent_columns(columns, rows);
+    if (!has_marks) {
+        judge_unique_columns(columns, rows);
+        judge_dependent_columns(columns, sheet->table, time_column);
+    }
     g_autoptr(GString) ignored = g_string_new(NULL);
     for (unsigned c = columns->len; c-- > 0;) {
         const ParameterColumn *column = column_at(columns, c);
@@ -231,7 +280,7 @@ static void add_likely(const Sheet *sheet, const char *time_column, GArray *colu
         g_array_append_val(columns, column);
     }
     if (columns->len > 0)
-        keep_parameters(sheet, columns);
+        keep_parameters(sheet, time_column, columns);
 }
 
 static int by_key(const void *left, const void *right)

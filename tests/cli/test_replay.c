@@ -137,6 +137,25 @@ static void optional_flags_may_all_be_absent(G_GNUC_UNUSED void **state)
     assert_contains(run.out, "4 configurations of 2 parameters");
 }
 
+/* As in a tuner's log, where one parameter alone tells every row apart. */
+static void a_random_sample_keeps_its_parameters(G_GNUC_UNUSED void **state)
+{
+    static const char *const cases[][2] = {
+        {"x,y,mode,user,seconds\n", "not parameters: user (follows"},
+        {"params_x,params_y,params_mode,user,seconds\n", "not parameters: user (not marked"},
+    };
+    for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
+        g_autoptr(GString) text = g_string_new(cases[c][0]);
+        for (int row = 0; row < 50; row++) {
+            const int x = row * 17 % 50, y = row * 7 % 41, time = 100 + abs(x - 20) * 3 + abs(y - 15) + row % 2;
+            g_string_append_printf(text, "0.%02d,%d,%c,%d.%02d,%d\n", x, y, "ab"[row % 2], time - 9, row, time);
+        }
+        g_auto(CommandRun) run = replay(text->str, "--seeds 1");
+        assert_contains(run.out, "50 configurations of 3 parameters");
+        assert_contains(run.err, cases[c][1]);
+    }
+}
+
 static void the_papers_strategies_read_their_models_from_columns(G_GNUC_UNUSED void **state)
 {
     static const char text[] = "tile,unroll,seconds,hit_rate,working_set_share\n"
@@ -202,6 +221,7 @@ int main(void)
         cmocka_unit_test(exports_give_the_result_of_the_clean_file),
         cmocka_unit_test(flags_name_the_columns),
         cmocka_unit_test(optional_flags_may_all_be_absent),
+        cmocka_unit_test(a_random_sample_keeps_its_parameters),
         cmocka_unit_test(the_papers_strategies_read_their_models_from_columns),
         cmocka_unit_test(bad_input_is_named_with_its_line),
         cmocka_unit_test(out_keeps_the_table_and_a_figure),
