@@ -110,6 +110,32 @@ static bool measure_rivals(const StrategyRequest *request, const StreamPlan *pla
     return true;
 }
 
+bool stream_simplest(const StrategyRequest *request, Proposal *proposal)
+{
+    g_autoptr(StreamPlan) plan = stream_plan_kernel(request->kernel, STREAM_RULE_AUTO, request->caches, NULL);
+    if (!plan || !stream_plan_streams(plan))
+        return false;
+    stream_plan_propose(plan, (StreamExtras){0}, proposal);
+    return true;
+}
+
+bool stream_duel(const StrategyRequest *request, Proposal *streamed, Proposal *proposal, GError **error)
+{
+    for (unsigned executions = 0; executions < STREAM_DUEL_EXECUTIONS; executions += 2) {
+        double streamed_seconds = 0;
+        double seconds = 0;
+        if (!time_proposal(request, streamed, &streamed_seconds, error) ||
+            !time_proposal(request, proposal, &seconds, error))
+            return false;
+        if (streamed_seconds * LEAST_GAIN >= seconds)
+            return true;
+    }
+    const Proposal loser = *proposal;
+    *proposal = *streamed;
+    *streamed = loser;
+    return true;
+}
+
 StreamRule stream_rule_of(const Strategy *strategy)
 {
     return strategy == &stream_strategies[STREAM_RULE_PAPER] ? STREAM_RULE_PAPER : STREAM_RULE_AUTO;

@@ -31,6 +31,14 @@ double stream_threshold_bytes(StreamRule rule, const Caches *caches);
 /* A StoreDecision for each store, in the source's order, without measuring anything. The array frees its strings. */
 GArray *stream_decisions(const Kernel *kernel, StreamRule rule, const Caches *caches, GError **error);
 
+/* stream/auto's simplest form, without measuring. False if nothing streams at the kernel's sizes. */
+bool stream_simplest(const StrategyRequest *request, Proposal *proposal);
+
+enum { STREAM_DUEL_EXECUTIONS = 4 };
+
+/* Times that form against another strategy's proposal, and swaps the two if it wins every time. */
+bool stream_duel(const StrategyRequest *request, Proposal *streamed, Proposal *proposal, GError **error);
+
 /* The kernel's file with the stores to `arrays` (ended by NULL) streamed at every size, whether or not that pays. With
  * `as_vectors` the loops work in whole lines, else one element at a time. With no arrays, they are the same loops with
  * plain stores; a compiler may then vectorise the scalar ones unless flags forbid it. */

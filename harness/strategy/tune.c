@@ -3,6 +3,7 @@
 #include "strategy/live.h"
 #include "strategy/members.h"
 #include "strategy/rewrite.h"
+#include "strategy/stream.h"
 
 #include <math.h>
 
@@ -145,21 +146,14 @@ static bool search_band(BandSearch *search, GError **error)
 }
 
 /* Every band starts as the model's favourite, so that a slow one does not drown the differences in another. */
-static bool propose_tuned(const Strategy *self, const StrategyRequest *request, Proposal *proposal, GError **error)
+static bool search_bands(const Strategy *self, const StrategyRequest *request, Rewrite *rewrite, Budget budget,
+                         Proposal *proposal, GError **error)
 {
-    g_auto(Rewrite) rewrite = {0};
-    if (!rewrite_init(&rewrite, request, error))
-        return false;
-    if (!rewrite_main_band(&rewrite))
-        return rewrite_decline(&rewrite, proposal);
-    Budget budget = {0};
-    if (!live_budget(request, DEFAULT_BUDGET, &budget, error))
-        return false;
-    g_autoptr(GArray) prospects = survey(&rewrite);
+    g_autoptr(GArray) prospects = survey(rewrite);
     for (unsigned b = 0; b < prospects->len; b++) {
         const Prospect *prospect = &g_array_index(prospects, Prospect, b);
         if (prospect->weight > 0)
-            rewrite.transforms[b] = candidate_at(prospect, prospect->favourite)->transform;
+            rewrite->transforms[b] = candidate_at(prospect, prospect->favourite)->transform;
     }
     share_executions(prospects, budget.executions);
     double done = 0;
@@ -177,7 +171,7 @@ static bool propose_tuned(const Strategy *self, const StrategyRequest *request, 
                                       .band = b,
                                       .budget = share,
                                       .progress = &part.progress},
-                             .rewrite = &rewrite,
+                             .rewrite = rewrite,
                              .prospect = prospect};
         if (!search_band(&search, error))
             return false;
@@ -188,11 +182,30 @@ static bool propose_tuned(const Strategy *self, const StrategyRequest *request, 
         return propose(proposal, PROPOSAL_NOT_APPLICABLE, NULL,
                        g_strdup_printf("%s:%u: its dependences allow no other order, no tiles and no vectors",
                                        request->kernel->function->path,
-                                       band_loop(rewrite_main_band(&rewrite), 0)->line));
-    return rewrite_propose(&rewrite,
+                                       band_loop(rewrite_main_band(rewrite), 0)->line));
+    return rewrite_propose(rewrite,
                            failures > 0 ? "candidates failed, and no other ran faster than the original"
                                         : "no candidate ran faster than the original",
                            proposal);
+}
+
+/* Bands are searched one at a time, so loops that stream best as they were written are a rival of their own. */
+static bool propose_tuned(const Strategy *self, const StrategyRequest *request, Proposal *proposal, GError **error)
+{
+    g_auto(Rewrite) rewrite = {0};
+    if (!rewrite_init(&rewrite, request, error))
+        return false;
+    if (!rewrite_main_band(&rewrite))
+        return rewrite_decline(&rewrite, proposal);
+    Budget budget = {0};
+    if (!live_budget(request, DEFAULT_BUDGET, &budget, error))
+        return false;
+    g_auto(Proposal) streamed = {0};
+    const bool has_rival = rewrite.plan->bands->len > 1 && budget.executions >= 4 * (double)STREAM_DUEL_EXECUTIONS &&
+                           stream_simplest(request, &streamed);
+    budget.executions -= has_rival ? (double)STREAM_DUEL_EXECUTIONS : 0;
+    return search_bands(self, request, &rewrite, budget, proposal, error) &&
+           (!has_rival || stream_duel(request, &streamed, proposal, error));
 }
 
 const Strategy tune_auto_strategy = {"tune/auto", "register tiles, cache tiles and packing, chosen by measuring",
