@@ -3,11 +3,13 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "strategy/journal.h"
+#include "study/layout/study.h"
 #include "study/matrix/study.h"
 #include "study/search/study.h"
 #include "study/stream/study.h"
 
 static const Study *const studies[] = {
+    &layout_study,
     &matrix_study,
     &search_study,
     &stream_study,
