@@ -11,7 +11,7 @@
 enum { LEAST_ROUNDS = 30, MOST_ROUNDS = 100, EASY_SECONDS = 20 };
 
 /* The share of the time that compiling may take, and of the progress that each step ends at. */
-static const double COMPILING_SHARE = 0.7, COMPILED = 0.4, CODE_CHOSEN = 0.65;
+static const double COMPILING_SHARE = 0.7, TRAINED = 0.15, COMPILED = 0.4, CODE_CHOSEN = 0.65;
 
 /* The code may have come from the build cache, which says nothing of how long it takes to compile. */
 static const double COMPILED_BYTES_PER_SECOND = 50000;
@@ -163,33 +163,44 @@ static void enter_recipe(Auto *self, const Recipe *recipe, Progress *progress)
     }
 }
 
+static void train(Auto *self, double run_seconds)
+{
+    const LayoutRequest *request = self->request;
+    g_autoptr(GError) failure = NULL;
+    ProgressPart part = progress_part(request->progress, "training", 0, TRAINED);
+    self->profile = program_train(request->code->program, NULL, &(ProgramRun){.timeout_seconds = 5 + 100 * run_seconds},
+                                  &part.progress, &failure);
+    if (!self->profile)
+        progress_note(request->progress, "leaving out profile-guided builds: %s", failure->message);
+}
+
+/* A compiler cannot be hurried, so each step starts only if it should end in time. */
 static void enter_recipes(Auto *self, double run_seconds)
 {
     const LayoutRequest *request = self->request;
     const Code *code = request->code;
-    double seconds =
-        run_seconds + MAX(code->compile_seconds, (double)code_size(code).function_bytes / COMPILED_BYTES_PER_SECOND /
-                                                     MIN(code->unit_count, g_get_num_processors()));
-    if (!affords(self, (TRAINING_COST + 1) * seconds)) {
-        progress_note(request->progress,
-                      "there is no time to compile again, so this is placement only; for a "
-                      "profile-guided build give --time-budget %.0f or more",
-                      ceil(2 * (TRAINING_COST + 2) * seconds / COMPILING_SHARE / 10) * 10);
-        return;
-    }
-    g_autoptr(GError) failure = NULL;
-    ProgressPart training = progress_part(request->progress, "training", 0, COMPILED / 2);
-    self->profile = program_train(code->program, NULL, &(ProgramRun){.timeout_seconds = 5 + 100 * run_seconds},
-                                  &training.progress, &failure);
-    if (!self->profile)
-        progress_note(request->progress, "leaving out profile-guided builds: %s", failure->message);
-    for (unsigned i = 0; self->profile && i < RECIPE_COUNT && (i == 0 || affords(self, seconds)); i++) {
-        const double start = clock_seconds(), step = COMPILED / 2 / RECIPE_COUNT;
-        ProgressPart part =
-            progress_part(request->progress, NULL, COMPILED / 2 + i * step, COMPILED / 2 + (i + 1) * step);
+    const double by_size = (double)code_size(code).function_bytes / COMPILED_BYTES_PER_SECOND;
+    double seconds = run_seconds + MAX(code->compile_seconds, by_size);
+    const double wanted = (TRAINING_COST + RECIPE_COUNT) * seconds;
+    bool is_cut = !affords(self, (TRAINING_COST + 1) * seconds);
+    if (!is_cut)
+        train(self, run_seconds);
+    for (unsigned i = 0; i < RECIPE_COUNT; i++) {
+        if (RECIPES[i].uses_profile && !self->profile)
+            continue;
+        if (!affords(self, seconds)) {
+            is_cut = true;
+            break;
+        }
+        const double start = clock_seconds(), step = (COMPILED - TRAINED) / RECIPE_COUNT;
+        ProgressPart part = progress_part(request->progress, NULL, TRAINED + i * step, TRAINED + (i + 1) * step);
         enter_recipe(self, &RECIPES[i], &part.progress);
         seconds = clock_seconds() - start;
     }
+    if (is_cut)
+        progress_note(request->progress, "there was no time for %s; a --time-budget of about %.0f would allow all",
+                      self->codes->len > 0 ? "some ways of compiling again" : "compiling again",
+                      10 * ceil(0.2 * MAX(wanted, request->seconds) / COMPILING_SHARE));
 }
 
 static bool adopt_winner(Auto *self, LayoutResult *result, GError **error)

@@ -69,6 +69,8 @@ bool layout_set_recipe(Layout *layout, const Code *code, const Code *recompiled,
     layout->digest = g_strdup(code->digest);
     layout->recipe = recipe;
     layout->recipe_digest = g_strdup(recompiled->digest);
+    if (!recipe->uses_profile)
+        return true;
     g_autoptr(GDir) listing = g_dir_open(profile, 0, error);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         if (g_str_has_suffix(name, ".profraw"))

@@ -12,10 +12,10 @@ static const double LEAST_TRIPS = 4;
 enum { LINE_ALIGNMENT = 6, LONGEST_LOOP_BYTES = 512, JUMP_BYTES = 4 };
 
 const Style STYLES[] = {
+    {"blocks ordered, short tails copied, and loops, targets and functions aligned", true, 48, 5, 4, 5},
     {"blocks ordered, short tails copied and loops aligned", true, 48, 6, 0, 4},
     {"blocks ordered, long tails copied, and loops, targets and functions aligned", true, 160, 6, 5, 6},
     {"blocks ordered and loops aligned", true, 0, 6, 0, 4},
-    {"blocks ordered, short tails copied, and loops, targets and functions aligned", true, 48, 5, 4, 5},
     {"blocks ordered and packed", true, 16, 0, 0, 0},
     {"the compiler's blocks, with loops and functions aligned", false, 0, 6, 0, 6},
 };

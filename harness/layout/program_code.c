@@ -9,9 +9,18 @@
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* gcc would otherwise shrink whatever the training run did not reach, which another input may live in. */
+#define FOR_OTHER_INPUTS "-fprofile-partial-training"
+#define MORE_INLINING "--param=max-inline-insns-auto=100", "--param=inline-unit-growth=100"
+
+/* None changes the optimisation level, relaxes the arithmetic or drops any hardening. */
 const Recipe RECIPES[] = {
-    {"pgo", "a profile-guided build", false, NULL, NULL},
-    {"pgo-lto", "a profile-guided build of the whole program", true, WORDS("-fno-plt"), WORDS("-fno-plt")},
+    {"pgo-lto", "a profile-guided build of the whole program", true, true,
+     WORDS("-fno-plt", FOR_OTHER_INPUTS, MORE_INLINING, "--param=hot-bb-count-ws-permille=1000",
+           "-fno-reorder-blocks-and-partition"),
+     WORDS("-fno-plt")},
+    {"lto", "a build of the whole program at once", false, true, WORDS("-fno-plt", MORE_INLINING), WORDS("-fno-plt")},
+    {"pgo", "a profile-guided build", true, false, WORDS("-fno-plt", FOR_OTHER_INPUTS), WORDS("-fno-plt")},
 };
 const unsigned RECIPE_COUNT = G_N_ELEMENTS(RECIPES);
 
@@ -140,7 +149,7 @@ Code *code_from_recipe(const Program *program, const Recipe *recipe, const char 
     const ProgramExtras extras = {!recipe->uses_lto ? NULL
                                   : is_clang        ? WORDS("-flto=full")
                                                     : WORDS("-flto"),
-                                  recipe->gcc_flags, recipe->clang_flags, profile};
+                                  recipe->gcc_flags, recipe->clang_flags, recipe->uses_profile ? profile : NULL};
     g_auto(GStrv) files =
         program_compile(program, recipe->uses_lto ? BUILD_OBJECT : BUILD_ASSEMBLY, &extras, progress, error);
     g_autofree char *whole =
