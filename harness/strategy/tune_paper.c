@@ -84,7 +84,7 @@ static bool propose_tiled(const Strategy *self, const StrategyRequest *request, 
         return propose(proposal, PROPOSAL_UNCHANGED, NULL,
                        g_strdup(search.live.executions > 0
                                     ? "no candidate ran"
-                                    : "no tile's working set is the share of the cache that beta and gamma ask for"));
+                                    : "no tile's working set is a share of the cache that the filter admits"));
     tiled_propose(tiled, tile_of(pick), unroll_of(pick), proposal);
     return true;
 }

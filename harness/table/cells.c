@@ -61,6 +61,15 @@ static bool is_mostly_numbers(char *const *column, size_t rows, size_t stride)
     return lead > 0;
 }
 
+/* Between semicolons and beside 903, 1.080 is a whole number too. */
+static bool has_whole_number(char *const *column, size_t rows, size_t stride)
+{
+    for (size_t row = 0; row < rows; row++)
+        if (*column[row * stride] && !column[row * stride][strspn(column[row * stride], DIGITS)])
+            return true;
+    return false;
+}
+
 static void normalise(char *cell, Reading usual, char separator)
 {
     Reading reading = reading_of(cell);
@@ -87,7 +96,9 @@ void cells_normalise_numbers(char **cells, size_t rows, size_t columns, char sep
     for (size_t column = 0; column < columns; column++) {
         if (separator == ',' && !is_mostly_numbers(cells + column, rows, columns))
             continue;
+        const bool groups_by_points =
+            separator == ';' && usual == READS_NEITHER && has_whole_number(cells + column, rows, columns);
         for (size_t row = 0; row < rows; row++)
-            normalise(cells[row * columns + column], (Reading)usual, separator);
+            normalise(cells[row * columns + column], groups_by_points ? READS_COMMA : (Reading)usual, separator);
     }
 }

@@ -123,6 +123,15 @@ static void exports_give_the_result_of_the_clean_file(G_GNUC_UNUSED void **state
     }
 }
 
+static void points_between_semicolons_may_mark_thousands(G_GNUC_UNUSED void **state)
+{
+    g_auto(CommandRun) grouped = replay("tile;seconds\n8;1.080\n16;903\n32;2.400\n", "--csv --seeds 1");
+    assert_status(grouped, 0);
+    assert_contains(grouped.out, ",903\n");
+    g_auto(CommandRun) decimal = replay("tile;seconds\n8;1.125\n16;903\n32;2.4\n", "--csv --seeds 1");
+    assert_contains(decimal.out, ",1.125\n");
+}
+
 static void flags_name_the_columns(G_GNUC_UNUSED void **state)
 {
     g_auto(CommandRun) run =
@@ -219,6 +228,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_seed_has_a_row_and_a_miss_is_empty),
         cmocka_unit_test(exports_give_the_result_of_the_clean_file),
+        cmocka_unit_test(points_between_semicolons_may_mark_thousands),
         cmocka_unit_test(flags_name_the_columns),
         cmocka_unit_test(optional_flags_may_all_be_absent),
         cmocka_unit_test(a_random_sample_keeps_its_parameters),

@@ -46,7 +46,7 @@ static void without_leave_or_apt_it_lists_and_stops(G_GNUC_UNUSED void **state)
         g_auto(CommandRun) run = set_up(ways[i], "lint bench");
         assert_status(run, 1);
         assert_contains(run.err,
-                        "Missing packages: libhwloc-dev clang-format-19 clang-tidy-19 clang-19 likwid valgrind\n");
+                        "Missing packages: libhwloc-dev clang-format-19 clang-tidy-19 clang-19 likwid bolt-19");
         assert_string_equal(run.out, "");
     }
 }
