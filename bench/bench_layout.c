@@ -15,6 +15,7 @@
 #define BOLT "llvm-bolt-19"
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+static const char CACHETRIAL[] = BUILD_FOLDER "/cachetrial";
 static const double CANDIDATE_SECONDS = 0.060;
 
 typedef struct {
@@ -89,8 +90,8 @@ static char *lay_out(const Subject *subject, const char *seconds, const char *fl
     if (!executable)
         return NULL;
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    words_add(command, WORDS(BUILD_FOLDER "/cachetrial", "layout", "--cflags", CFLAGS, "--run", arguments, "-o",
-                             executable, "--time-budget", seconds, flag));
+    words_add(command, WORDS(CACHETRIAL, "layout", "--cflags", CFLAGS, "--run", arguments, "-o", executable,
+                             "--time-budget", seconds, flag));
     words_add(command, subject->stdin_path ? WORDS("--stdin", subject->stdin_path) : NULL);
     words_add(command, subject->sources);
     g_auto(GStrv) argv = g_strv_builder_end(command);

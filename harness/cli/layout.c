@@ -11,8 +11,10 @@
 
 #define WORKLOAD "layout"
 
+enum { FIRST_RUNS = 3 };
+
 /* A search, and the fewest fresh trials that can confirm it, take about LEAST_RUNS. */
-enum { FIRST_RUNS = 3, LEAST_RUNS = 30, TRIALS_IN_ROUND = 3, MOST_ROUNDS = 200 };
+static const double LEAST_RUNS = 30, TRIALS_IN_ROUND = 3, MOST_ROUNDS = 200;
 
 /* Starting a process takes about a millisecond, and varies by more than placement can gain. */
 static const double SHORTEST_SECONDS = 0.01;
@@ -150,7 +152,7 @@ static bool search(Command *self, GError **error)
     if (trial_log_records(self->log)->len > 0)
         return resume(self, kept, error);
     const size_t rounds = shared->given & OPTION_REPEATS ? shared->repeats : stats_least_count(SPEEDUP_CONFIDENCE);
-    const double left = seconds_left(self), confirming = (double)(rounds * TRIALS_IN_ROUND) * self->run_seconds;
+    const double left = seconds_left(self), confirming = (double)rounds * TRIALS_IN_ROUND * self->run_seconds;
     ProgressPart part = progress_part(output_progress(), NULL, 0, SEARCH_SHARE);
     const LayoutRequest request = {.code = self->code,
                                    .trials = self->trials,

@@ -8,7 +8,7 @@
 #include <math.h>
 
 /* A race that nothing else limits takes so many rounds, or more while it is within so many seconds. */
-enum { LEAST_ROUNDS = 30, MOST_ROUNDS = 100, EASY_SECONDS = 20 };
+static const double LEAST_ROUNDS = 30, MOST_ROUNDS = 100, EASY_SECONDS = 20;
 
 /* The share of the time that compiling may take, and of the progress that each step ends at. */
 static const double COMPILING_SHARE = 0.7, TRAINED = 0.15, COMPILED = 0.4, CODE_CHOSEN = 0.65;

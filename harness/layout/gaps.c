@@ -162,9 +162,11 @@ static Coloring choose_coloring(const LayoutRequest *request, const GArray *popu
 static bool color(const LayoutRequest *request, Spacing *spacing, Coloring *coloring, GError **error)
 {
     const CacheLevel *cache = &request->cache;
-    if (cache->bytes == 0 || cache->ways == 0)
-        return fail_input(error, "the instruction cache's size or ways are not known; give them, as in --cache "
-                                 "I=32K:8:64,32K:8:64");
+    if (cache->bytes == 0 || cache->ways == 0) {
+        fail_input(error, "the instruction cache's size or ways are not known; give them, as in --cache "
+                          "I=32K:8:64,32K:8:64");
+        return false;
+    }
     const Profile *profile = profile_take(request->code, request->trials, error);
     if (!profile)
         return false;

@@ -6,10 +6,10 @@
 
 #define NO_CHAIN G_MAXUINT
 
-enum { FORWARD_BYTES = 1024, BACKWARD_BYTES = 640, LONGEST_CUT_ANYWHERE = 48, LONGEST_CUT = 256 };
+enum { LONGEST_CUT_ANYWHERE = 48, LONGEST_CUT = 256 };
 
-/* What a jump of no length is worth, against falling through. */
-static const double JUMP_WORTH = 0.1;
+/* What a jump of no length is worth, against falling through, and the lengths at which that comes to 0. */
+static const double JUMP_WORTH = 0.1, FORWARD_BYTES = 1024, BACKWARD_BYTES = 640;
 
 /* X is cut into X1 and X2. */
 typedef enum { X1_Y_X2, Y_X2_X1, X2_X1_Y, X2_Y_X1, SHAPES } Shape;

@@ -3,7 +3,7 @@
 
 #define NO_NODE G_MAXUINT
 
-enum { CLUSTER_BYTES = 1 << 16 };
+static const double CLUSTER_BYTES = 1 << 16;
 
 /* A cluster is not joined to one that is this many times thinner. */
 static const double MOST_THINNING = 8;

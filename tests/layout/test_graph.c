@@ -4,7 +4,8 @@
 #include <gsl/gsl_permutation.h>
 #include <string.h>
 
-enum { A, B, C, D, E, LINE = 32 };
+enum { A, B, C, D, E };
+enum { LINE = 32 };
 
 static char *picture(const Graph *graph, const CacheLevel *cache)
 {

@@ -86,7 +86,8 @@ static void coloring_removes_conflicts_and_its_control_keeps_them(G_GNUC_UNUSED 
         assert_contains(expected, "hot11 ");
         assert_string_equal(kept, expected);
         assert_true(control.executable->text_bytes > original->text_bytes);
-        assert_near((double)control.executable->text_bytes, (double)colored.executable->text_bytes, WAY_BYTES / 2.0);
+        assert_near((double)control.executable->text_bytes, (double)colored.executable->text_bytes,
+                    (double)WAY_BYTES / 2);
     }
 }
 
