@@ -169,7 +169,7 @@ static bool search(Command *self, GError **error)
            (!kept || layout_save(self->result.layout, kept, error));
 }
 
-/* Settled before the first of them, so that the verdict keeps its confidence. A small gain gets more. */
+/* Settled before the first of them, so that the verdict keeps its confidence. Small gains and noise get more. */
 static unsigned choose_rounds(const Command *self)
 {
     const Options *shared = &self->options.shared;
@@ -178,8 +178,8 @@ static unsigned choose_rounds(const Command *self)
         return self->result.executable ? shared->repeats : (unsigned)least;
     const double round_seconds = TRIALS_IN_ROUND * self->run_seconds * 1.2;
     const double gain = self->options.method == LAYOUT_AUTO ? self->result.believed_speedup - 1 : NAN;
-    const double needed =
-        fmin(ROUNDS_BY_GAIN_SQUARED / (gain * gain), fmin(MOST_ROUNDS, EXTRA_SECONDS / round_seconds));
+    const double to_decide = fmax(ROUNDS_BY_GAIN_SQUARED / (gain * gain), (double)self->result.rounds_needed);
+    const double needed = fmin(to_decide, fmin(MOST_ROUNDS, EXTRA_SECONDS / round_seconds));
     const double wanted = isnan(gain) ? shared->repeats : fmax(needed, shared->repeats);
     return (unsigned)fmax(fmin(wanted, seconds_left(self) / round_seconds), least);
 }

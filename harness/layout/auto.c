@@ -120,7 +120,7 @@ static double race_spent(Race *race, unsigned rounds)
 }
 
 /* Builds the candidates and races them for a share of what is left. Only the original and the winner stay. */
-static bool hold_race(Auto *self, double share, ProgressPart progress, double *speedup, GError **error)
+static bool hold_race(Auto *self, double share, ProgressPart progress, LayoutResult *result, GError **error)
 {
     const double start = clock_seconds();
     process_parallel(self->candidates->len, build_candidate, self, NULL, NULL);
@@ -137,7 +137,8 @@ static bool hold_race(Auto *self, double share, ProgressPart progress, double *s
     for (unsigned i = self->candidates->len; i-- > 1;)
         if (i != outcome.winner)
             g_array_remove_index(self->candidates, i);
-    *speedup = outcome.speedup;
+    result->believed_speedup = outcome.speedup;
+    result->rounds_needed = outcome.rounds_needed;
     return true;
 }
 
@@ -233,15 +234,14 @@ bool find_by_auto(const LayoutRequest *request, LayoutResult *result, GError **e
     double done = 0;
     if (self.candidates->len > 1) {
         enter(&self, request->code, NULL, &STYLES[0]);
-        if (!hold_race(&self, 0.5, progress_part(request->progress, NULL, COMPILED, done = CODE_CHOSEN),
-                       &result->believed_speedup, error))
+        if (!hold_race(&self, 0.5, progress_part(request->progress, NULL, COMPILED, done = CODE_CHOSEN), result, error))
             return false;
     }
     const Candidate leader = *candidate_at(&self, self.candidates->len - 1);
     for (const Style *style = STYLES; style < STYLES + STYLE_COUNT; style++)
         if (style != leader.style)
             enter(&self, leader.code, leader.recipe, style);
-    if (!hold_race(&self, 1, progress_part(request->progress, NULL, done, 1), &result->believed_speedup, error))
+    if (!hold_race(&self, 1, progress_part(request->progress, NULL, done, 1), result, error))
         return false;
     result->original_seconds = stats_median((double *)self.original_seconds->data, self.original_seconds->len);
     return adopt_winner(&self, result, error);

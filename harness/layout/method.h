@@ -65,7 +65,8 @@ typedef struct {
 
     /* What the search's own runs say, luck included; NaN if it timed nothing. */
     double original_seconds, believed_speedup;
-    GArray *generations; /* ga: GaGeneration; otherwise NULL */
+    size_t rounds_needed; /* auto: to confirm that gain at the noise that it saw; 0 if unknown */
+    GArray *generations;  /* ga: GaGeneration; otherwise NULL */
 } LayoutResult;
 
 void layout_result_clear(LayoutResult *result);

@@ -94,10 +94,12 @@ bool race_run(Race *race, RaceOutcome *outcome, GError **error)
         narrow(field, rounds, spent < 1 ? (unsigned)ceil(pow(race->entrants, 1 - spent)) : 1);
     }
     const Entrant *first = &g_array_index(all, Entrant, 0), *winner = field->len > 0 ? field->pdata[0] : NULL;
-    *outcome = (RaceOutcome){NO_WINNER, NAN};
-    if (winner)
-        *outcome = (RaceOutcome){
-            winner->number,
-            speedup_estimate(times_of(first), times_of(winner), first->seconds->len, SPEEDUP_CONFIDENCE).median};
+    *outcome = (RaceOutcome){NO_WINNER, NAN, 0};
+    if (!winner)
+        return true;
+    const size_t rounds = first->seconds->len;
+    *outcome = (RaceOutcome){winner->number,
+                             speedup_estimate(times_of(first), times_of(winner), rounds, SPEEDUP_CONFIDENCE).median,
+                             speedup_rounds_needed(times_of(first), times_of(winner), rounds, SPEEDUP_CONFIDENCE)};
     return true;
 }

@@ -18,8 +18,9 @@ struct Race {
 #define NO_WINNER G_MAXUINT
 
 typedef struct {
-    unsigned winner; /* NO_WINNER if all failed */
-    double speedup;  /* over entrant 0, in the rounds that both ran */
+    unsigned winner;      /* NO_WINNER if all failed */
+    double speedup;       /* over entrant 0, in the rounds that both ran */
+    size_t rounds_needed; /* to confirm that, as speedup_rounds_needed gives it */
 } RaceOutcome;
 
 bool race_run(Race *race, RaceOutcome *outcome, GError **error);
