@@ -43,7 +43,7 @@ static GArray *list_rivals(const StreamPlan *plan, const Proposal *simplest)
         else
             g_array_append_val(rivals, rival);
     }
-    const Rival original = {.proposal = {PROPOSAL_UNCHANGED, NULL, g_strdup("plain stores measured faster here")}};
+    const Rival original = {.proposal = {PROPOSAL_UNCHANGED, .detail = g_strdup("plain stores measured faster here")}};
     return g_array_append_val(rivals, original);
 }
 

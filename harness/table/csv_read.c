@@ -145,9 +145,9 @@ static bool is_empty_column(const Reader *reader, size_t column)
     return true;
 }
 
-static const char *spelling_among(const GStrv names, const char *name)
+static const char *spelling_among(char *const *names, const char *name)
 {
-    for (GStrv known = names; *known; known++)
+    for (char *const *known = names; *known; known++)
         if (g_ascii_strcasecmp(*known, name) == 0)
             return *known;
     return name;
