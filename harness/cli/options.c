@@ -223,14 +223,13 @@ static GOptionGroup *option_group(const Usage *usage, Options *options, gboolean
 }
 
 /* GOption's own --help goes through the locale's character set, which turns its ellipsis into a question mark. */
-static G_NORETURN void show_help(GOptionContext *context)
+static void print_help(GOptionContext *context)
 {
     g_autofree char *help = g_option_context_get_help(context, true, NULL);
     g_autoptr(GString) text = g_string_new(g_strchomp(help));
     g_string_replace(text, "…", "...", 0);
     g_string_replace(text, "Application Options:", "Options:", 0);
     output_print("%s\n", text->str);
-    exit(output_finish(STATUS_DONE));
 }
 
 bool options_parse(const Usage *usage, int argc, char **argv, Options *options, GError **error)
@@ -249,8 +248,10 @@ bool options_parse(const Usage *usage, int argc, char **argv, Options *options, 
     if (!g_option_context_parse(context, &argc, &argv, &cause))
         return cause->domain == CT_ERROR ? fail_input(error, "%s", cause->message)
                                          : fail_input(error, "%s; see `%s --help`", cause->message, command);
-    if (wants_help)
-        show_help(context);
+    if (wants_help) {
+        print_help(context);
+        exit(output_finish(STATUS_DONE));
+    }
     if (!options->operands)
         options->operands = g_new0(char *, 1);
     options->operand_count = g_strv_length(options->operands);
