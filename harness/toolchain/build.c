@@ -178,6 +178,6 @@ char *toolchain_call(const Toolchain *toolchain, const CompilerCall *call, GErro
 {
     g_autoptr(GStrvBuilder) command = compiler_command(toolchain);
     words_add(command, call->words);
-    const CompilerPlace place = {scratch_folder(error), call->directory, call->input, true};
+    const CompilerPlace place = {scratch_folder(error), call->directory, call->input, true, call->is_link};
     return place.temporaries ? run_in(&place, command, call->name, error) : NULL;
 }

@@ -35,6 +35,7 @@ typedef struct {
     const char *const *words; /* after the toolchain's flags, ended by NULL */
     const char *directory;    /* NULL: ours */
     const char *input;        /* its stdin, or NULL */
+    bool is_link;
 } CompilerCall;
 
 /* What it printed, for the caller to free. Fails as toolchain_build does. */

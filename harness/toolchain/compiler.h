@@ -13,6 +13,7 @@ typedef struct {
     const char *temporaries; /* the folder for its temporary files */
     const char *directory, *input;
     bool may_be_long; /* a part of a whole program, not a kernel that a search is waiting for */
+    bool is_link;
 } CompilerPlace;
 
 /* Runs it under a time limit. Fails as process_run does. */

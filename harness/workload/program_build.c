@@ -147,7 +147,8 @@ bool program_link(const Program *program, const char *const *objects, const char
     words_add(command, words_of(program->toolchain->libs));
     g_strv_builder_add(command, "-lm");
     words_add(command, flags);
-    return call(program->toolchain, command, (CompilerCall){.name = "linking", .directory = program->directory}, error);
+    return call(program->toolchain, command,
+                (CompilerCall){.name = "linking", .directory = program->directory, .is_link = true}, error);
 }
 
 char *program_build_counting(const Program *program, const ProgramExtras *extras, ProgramCounters counters,
