@@ -62,7 +62,7 @@ static double vector_cycles_per_iteration(const Setting *setting, const Transfor
     double once_a_tile = vector_position + 1 < band->loops ? LOOP_START_CYCLES : 0;
     double packing = 0;
     for (unsigned o = 0; o < band->operands->len; o++) {
-        const Operand *operand = operand_at(band, o);
+        const Operand *operand = band_operand_at(band, o);
         const double rows = rows_of(transform, operand);
         const double cost = load_cost(transform, lanes[o].layout) * (operand->is_read + 2 * operand->is_written);
         if (lanes[o].layout == LAYOUT_UNIFORM && operand->is_written) {
@@ -108,7 +108,7 @@ static bool walks_columns(const Band *band, const Transform *transform)
     const unsigned innermost = transform->order[band->loops - 1];
     bool walks = false;
     for (unsigned o = 0; o < band->operands->len && transform->vectors == 0; o++)
-        walks |= operand_at(band, o)->moves[innermost] && !operand_at(band, o)->is_contiguous[innermost];
+        walks |= band_operand_at(band, o)->moves[innermost] && !band_operand_at(band, o)->is_contiguous[innermost];
     return walks;
 }
 
@@ -161,7 +161,7 @@ unsigned cost_registers(const Band *band, const Transform *transform, const Lane
 {
     unsigned registers = 1;
     for (unsigned o = 0; o < band->operands->len; o++) {
-        const unsigned rows = (unsigned)rows_of(transform, operand_at(band, o));
+        const unsigned rows = (unsigned)rows_of(transform, band_operand_at(band, o));
         if (lanes[o].is_resident)
             registers += rows * transform->vectors;
         else if (lanes[o].layout == LAYOUT_TRANSPOSED && !lanes[o].is_packed)

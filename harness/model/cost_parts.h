@@ -12,11 +12,6 @@
 #define UNALIGNED_LOAD 1.5 /* a wide load from an array often straddles two lines */
 #define ADDRESS_REGISTERS 8
 
-static inline const Operand *operand_at(const Band *band, unsigned o)
-{
-    return g_ptr_array_index(band->operands, o);
-}
-
 static inline double tile_length(const Setting *setting, const Transform *transform, unsigned loop)
 {
     return transform->tiles[loop] > 0 ? fmin(transform->tiles[loop], setting->extents[loop]) : setting->extents[loop];

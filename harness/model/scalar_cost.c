@@ -63,8 +63,8 @@ static bool compiler_jams(const Band *band, const Transform *transform)
 {
     bool spares_stores = transform->jam == 1 && band->loops > 1;
     for (unsigned o = 0; o < band->operands->len && spares_stores; o++)
-        spares_stores = !operand_at(band, o)->is_written || operand_at(band, o)->is_per_iteration ||
-                        !operand_at(band, o)->moves[transform->order[band->loops - 2]];
+        spares_stores = !band_operand_at(band, o)->is_written || band_operand_at(band, o)->is_per_iteration ||
+                        !band_operand_at(band, o)->moves[transform->order[band->loops - 2]];
     return spares_stores;
 }
 
@@ -77,8 +77,8 @@ static Pass pass_of(const Setting *setting, const Transform *transform, unsigned
                  .lanes = lanes_per_vector(band, MIN(setting->vector_bytes, COMPILERS_VECTOR_BYTES)),
                  .copies = jam};
     for (unsigned o = 0; o < band->operands->len; o++)
-        add_operand(&pass, setting, operand_at(band, o), innermost, operand_at(band, o)->moves[jam_loop] ? jam : 1,
-                    tile_length(setting, transform, innermost));
+        add_operand(&pass, setting, band_operand_at(band, o), innermost,
+                    band_operand_at(band, o)->moves[jam_loop] ? jam : 1, tile_length(setting, transform, innermost));
     return pass;
 }
 

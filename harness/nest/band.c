@@ -8,6 +8,11 @@ const Statement *band_statement(const Band *band, unsigned i)
     return g_ptr_array_index(band->statements, i);
 }
 
+const Operand *band_operand_at(const Band *band, unsigned o)
+{
+    return g_ptr_array_index(band->operands, o);
+}
+
 const Loop *band_loop(const Band *band, unsigned loop)
 {
     return band_statement(band, 0)->loops[band->depth + loop];

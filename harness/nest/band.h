@@ -50,6 +50,7 @@ Band *band_new(const Region *region, const GPtrArray *statements, unsigned depth
 void band_free(Band *band);
 
 const Statement *band_statement(const Band *band, unsigned i);
+const Operand *band_operand_at(const Band *band, unsigned o);
 const Loop *band_loop(const Band *band, unsigned loop);
 const Operand *band_operand(const Band *band, const Access *access);
 

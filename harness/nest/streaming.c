@@ -3,11 +3,6 @@
 #include "nest/affine.h"
 #include "nest/lanes.h"
 
-static const Operand *operand_at(const Band *band, unsigned o)
-{
-    return g_ptr_array_index(band->operands, o);
-}
-
 static bool is_output(const Operand *operand)
 {
     return operand->is_written && !operand->temporary && operand->rank > 0;
@@ -17,7 +12,7 @@ guint64 streaming_bit(const Band *band, const Operand *operand)
 {
     guint64 bit = is_output(operand);
     for (unsigned o = 0; o < operand->number; o++)
-        bit <<= is_output(operand_at(band, o));
+        bit <<= is_output(band_operand_at(band, o));
     return bit;
 }
 
@@ -56,8 +51,8 @@ unsigned streaming_chunk(const Band *band, const Transform *transform)
 {
     unsigned chunk = 1;
     for (unsigned o = 0; o < band->operands->len; o++)
-        if (streaming_selects(band, transform, operand_at(band, o)))
-            chunk = MAX(chunk, STREAM_LINE_BYTES / operand_at(band, o)->bytes);
+        if (streaming_selects(band, transform, band_operand_at(band, o)))
+            chunk = MAX(chunk, STREAM_LINE_BYTES / band_operand_at(band, o)->bytes);
     return chunk;
 }
 
@@ -94,7 +89,7 @@ bool streaming_check(const Band *band, const Transform *transform, const char *p
     g_assert(transform->vectors == 0 || (transform->vector_loop == innermost &&
                                          transform->vectors * transform->lanes == streaming_chunk(band, transform)));
     for (unsigned o = 0; o < band->operands->len; o++) {
-        const Operand *operand = operand_at(band, o);
+        const Operand *operand = band_operand_at(band, o);
         if (streaming_selects(band, transform, operand) &&
             (!(operand->is_contiguous[innermost] || operand->is_reversed[innermost]) ||
              !streaming_can_hold(band, transform, operand)))
@@ -154,7 +149,7 @@ unsigned streaming_options(const Band *band, const Transform *transform, Transfo
         count += transform_check(&options[count], band, "", NULL);
     }
     for (unsigned o = 0; o < band->operands->len; o++)
-        if (streaming_passes_once(band, transform, operand_at(band, o))) {
+        if (streaming_passes_once(band, transform, band_operand_at(band, o))) {
             options[count] = *transform;
             options[count].prefetch = true;
             return count + 1;
@@ -166,8 +161,8 @@ void streaming_describe(GString *text, const Band *band, const Transform *transf
 {
     const char *joint = text->len > 0 ? "; " : "";
     for (unsigned o = 0; o < band->operands->len; o++)
-        if (streaming_selects(band, transform, operand_at(band, o))) {
-            g_string_append_printf(text, "%s%s", joint, operand_at(band, o)->access->array->variable->name);
+        if (streaming_selects(band, transform, band_operand_at(band, o))) {
+            g_string_append_printf(text, "%s%s", joint, band_operand_at(band, o)->access->array->variable->name);
             joint = ", ";
         }
     g_string_append(text, transform->by_lines ? " streamed in whole lines" : " streamed element by element");

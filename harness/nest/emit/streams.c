@@ -27,11 +27,6 @@ typedef struct {
     bool *is_assigned;
 } Streams;
 
-static const Operand *operand_at(const Band *band, unsigned o)
-{
-    return g_ptr_array_index(band->operands, o);
-}
-
 /* The constant that says whether the operand streams; NULL if it does wherever the new loops run. */
 static const char *flag_of(Writer *writer, const Operand *operand)
 {
@@ -56,9 +51,9 @@ static const char *any_flag(Writer *writer, const Band *only)
     for (unsigned b = 0; b < writer->plan->bands->len; b++) {
         const Band *band = g_ptr_array_index(writer->plan->bands, b);
         for (unsigned o = 0; o < band->operands->len && (only ? band == only : band->region == writer->region); o++) {
-            if (!streaming_selects(band, &writer->request->transforms[b], operand_at(band, o)))
+            if (!streaming_selects(band, &writer->request->transforms[b], band_operand_at(band, o)))
                 continue;
-            const char *flag = flag_of(writer, operand_at(band, o));
+            const char *flag = flag_of(writer, band_operand_at(band, o));
             if (!flag)
                 return NULL;
             if (!g_ptr_array_find(flags, flag, NULL))
@@ -176,7 +171,7 @@ static void write_element(Streams *self)
     if (!bounds_open_if(writer, runs))
         return;
     for (unsigned o = 0; o < band->operands->len; o++) {
-        const Operand *operand = operand_at(band, o);
+        const Operand *operand = band_operand_at(band, o);
         const bool is_held =
             streaming_selects(band, self->transform, operand) && streaming_can_hold(band, self->transform, operand);
         const bool needs_holder = is_held && (operand->is_read || band_count_stores(band, operand) > 1);
@@ -186,7 +181,7 @@ static void write_element(Streams *self)
     write_statements(self);
     for (unsigned o = 0; o < band->operands->len; o++)
         if (self->holders[o])
-            write_store(self, operand_at(band, o), self->holders[o], false);
+            write_store(self, band_operand_at(band, o), self->holders[o], false);
 }
 
 static bool is_reversed(const Streams *self, const Operand *operand)
@@ -215,7 +210,7 @@ static void write_scalar_chunk(Streams *self, Point first, const char **lines, c
     writer_place(writer, self->depth, (Point){.base = writer_variable(writer, name)}, 1);
     bounds_assume_within(writer, &writer->windows[self->depth], range);
     for (unsigned o = 0; o < self->band->operands->len; o++) {
-        const bool falls = is_reversed(self, operand_at(self->band, o));
+        const bool falls = is_reversed(self, band_operand_at(self->band, o));
         const char *index = falls ? writer_format(writer, "%u - %s", chunk - 1, lane) : lane;
         self->holders[o] = lines[o] ? writer_format(writer, "%s[%s]", lines[o], index) : NULL;
     }
@@ -233,16 +228,17 @@ static void write_chunk(Streams *self, Point first, const Range *range)
     writer_place(writer, self->depth, first, 1);
     write_stream_prefetch(writer, band, self->transform);
     for (unsigned o = 0; o < band->operands->len; o++)
-        if (streaming_selects(band, self->transform, operand_at(band, o)))
-            lines[o] = declare_local(self, operand_at(band, o), "_line", writer_format(writer, "[%u]", chunk));
+        if (streaming_selects(band, self->transform, band_operand_at(band, o)))
+            lines[o] = declare_local(self, band_operand_at(band, o), "_line", writer_format(writer, "[%u]", chunk));
     if (self->transform->vectors > 0)
         write_vector_chunk(self, first, lines);
     else
         write_scalar_chunk(self, first, lines, range);
     for (unsigned o = 0; o < band->operands->len; o++) {
-        writer_place(writer, self->depth, point_plus(first, is_reversed(self, operand_at(band, o)) ? chunk - 1 : 0), 1);
+        writer_place(writer, self->depth,
+                     point_plus(first, is_reversed(self, band_operand_at(band, o)) ? chunk - 1 : 0), 1);
         if (lines[o])
-            write_store(self, operand_at(band, o), lines[o], true);
+            write_store(self, band_operand_at(band, o), lines[o], true);
     }
 }
 
@@ -289,9 +285,9 @@ static void write_elements(Streams *self, Point counter, const char *condition, 
 static void write_head(Streams *self, Point counter, const char *end, const Range *range)
 {
     Writer *writer = self->printer.writer;
-    const Operand *lead = operand_at(self->band, 0);
+    const Operand *lead = band_operand_at(self->band, 0);
     while (!streaming_selects(self->band, self->transform, lead))
-        lead = operand_at(self->band, lead->number + 1);
+        lead = band_operand_at(self->band, lead->number + 1);
     const unsigned least =
         lead->bytes < STREAM_LEAST_BYTES ? 1 : LEAST_PEELED_CHUNKS * streaming_chunk(self->band, self->transform);
     writer_place(writer, self->depth, counter, 1);

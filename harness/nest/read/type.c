@@ -42,15 +42,15 @@ static const char *classify_element(CXType type, ValueType *element)
 }
 
 /* What a pointer or array holds; an invalid type for anything else. */
-static CXType inner_type(CXType type)
+CXType type_pointee(CXType type)
 {
     return type.kind == CXType_Pointer ? clang_getPointeeType(type) : clang_getArrayElementType(type);
 }
 
 static bool is_typedef(CXType type)
 {
-    while (inner_type(type).kind != CXType_Invalid)
-        type = inner_type(type);
+    while (type_pointee(type).kind != CXType_Invalid)
+        type = type_pointee(type);
     return type.kind < CXType_FirstBuiltin || type.kind > CXType_LastBuiltin;
 }
 
@@ -70,10 +70,10 @@ DataType data_type(CXType type)
     CXType level = clang_getCanonicalType(type);
     DataType data = {
         .is_pointer = level.kind == CXType_Pointer, .is_restrict = is_restrict(type), .is_typedef = is_typedef(type)};
-    for (;; level = inner_type(level)) {
+    for (;; level = type_pointee(level)) {
         data.is_volatile |= clang_isVolatileQualifiedType(level) != 0;
         data.is_const |= level.kind != CXType_Pointer && clang_isConstQualifiedType(level);
-        if (inner_type(level).kind == CXType_Invalid || (level.kind == CXType_Pointer && data.rank > 0))
+        if (type_pointee(level).kind == CXType_Invalid || (level.kind == CXType_Pointer && data.rank > 0))
             break;
         if (data.rank == MAX_RANK) {
             data.problem = "an array of too many dimensions";
@@ -92,7 +92,7 @@ DataType data_type_as_stored(CXType type)
     DataType data = data_type(type);
     CXType element = clang_getCanonicalType(type);
     for (unsigned d = 0; d < data.rank; d++)
-        element = inner_type(element);
+        element = type_pointee(element);
     if (element.kind == CXType_Bool && data.rank == 0) {
         data.problem = NULL;
         data.element = VALUE_U8;

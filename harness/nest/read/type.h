@@ -24,6 +24,9 @@ DataType data_type(CXType type);
 /* The same for a caller, to whom a lone bool or enum is an integer and an array of complex numbers one of pairs. */
 DataType data_type_as_stored(CXType type);
 
+/* Of a pointer or array; else an invalid type. */
+CXType type_pointee(CXType type);
+
 /* Any number of the form, and an integer in particular. */
 bool data_type_is_number(const DataType *type);
 bool data_type_is_integer(const DataType *type);

@@ -19,11 +19,6 @@ bool type_is_array(CXType type)
     return clang_getArrayElementType(type).kind != CXType_Invalid;
 }
 
-CXType type_pointee(CXType type)
-{
-    return type.kind == CXType_Pointer ? clang_getPointeeType(type) : clang_getArrayElementType(type);
-}
-
 /* Those that have a length, down to the first pointer. */
 static unsigned dimensions_of(CXType type)
 {

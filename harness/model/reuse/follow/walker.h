@@ -7,6 +7,7 @@
 #pragma once
 
 #include "model/reuse/course.h"
+#include "nest/read/type.h"
 
 /* Of the array types in one declaration or cast, the last dimension's first. */
 typedef struct {
@@ -137,7 +138,6 @@ const Quantity *integer_apply(Walker *walker, int operation, const Quantity *lef
 CXType type_of(const Node *node); /* canonical */
 bool type_is_integer(CXType type);
 bool type_is_array(CXType type);
-CXType type_pointee(CXType type); /* of a pointer or array; else an invalid type */
 const Quantity *type_bytes(Walker *walker, CXType type, const Lengths *lengths);
 
 /* Evaluates the lengths that a declaration or cast spells in its first `children`. */
