@@ -1,7 +1,7 @@
 /* A suite's [claim NAME] sections. */
 #pragma once
 
-#include "study/entries.h"
+#include "base/entries.h"
 #include "study/suite.h"
 
 bool section_is_claim(const char *section);

@@ -1,7 +1,7 @@
 /* A suite's [workloads] lines, which read like a command line: `name = FILE.c --set n=300 --set-smoke n=64`. */
 #pragma once
 
-#include "study/entries.h"
+#include "base/entries.h"
 #include "study/suite.h"
 
 #define BUNDLED "bundled:"

@@ -1,4 +1,4 @@
-#include "study/entries.h"
+#include "base/entries.h"
 
 #include <ini.h>
 
