@@ -1,0 +1,39 @@
+/* The model's C compiler. clang reads and optimises the sources once; they can then be scheduled many times.
+ *
+ * int, long and pointers have 32 bits, long long has 64 and is aligned to 8 bytes, and char is signed. The C library is
+ * every source in harness/runtime/vliw, with the headers in its folder `include`. It defines _start, memcpy, memmove
+ * and memset. A program's own definitions replace the library's. */
+#pragma once
+
+#include "vliw/code.h"
+#include "vliw/machine.h"
+
+/* Lists are ended by NULL. */
+typedef struct {
+    const char *const *sources; /* C files */
+    const char *const *flags;   /* for clang, such as -D and -I, after -O2; may be NULL */
+    const char *clang;          /* NULL for the one that belongs to our LLVM */
+    const char *directory;      /* where the paths start; NULL for ours */
+} VliwSources;
+
+/* What can be reached from _start, not yet scheduled. Threads may share it. */
+typedef struct VliwProgram VliwProgram;
+
+/* Input errors, with file and line, include reachable floating point and calls to functions that nothing defines. */
+VliwProgram *vliw_program_load(const VliwSources *sources, GError **error);
+void vliw_program_free(VliwProgram *program);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(VliwProgram, vliw_program_free)
+
+/* How early to ask for one site's data. All zero schedules it as a cache hit. */
+typedef struct {
+    uint32_t extra_cycles; /* on top of a hit's latency, between the load and its first use */
+    int32_t ahead_bytes;   /* unless 0, the access also prefetches this far from its own address */
+} SiteDistance;
+
+typedef struct {
+    const SiteDistance *distances; /* by site */
+    bool keeps_load_order;         /* loads issue in the order of the original schedule */
+} LoadPlan;
+
+/* Schedules and links it. Without a plan, that is the original schedule, which takes every load for a hit. */
+Image *vliw_compile(const VliwProgram *program, const VliwMachine *machine, const LoadPlan *plan);
