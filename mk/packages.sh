@@ -24,6 +24,8 @@ program() { command -v "$1"; }
 module() { pkg-config --exists "$1"; }
 # With no compiler yet, the usual place will have to do.
 header() { [ -e "/usr/include/$1" ] || echo "#include <$1>" | ${HOST_CC:-cc} -E -; }
+# Debian's cross compilers cannot be installed beside gcc-multilib, which apt would remove.
+can_cross() { [ "$(dpkg --print-architecture)" = amd64 ] && [ "$(dpkg-query -Wf '${db:Status-Status}' gcc-multilib)" != installed ]; }
 
 # need PACKAGE TEST...
 need() {
@@ -75,6 +77,12 @@ need_for() {
         need clang-19 program clang-19
         need llvm-19 program llvm-profdata-19
         need libclang-rt-19-dev sh -c 'ls "$(clang-19 -print-resource-dir)"/lib/*/libclang_rt.profile*'
+        need_for emulation
+        ;;
+    emulation) # of AArch64, whose tests are skipped without it
+        can_cross 2>/dev/null || return 0
+        need g++-aarch64-linux-gnu program aarch64-linux-gnu-g++
+        need qemu-user program qemu-aarch64
         ;;
     format)
         need clang-format-19 program "${CLANG_FORMAT:-clang-format-19}"

@@ -51,6 +51,18 @@ static void without_leave_or_apt_it_lists_and_stops(G_GNUC_UNUSED void **state)
     }
 }
 
+static void tests_get_an_emulator_only_where_that_removes_nothing(G_GNUC_UNUSED void **state)
+{
+    static const char *const machines[] = {"fake dpkg 'echo amd64'", "fake dpkg 'echo arm64'", "rm apt-get",
+                                           "fake dpkg 'echo amd64'; fake dpkg-query 'echo installed'"};
+    for (size_t i = 0; i < G_N_ELEMENTS(machines); i++) {
+        g_autofree char *before = g_strconcat("INSTALL=no; ", machines[i], NULL);
+        g_auto(CommandRun) run = set_up(before, "test");
+        assert_contains(run.err, " jq ");
+        assert_int_equal(strstr(run.err, " g++-aarch64-linux-gnu qemu-user") != NULL, i == 0);
+    }
+}
+
 static void an_include_against_the_layers_is_caught(G_GNUC_UNUSED void **state)
 {
     g_autofree char *folder = temp_folder();
@@ -81,6 +93,7 @@ int main(void)
         cmocka_unit_test(a_goal_installs_only_what_it_lacks),
         cmocka_unit_test(root_needs_no_sudo),
         cmocka_unit_test(without_leave_or_apt_it_lists_and_stops),
+        cmocka_unit_test(tests_get_an_emulator_only_where_that_removes_nothing),
         cmocka_unit_test(an_include_against_the_layers_is_caught),
         cmocka_unit_test(the_runner_counts_failures_and_deaths),
     };
