@@ -4,17 +4,12 @@
 #include "base/process.h"
 #include "cli/output.h"
 #include "cli/verdicts.h"
-#include "stats/speedup.h"
-#include "stats/summary.h"
 #include "strategy/journal.h"
 #include "study/speedups.h"
 
 enum { CANDIDATE_LIMIT_BYTES = 64 << 20, LEAST_ROUNDS = 8 };
 
-static const double CONFIRMING_SECONDS = 6, TRIALS_IN_ROUND = 3;
-
-/* The share of the progress that the search takes; confirming takes the rest. */
-static const double SEARCH_SHARE = 0.75;
+static const double CONFIRMING_SECONDS = 6;
 
 void drop_in_clear(DropIn *self)
 {
@@ -45,10 +40,8 @@ bool drop_in_parse(DropIn *self, Usage usage, int argc, char **argv, GError **er
     if (options->operand_count != 1 || !self->output)
         return fail_input(error, "give one C file and the file to write, as in `cachetrial %s FILE.c -o OUT.c`",
                           self->command);
-    const size_t least = stats_least_count(SPEEDUP_CONFIDENCE);
-    if (options->repeats < least)
-        return fail_input(error, "%u rounds can confirm no winner; give --repeats %zu or more", options->repeats,
-                          least);
+    if (!verdicts_check_repeats(options, error))
+        return false;
     self->strategy = strategy_find(self->command, options->strategy ? options->strategy : "auto", error);
     if (self->strategy && g_str_has_prefix(self->strategy->name, "layout/"))
         return fail_input(error, "%s changes compiled code, not C; use `cachetrial layout`", self->strategy->name);
@@ -69,25 +62,21 @@ bool drop_in_load(DropIn *self, GError **error)
     return self->kernel != NULL;
 }
 
-/* A folder resumes only the search that it began. */
-static bool open_logs(DropIn *self, GError **error)
+static bool bind_folder(DropIn *self, GError **error)
 {
     const Options *options = &self->options;
     const SearchSettings *filters = &self->filters;
-    g_autofree char *source = trials_fingerprint(self->trials, error);
     g_autofree char *budget = options->budget > 0 ? g_strdup_printf("%u", options->budget) : g_strdup("default");
     g_autofree char *shares = g_strdup_printf("%g %g %g", filters->alpha, filters->beta, filters->gamma);
     g_autofree char *caches = caches_format(&self->caches);
     const char *const facts[][2] = {{"function", self->kernel->function->name},
                                     {"set", self->kernel->settings},
-                                    {"source", source},
-                                    {"strategy", self->strategy->name},
                                     {"budget", budget},
                                     {"alpha_beta_gamma", shares},
                                     {"assumed_caches", caches},
                                     {NULL, NULL}};
-    return source && (self->log = verdicts_open_log(options, self->toolchain, facts, error)) &&
-           (!options->out || (self->journal = journal_open(options->out, error)));
+    self->log = verdicts_open_search(options, self->toolchain, self->trials, self->strategy->name, facts, error);
+    return self->log && (!options->out || (self->journal = journal_open(options->out, error)));
 }
 
 /* Under --out the winner is kept before its trials begin, so that the same command resumes them. */
@@ -118,7 +107,7 @@ static bool find_winner(DropIn *self, GError **error)
 }
 
 /* Unless --repeats says otherwise, slow trials get fewer rounds, and an original that has no rival the fewest. */
-static bool choose_rounds(const DropIn *self, bool has_winner, GError **error)
+static bool fit_rounds(const DropIn *self, bool has_winner, GError **error)
 {
     if (self->options.given & OPTION_REPEATS)
         return true;
@@ -126,8 +115,9 @@ static bool choose_rounds(const DropIn *self, bool has_winner, GError **error)
     Probe probe;
     if (!trials_probe(self->trials, NULL, 0, &probe, error))
         return false;
-    const double affordable = has_winner ? CONFIRMING_SECONDS / (TRIALS_IN_ROUND * (clock_seconds() - start)) : 0;
-    trials_set_repeats(self->trials, (unsigned)CLAMP(affordable, LEAST_ROUNDS, self->options.repeats));
+    const RoundsRequest rounds = {LEAST_ROUNDS, has_winner ? self->options.repeats : 0, CONFIRMING_SECONDS,
+                                  clock_seconds() - start};
+    trials_set_repeats(self->trials, verdicts_choose_rounds(&self->options, rounds));
     return true;
 }
 
@@ -136,14 +126,14 @@ bool drop_in_try(DropIn *self, GError **error)
     const Options *options = &self->options;
     const TrialSettings settings = verdicts_settings(options);
     if (!(self->trials = trials_open_kernel(self->kernel, &settings, output_progress(), error)) ||
-        !open_logs(self, error) || !find_winner(self, error))
+        !bind_folder(self, error) || !find_winner(self, error))
         return false;
     const Variant variants[] = {
         trials_original(self->trials),
         {.name = self->variant, .path = options->operands[0], .text = self->proposal.text, .is_exact = true},
     };
     const bool has_winner = self->proposal.kind == PROPOSAL_VARIANT;
-    if (!choose_rounds(self, has_winner, error))
+    if (!fit_rounds(self, has_winner, error))
         return false;
     ProgressPart part = progress_part(output_progress(), NULL, SEARCH_SHARE, 1);
     const Comparison comparison = {self->command, variants, has_winner ? 2 : 1, has_winner ? self->log : NULL,

@@ -14,13 +14,10 @@
 enum { FIRST_RUNS = 3 };
 
 /* A search, and the fewest fresh trials that can confirm it, take about LEAST_RUNS. */
-static const double LEAST_RUNS = 30, TRIALS_IN_ROUND = 3, MOST_ROUNDS = 200;
+static const double LEAST_RUNS = 30, MOST_ROUNDS = 200;
 
 /* Starting a process takes about a millisecond, and varies by more than placement can gain. */
 static const double SHORTEST_SECONDS = 0.01;
-
-/* The share of the time and of the progress that the search takes; confirming takes the rest. */
-static const double SEARCH_SHARE = 0.75;
 
 /* At the usual noise, 120 rounds find a gain of 2%. Rounds beyond --repeats get at most a minute. */
 static const double ROUNDS_BY_GAIN_SQUARED = 120 * 0.02 * 0.02, EXTRA_SECONDS = 60;
@@ -116,16 +113,15 @@ static bool open_trials(Command *self, GError **error)
     return self->trials && check_duration(self, error);
 }
 
-/* A folder resumes only the search that it began. */
-static bool open_logs(Command *self, GError **error)
+static bool bind_folder(Command *self, GError **error)
 {
     const LayoutOptions *options = &self->options;
     const Options *shared = &options->shared;
-    g_autofree char *original = trials_fingerprint(self->trials, error);
     g_autofree char *settings = layout_options_describe(options);
-    const char *const facts[][2] = {
-        {"source", original}, {"strategy", layout_method_name(options->method)}, {"settings", settings}, {NULL, NULL}};
-    return original && (self->log = verdicts_open_log(shared, self->program->toolchain, facts, error)) &&
+    const char *const facts[][2] = {{"settings", settings}, {NULL, NULL}};
+    self->log = verdicts_open_search(shared, self->program->toolchain, self->trials,
+                                     layout_method_name(options->method), facts, error);
+    return self->log &&
            (!shared->out || options->method != LAYOUT_GA || (self->journal = ga_journal_open(shared->out, error)));
 }
 
@@ -170,18 +166,19 @@ static bool search(Command *self, GError **error)
 }
 
 /* Settled before the first of them, so that the verdict keeps its confidence. Small gains and noise get more. */
-static unsigned choose_rounds(const Command *self)
+static RoundsRequest rounds_wanted(const Command *self)
 {
-    const Options *shared = &self->options.shared;
-    const double least = (double)stats_least_count(SPEEDUP_CONFIDENCE);
-    if (shared->given & OPTION_REPEATS || !self->result.executable)
-        return self->result.executable ? shared->repeats : (unsigned)least;
-    const double round_seconds = TRIALS_IN_ROUND * self->run_seconds * 1.2;
-    const double gain = self->options.method == LAYOUT_AUTO ? self->result.believed_speedup - 1 : NAN;
+    RoundsRequest rounds = {.least = (double)stats_least_count(SPEEDUP_CONFIDENCE),
+                            .wanted = self->result.executable ? self->options.shared.repeats : 0,
+                            .seconds = seconds_left(self),
+                            .trial_seconds = self->run_seconds * 1.2};
+    const double gain = self->result.believed_speedup - 1;
+    if (self->options.method != LAYOUT_AUTO || !self->result.executable || isnan(gain))
+        return rounds;
     const double to_decide = fmax(ROUNDS_BY_GAIN_SQUARED / (gain * gain), (double)self->result.rounds_needed);
-    const double needed = fmin(to_decide, fmin(MOST_ROUNDS, EXTRA_SECONDS / round_seconds));
-    const double wanted = isnan(gain) ? shared->repeats : fmax(needed, shared->repeats);
-    return (unsigned)fmax(fmin(wanted, seconds_left(self) / round_seconds), least);
+    const double most = fmin(MOST_ROUNDS, EXTRA_SECONDS / (TRIALS_IN_ROUND * rounds.trial_seconds));
+    rounds.wanted = fmax(fmin(to_decide, most), rounds.wanted);
+    return rounds;
 }
 
 static GArray *confirm(const Command *self, GError **error)
@@ -190,7 +187,7 @@ static GArray *confirm(const Command *self, GError **error)
     Variant variants[2] = {trials_original(self->trials)};
     if (executable)
         variants[1] = executable_variant(executable, layout_method_name(self->options.method));
-    trials_set_repeats(self->trials, choose_rounds(self));
+    trials_set_repeats(self->trials, verdicts_choose_rounds(&self->options.shared, rounds_wanted(self)));
     ProgressPart part = progress_part(output_progress(), NULL, SEARCH_SHARE, 1);
     const Comparison comparison = {WORKLOAD, variants, executable ? 2 : 1, executable ? self->log : NULL,
                                    &part.progress};
@@ -231,7 +228,7 @@ static bool optimise(Command *self, int *status, GError **error)
         return false;
     self->start_seconds = clock_seconds();
     g_autoptr(GArray) judgements =
-        open_trials(self, error) && open_logs(self, error) && search(self, error) ? confirm(self, error) : NULL;
+        open_trials(self, error) && bind_folder(self, error) && search(self, error) ? confirm(self, error) : NULL;
     if (!judgements)
         return false;
     verdicts_print(judgements, self->log, shared->csv);

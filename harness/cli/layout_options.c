@@ -1,6 +1,6 @@
 #include "cli/layout_options.h"
 
-#include "stats/speedup.h"
+#include "cli/verdicts.h"
 
 #include <math.h>
 #include <string.h>
@@ -122,9 +122,8 @@ static bool check_usage(LayoutOptions *options, GError **error)
                                  "main.c --run 'ARGS' -o PROGRAM`");
     if (options->apply && options->save)
         return fail_input(error, "--apply finds no new layout; leave out --save");
-    const size_t least = stats_least_count(SPEEDUP_CONFIDENCE);
-    if (shared->repeats < least)
-        return fail_input(error, "%u rounds can confirm no gain; give --repeats %zu or more", shared->repeats, least);
+    if (!verdicts_check_repeats(shared, error))
+        return false;
     if (!options->apply && !options->save)
         options->save = g_strconcat(options->program, ".layout", NULL);
     g_autofree char *program = g_canonicalize_filename(options->program, NULL);

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "cli/output.h"
+#include "stats/speedup.h"
 #include "study/speedups.h"
 #include "table/csv.h"
 #include "trial/manifest.h"
@@ -29,6 +30,33 @@ TrialLog *verdicts_open_log(const Options *options, const Toolchain *toolchain, 
         return NULL;
     g_autofree char *path = g_build_filename(options->out, "trials.csv", NULL);
     return trial_log_open(path, options->events, error);
+}
+
+bool verdicts_check_repeats(const Options *options, GError **error)
+{
+    const size_t least = stats_least_count(SPEEDUP_CONFIDENCE);
+    return options->repeats >= least ||
+           fail_input(error, "%u rounds can confirm no winner; give --repeats %zu or more", options->repeats, least);
+}
+
+TrialLog *verdicts_open_search(const Options *options, const Toolchain *toolchain, Trials *trials, const char *strategy,
+                               const char *const (*facts)[2], GError **error)
+{
+    g_autofree char *source = trials_fingerprint(trials, error);
+    const char *const own[][2] = {{"source", source}, {"strategy", strategy}};
+    g_autoptr(GArray) all = g_array_new(true, true, sizeof *own);
+    g_array_append_vals(all, own, G_N_ELEMENTS(own));
+    for (; (*facts)[0]; facts++)
+        g_array_append_vals(all, facts, 1);
+    return source ? verdicts_open_log(options, toolchain, (void *)all->data, error) : NULL;
+}
+
+unsigned verdicts_choose_rounds(const Options *options, RoundsRequest request)
+{
+    if (options->given & OPTION_REPEATS)
+        return options->repeats;
+    const double affordable = request.seconds / (TRIALS_IN_ROUND * request.trial_seconds);
+    return (unsigned)fmax(fmin(request.wanted, affordable), request.least);
 }
 
 static void print_table(const GArray *judgements, const char *const *events, bool as_csv)

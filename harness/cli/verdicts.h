@@ -11,6 +11,27 @@ TrialSettings verdicts_settings(const Options *options);
 TrialLog *verdicts_open_log(const Options *options, const Toolchain *toolchain, const char *const (*facts)[2],
                             GError **error);
 
+/* The share of a command's progress that its search takes; confirming the winner takes the rest. */
+#define SEARCH_SHARE 0.75
+
+/* The original, the winner and the control. */
+enum { TRIALS_IN_ROUND = 3 };
+
+/* An input error if --repeats is too few to confirm a winner. */
+bool verdicts_check_repeats(const Options *options, GError **error);
+
+/* The log of the trials that confirm a search. It binds the original and the strategy too, so that a folder resumes
+ * only the search that it began. */
+TrialLog *verdicts_open_search(const Options *options, const Toolchain *toolchain, Trials *trials, const char *strategy,
+                               const char *const (*facts)[2], GError **error);
+
+/* Rounds of confirming: --repeats if that was given, or else as many of `wanted` as fit, and at least `least`. */
+typedef struct {
+    double least, wanted;
+    double seconds, trial_seconds; /* for all of them, and for one trial */
+} RoundsRequest;
+unsigned verdicts_choose_rounds(const Options *options, RoundsRequest request);
+
 /* Prints a row for each variant, then the noise floor, and what failed or needs more repeats. */
 void verdicts_print(const GArray *judgements, const TrialLog *log, bool as_csv);
 
