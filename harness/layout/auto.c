@@ -13,6 +13,9 @@ static const double LEAST_ROUNDS = 30, MOST_ROUNDS = 100, EASY_SECONDS = 20;
 /* The share of the time that compiling may take, and of the progress that each step ends at. */
 static const double COMPILING_SHARE = 0.7, TRAINED = 0.15, COMPILED = 0.4, CODE_CHOSEN = 0.65;
 
+/* A compiler that is slower than foreseen is stopped while this share is left to race in. */
+static const double LEAST_RACING_SHARE = 0.15;
+
 /* The code may have come from the build cache, which says nothing of how long it takes to compile. */
 static const double COMPILED_BYTES_PER_SECOND = 50000;
 
@@ -34,6 +37,7 @@ typedef struct {
     Spending spending;
     GPtrArray *codes; /* of recipes */
     char *profile;    /* the compiler's */
+    double compiling_deadline;
     GArray *candidates;
     GArray *original_seconds;
 
@@ -148,18 +152,24 @@ static bool affords(const Auto *self, double seconds)
     return spending_seconds_left(&self->spending) - seconds > (1 - COMPILING_SHARE) * self->request->seconds;
 }
 
+static bool is_overdue(const Auto *self)
+{
+    return clock_seconds() >= self->compiling_deadline;
+}
+
 /* A recipe that cannot be built, or whose build is wrong, only costs its chance. */
 static void enter_recipe(Auto *self, const Recipe *recipe, Progress *progress)
 {
     const LayoutRequest *request = self->request;
     g_autoptr(GError) failure = NULL;
-    Code *code = code_from_recipe(request->code->program, recipe, self->profile, progress, &failure);
+    Code *code =
+        code_from_recipe(request->code->program, recipe, self->profile, self->compiling_deadline, progress, &failure);
     if (code)
         g_ptr_array_add(self->codes, code);
     if (code && profile_take(code, request->trials, &failure)) {
         enter(self, code, recipe, NULL);
         enter(self, code, recipe, &STYLES[0]);
-    } else {
+    } else if (code || !is_overdue(self)) {
         progress_note(request->progress, "leaving out %s: %s", recipe->summary, failure->message);
     }
 }
@@ -169,13 +179,13 @@ static void train(Auto *self, double run_seconds)
     const LayoutRequest *request = self->request;
     g_autoptr(GError) failure = NULL;
     ProgressPart part = progress_part(request->progress, "training", 0, TRAINED);
-    self->profile = program_train(request->code->program, NULL, &(ProgramRun){.timeout_seconds = 5 + 100 * run_seconds},
-                                  &part.progress, &failure);
-    if (!self->profile)
+    self->profile = program_train(request->code->program, &(ProgramExtras){.deadline = self->compiling_deadline},
+                                  &(ProgramRun){.timeout_seconds = 5 + 100 * run_seconds}, &part.progress, &failure);
+    if (!self->profile && !is_overdue(self))
         progress_note(request->progress, "leaving out profile-guided builds: %s", failure->message);
 }
 
-/* A compiler cannot be hurried, so each step starts only if it should end in time. */
+/* A compiler that is stopped leaves nothing, so each step starts only if it should end in time. */
 static void enter_recipes(Auto *self, double run_seconds)
 {
     const LayoutRequest *request = self->request;
@@ -183,6 +193,8 @@ static void enter_recipes(Auto *self, double run_seconds)
     const double by_size = (double)code_size(code).function_bytes / COMPILED_BYTES_PER_SECOND;
     double seconds = run_seconds + MAX(code->compile_seconds, by_size);
     const double wanted = (TRAINING_COST + RECIPE_COUNT) * seconds;
+    self->compiling_deadline =
+        clock_seconds() + spending_seconds_left(&self->spending) - LEAST_RACING_SHARE * request->seconds;
     bool is_cut = !affords(self, (TRAINING_COST + 1) * seconds);
     if (!is_cut)
         train(self, run_seconds);
@@ -198,7 +210,7 @@ static void enter_recipes(Auto *self, double run_seconds)
         enter_recipe(self, &RECIPES[i], &part.progress);
         seconds = clock_seconds() - start;
     }
-    if (is_cut)
+    if (is_cut || (is_overdue(self) && self->codes->len < RECIPE_COUNT))
         progress_note(request->progress, "there was no time for %s; a --time-budget of about %.0f would allow all",
                       self->codes->len > 0 ? "some ways of compiling again" : "compiling again",
                       10 * ceil(0.2 * MAX(wanted, request->seconds) / COMPILING_SHARE));

@@ -105,7 +105,7 @@ static Code *recompile(const Layout *layout, const Code *code, Progress *progres
         if (!file_write(path, g_bytes_get_data(file->contents, NULL), (gssize)g_bytes_get_size(file->contents), error))
             return NULL;
     }
-    g_autoptr(Code) recompiled = code_from_recipe(code->program, layout->recipe, folder, progress, error);
+    g_autoptr(Code) recompiled = code_from_recipe(code->program, layout->recipe, folder, 0, progress, error);
     if (!recompiled || g_str_equal(recompiled->digest, layout->recipe_digest))
         return g_steal_pointer(&recompiled);
     refuse(layout, "the compiler makes other code of its profile now", error);

@@ -121,7 +121,7 @@ static char *read_without_debug(const char *path, const Program *program, GError
 
 /* The assembly that link-time optimisation makes of these objects. */
 static char *optimise_whole(const Program *program, const char *const *objects, const char *const *more_flags,
-                            GError **error)
+                            double deadline, GError **error)
 {
     g_autofree char *folder = scratch_path("whole", error);
     if (!folder || !folder_create(folder, error))
@@ -134,28 +134,29 @@ static char *optimise_whole(const Program *program, const char *const *objects, 
                               : WORDS("-flto", "-flto-partition=one", "-save-temps"));
     words_add(flags, more_flags);
     g_auto(GStrv) words = g_strv_builder_end(flags);
-    char *text = program_link(program, objects, words_of(words), linked, error)
+    char *text = program_link_until(program, objects, words_of(words), linked, deadline, error)
                      ? read_without_debug(assembly, program, error)
                      : NULL;
     folder_remove(folder);
     return text;
 }
 
-Code *code_from_recipe(const Program *program, const Recipe *recipe, const char *profile, Progress *progress,
-                       GError **error)
+Code *code_from_recipe(const Program *program, const Recipe *recipe, const char *profile, double deadline,
+                       Progress *progress, GError **error)
 {
     const double start = clock_seconds();
     const bool is_clang = program->toolchain->is_clang;
     const ProgramExtras extras = {!recipe->uses_lto ? NULL
                                   : is_clang        ? WORDS("-flto=full")
                                                     : WORDS("-flto"),
-                                  recipe->gcc_flags, recipe->clang_flags, recipe->uses_profile ? profile : NULL};
+                                  recipe->gcc_flags, recipe->clang_flags, recipe->uses_profile ? profile : NULL,
+                                  deadline};
     g_auto(GStrv) files =
         program_compile(program, recipe->uses_lto ? BUILD_OBJECT : BUILD_ASSEMBLY, &extras, progress, error);
-    g_autofree char *whole =
-        files && recipe->uses_lto
-            ? optimise_whole(program, words_of(files), is_clang ? recipe->clang_flags : recipe->gcc_flags, error)
-            : NULL;
+    g_autofree char *whole = files && recipe->uses_lto
+                                 ? optimise_whole(program, words_of(files),
+                                                  is_clang ? recipe->clang_flags : recipe->gcc_flags, deadline, error)
+                                 : NULL;
     if (!files || (recipe->uses_lto && !whole))
         return NULL;
     Code *code = code_from_files(program, g_steal_pointer(&files), whole, error);
@@ -182,10 +183,10 @@ static bool adopt_own_build(Code *code, Progress *progress, GError **error)
 Code *code_from_program(const Program *program, Progress *progress, GError **error)
 {
     if (!program->uses_lto)
-        return code_from_recipe(program, &(Recipe){0}, NULL, progress, error);
+        return code_from_recipe(program, &(Recipe){0}, NULL, 0, progress, error);
     g_autoptr(GError) refusal = NULL;
-    g_autoptr(Code) code = code_from_recipe(program, &(Recipe){.uses_lto = true}, NULL, progress, &refusal);
-    if (!code && (code = code_from_recipe(program, &(Recipe){0}, NULL, progress, error)))
+    g_autoptr(Code) code = code_from_recipe(program, &(Recipe){.uses_lto = true}, NULL, 0, progress, &refusal);
+    if (!code && (code = code_from_recipe(program, &(Recipe){0}, NULL, 0, progress, error)))
         progress_note(progress, "laying out each file's own code, without -flto, because of this: %s",
                       refusal->message);
     return code && adopt_own_build(code, progress, error) ? g_steal_pointer(&code) : NULL;

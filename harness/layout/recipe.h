@@ -17,6 +17,6 @@ extern const unsigned RECIPE_COUNT;
 /* NULL if there is none of that name. */
 const Recipe *recipe_find(const char *name);
 
-/* `profile` is a folder from program_train, for a recipe that uses one. */
-Code *code_from_recipe(const Program *program, const Recipe *recipe, const char *profile, Progress *progress,
-                       GError **error);
+/* `profile` is a folder from program_train, for a recipe that uses one. `deadline` is as in ProgramExtras. */
+Code *code_from_recipe(const Program *program, const Recipe *recipe, const char *profile, double deadline,
+                       Progress *progress, GError **error);

@@ -58,8 +58,10 @@ static char *run_in(const CompilerPlace *place, GStrvBuilder *command, const cha
 
 static bool run(const Job *job, GStrvBuilder *command, GError **error)
 {
-    const CompilerPlace place = {
-        .temporaries = job->folder, .directory = job->request->directory, .may_be_long = !job->request->text};
+    const CompilerPlace place = {.temporaries = job->folder,
+                                 .directory = job->request->directory,
+                                 .may_be_long = !job->request->text,
+                                 .deadline = job->request->deadline};
     g_autofree char *printed = run_in(&place, command, job->name, error);
     return printed != NULL;
 }
@@ -178,6 +180,7 @@ char *toolchain_call(const Toolchain *toolchain, const CompilerCall *call, GErro
 {
     g_autoptr(GStrvBuilder) command = compiler_command(toolchain);
     words_add(command, call->words);
-    const CompilerPlace place = {scratch_folder(error), call->directory, call->input, true, call->is_link};
+    const CompilerPlace place = {scratch_folder(error), call->directory, call->input, true,
+                                 call->is_link,         call->deadline};
     return place.temporaries ? run_in(&place, command, call->name, error) : NULL;
 }

@@ -23,6 +23,7 @@ typedef struct {
      * cache, so that the next process finds the product too. */
     const char *const *scratch_flags;
     const char *scratch_key;
+    double deadline; /* by clock_seconds: the compiler is stopped then, and the build fails; 0 for none */
 } BuildRequest;
 
 /* The product's path in the cache, for the caller to free and not to change. Text that does not compile is an input
@@ -36,6 +37,7 @@ typedef struct {
     const char *directory;    /* NULL: ours */
     const char *input;        /* its stdin, or NULL */
     bool is_link;
+    double deadline; /* as in a BuildRequest */
 } CompilerCall;
 
 /* What it printed, for the caller to free. Fails as toolchain_build does. */

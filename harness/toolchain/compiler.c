@@ -12,6 +12,12 @@ GStrvBuilder *compiler_command(const Toolchain *toolchain)
     return command;
 }
 
+static double seconds_allowed(const CompilerPlace *place)
+{
+    const double usual = place->may_be_long ? LONG_TIMEOUT_SECONDS : COMPILER_TIMEOUT_SECONDS;
+    return place->deadline > 0 ? CLAMP(place->deadline - clock_seconds(), G_MINDOUBLE, usual) : usual;
+}
+
 bool compiler_run(GStrvBuilder *command, const CompilerPlace *place, ProcessResult *result, GError **error)
 {
     g_auto(GStrv) argv = g_strv_builder_end(command);
@@ -25,7 +31,7 @@ bool compiler_run(GStrvBuilder *command, const CompilerPlace *place, ProcessResu
         .environment = (const char *[]){"LC_ALL=C", temporaries ? temporaries : heap, heap, NULL},
         .directory = place->directory,
         .input = place->input,
-        .timeout_seconds = place->may_be_long ? LONG_TIMEOUT_SECONDS : COMPILER_TIMEOUT_SECONDS,
+        .timeout_seconds = seconds_allowed(place),
     };
     return process_run(&request, result, error);
 }

@@ -14,6 +14,7 @@ typedef struct {
     const char *directory, *input;
     bool may_be_long; /* a part of a whole program, not a kernel that a search is waiting for */
     bool is_link;
+    double deadline;
 } CompilerPlace;
 
 /* Runs it under a time limit. Fails as process_run does. */

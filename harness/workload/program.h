@@ -64,6 +64,7 @@ typedef struct {
     const char *const *flags;
     const char *const *gcc_flags, *const *clang_flags; /* for those compilers' units only; gfortran is gcc */
     const char *profile;                               /* from program_train, for a profile-guided build; or NULL */
+    double deadline; /* by clock_seconds: compilers are stopped then, and the build fails; 0 for none */
 } ProgramExtras;
 
 /* A file for each unit, built on all cores through the build cache, and not to be changed. `kind` is BUILD_ASSEMBLY,
@@ -78,6 +79,10 @@ bool program_assemble(const Program *program, unsigned unit, const char *text, c
  * the same bytes. */
 bool program_link(const Program *program, const char *const *objects, const char *const *flags, const char *executable,
                   GError **error);
+
+/* The same with a deadline, as in ProgramExtras, for a link that optimises. */
+bool program_link_until(const Program *program, const char *const *objects, const char *const *flags,
+                        const char *executable, double deadline, GError **error);
 
 /* Compiles and links, with the extras in both steps. Without any it is the user's own build, -flto included. Returns a
  * new path in the scratch folder. */

@@ -72,6 +72,7 @@ char *program_compile_unit(const Program *program, unsigned index, BuildKind kin
         .reads = words_of(unit->reads),
         .scratch_flags = words_of(scratch_flags),
         .scratch_key = key,
+        .deadline = extras->deadline,
     };
     return toolchain_build(unit->toolchain, &request, error);
 }
@@ -139,6 +140,12 @@ bool program_assemble(const Program *program, unsigned unit, const char *text, c
 bool program_link(const Program *program, const char *const *objects, const char *const *flags, const char *executable,
                   GError **error)
 {
+    return program_link_until(program, objects, flags, executable, 0, error);
+}
+
+bool program_link_until(const Program *program, const char *const *objects, const char *const *flags,
+                        const char *executable, double deadline, GError **error)
+{
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_add_many(command, "-w", "-o", NULL);
     add_absolute(command, executable);
@@ -147,8 +154,9 @@ bool program_link(const Program *program, const char *const *objects, const char
     words_add(command, words_of(program->toolchain->libs));
     g_strv_builder_add(command, "-lm");
     words_add(command, flags);
-    return call(program->toolchain, command,
-                (CompilerCall){.name = "linking", .directory = program->directory, .is_link = true}, error);
+    const CompilerCall how = {
+        .name = "linking", .directory = program->directory, .is_link = true, .deadline = deadline};
+    return call(program->toolchain, command, how, error);
 }
 
 char *program_build_counting(const Program *program, const ProgramExtras *extras, ProgramCounters counters,
@@ -166,8 +174,9 @@ char *program_build_counting(const Program *program, const ProgramExtras *extras
         g_strv_builder_add(linking, "-fprofile-generate");
     g_auto(GStrv) flags = g_strv_builder_end(linking);
     g_autofree char *executable = g_build_filename(folder, "program", NULL);
-    return program_link(program, words_of(objects), words_of(flags), executable, error) ? g_steal_pointer(&executable)
-                                                                                        : NULL;
+    return program_link_until(program, words_of(objects), words_of(flags), executable, all.extras->deadline, error)
+               ? g_steal_pointer(&executable)
+               : NULL;
 }
 
 char *program_build(const Program *program, const ProgramExtras *extras, Progress *progress, GError **error)

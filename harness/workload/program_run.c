@@ -119,6 +119,9 @@ char *program_train(const Program *program, const ProgramExtras *extras, const P
     g_strv_builder_add_many(settings, for_gcc, "GCOV_PREFIX_STRIP=0", for_clang, NULL);
     g_auto(GStrv) environment = g_strv_builder_end(settings);
     training.executable = executable;
+    if (extras && extras->deadline > 0)
+        training.timeout_seconds = CLAMP(extras->deadline - clock_seconds(), G_MINDOUBLE,
+                                         training.timeout_seconds > 0 ? training.timeout_seconds : G_MAXINT);
     training.environment = words_of(environment);
     progress_update(progress, "training", 1);
     if (!program_run(program, &training, NULL, error))

@@ -71,6 +71,23 @@ static void a_program_that_cannot_be_judged_is_told_what_to_do(G_GNUC_UNUSED voi
     assert_string_equal(listing.out, "a.c\n");
 }
 
+/* The compiler would take an hour over each of these steps. */
+static void a_slow_compiler_is_stopped_at_the_time_budget(G_GNUC_UNUSED void **state)
+{
+    static const char *const steps[] = {"-fprofile-generate", "-flto-partition"};
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+        g_autofree char *folder = folder_with_program();
+        g_autofree char *script = g_strdup_printf(
+            "echo '#!/bin/sh\ncase \"$*\" in *%s*) sleep 3600; esac; exec gcc \"$@\"' >slow; chmod +x slow; " LAYOUT
+            "--cc ./slow --time-budget 3 --budget 8 --repeats 6 && ./app",
+            steps[i]);
+        g_auto(CommandRun) run = run_shell(folder, script);
+        assert_status(run, 0);
+        assert_contains(run.err, "there was no time for");
+        assert_lacks(run.err, "leaving out");
+    }
+}
+
 static void bad_usage_is_refused_before_any_work(G_GNUC_UNUSED void **state)
 {
     g_autofree char *folder = folder_with_program();
@@ -89,6 +106,7 @@ int main(void)
         cmocka_unit_test(auto_writes_a_right_program_that_its_layout_builds_again),
         cmocka_unit_test(a_layout_survives_editors_and_is_refused_when_damaged_or_for_other_code),
         cmocka_unit_test(a_program_that_cannot_be_judged_is_told_what_to_do),
+        cmocka_unit_test(a_slow_compiler_is_stopped_at_the_time_budget),
         cmocka_unit_test(bad_usage_is_refused_before_any_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

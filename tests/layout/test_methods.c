@@ -154,7 +154,7 @@ static void check_recipes(const char *cc)
     g_autofree char *profile = program_train(subject.program, NULL, NULL, NULL, &error);
     g_autofree char *path = g_strconcat(source, ".layout", NULL);
     for (const Recipe *recipe = RECIPES; !error && recipe < RECIPES + RECIPE_COUNT; recipe++) {
-        g_autoptr(Code) code = code_from_recipe(subject.program, recipe, profile, NULL, &error);
+        g_autoptr(Code) code = code_from_recipe(subject.program, recipe, profile, 0, NULL, &error);
         assert_no_error(error);
         g_autoptr(Layout) layout = plan_layout(code, profile_take(code, subject.trials, NULL), &STYLES[0]);
         g_autoptr(Executable) built = layout_finish(layout, code, NULL);
