@@ -49,12 +49,9 @@ static bool compile(Command *self, GError **error)
 {
     const LayoutOptions *options = &self->options;
     const ProgramRequest request = options_program(&options->shared);
-    if (!(self->program = program_load(&request, error)))
+    if (!(self->program = program_load(&request, error)) ||
+        !layout_options_check_outputs(options, self->program, error))
         return false;
-    for (unsigned i = 0; i < self->program->unit_count; i++)
-        if (!options_check_output("-o", options->program, self->program->units[i].path, error) ||
-            (options->save && !options_check_output("--save", options->save, self->program->units[i].path, error)))
-            return false;
     self->code = code_from_program(self->program, output_progress(), error);
     return self->code != NULL;
 }

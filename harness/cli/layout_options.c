@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { DEFAULT_SECONDS = 300, MOST_INDIVIDUALS = 100000, MOST_GENES = 1000, MOST_PADDING_BYTES = 16384 };
 
@@ -139,6 +140,42 @@ bool layout_options_parse(LayoutOptions *options, int argc, char **argv, GError 
     return parse_flags(options, &typed, argc, argv, error) && check_usage(options, error) &&
            read_method(options, error) && read_ga(options, &typed, error) &&
            read_positive("--time-budget", typed.seconds, &options->seconds, error) && read_cache(options, error);
+}
+
+static bool spares_inputs(const char *flag, const char *output, const Program *program, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (unsigned i = 0; i < program->unit_count; i++)
+        g_strv_builder_add(builder, program->units[i].path);
+    words_add(builder, words_of(program->toolchain->libs));
+    words_add(builder, words_of(program->arguments));
+    words_add(builder, words_of(program->outputs));
+    g_strv_builder_add_many(builder, program->stdin_path, NULL);
+    g_auto(GStrv) inputs = g_strv_builder_end(builder);
+    for (GStrv input = inputs; *input; input++)
+        if (!options_check_output(flag, output, *input, error))
+            return false;
+    return true;
+}
+
+static bool has_contents(const char *path, struct stat *status)
+{
+    return stat(path, status) == 0 && S_ISREG(status->st_mode) && status->st_size > 0;
+}
+
+/* Headers and data are named nowhere, and `-o *.c` names no source twice, so what is there must be of our kind. */
+bool layout_options_check_outputs(const LayoutOptions *options, const Program *program, GError **error)
+{
+    struct stat status;
+    if (!spares_inputs("-o", options->program, program, error) ||
+        (options->save && !spares_inputs("--save", options->save, program, error)))
+        return false;
+    if (has_contents(options->program, &status) && !(status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)))
+        return fail_input(error, "-o %s would overwrite a file that is not an executable; name another, or remove it",
+                          options->program);
+    return !options->save || !has_contents(options->save, &status) || layout_is_saved_in(options->save) ||
+           fail_input(error, "%s would be overwritten, and is not a layout; give --save another file, or remove it",
+                      options->save);
 }
 
 void layout_options_clear(LayoutOptions *options)

@@ -17,6 +17,10 @@ typedef struct {
 } LayoutOptions;
 
 bool layout_options_parse(LayoutOptions *options, int argc, char **argv, GError **error);
+
+/* An input error if -o or --save cannot be written, or would replace anything but an executable and a layout. */
+bool layout_options_check_outputs(const LayoutOptions *options, const Program *program, GError **error);
+
 void layout_options_clear(LayoutOptions *options);
 
 /* What shapes the search, in one line. */

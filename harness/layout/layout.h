@@ -17,3 +17,6 @@ Executable *layout_apply(const Layout *layout, Code *code, Progress *progress, G
 /* The file's format is in docs/layout.md. */
 bool layout_save(const Layout *layout, const char *path, GError **error);
 Layout *layout_load(const char *path, GError **error);
+
+/* Whether the file has a layout's heading, however old or damaged the rest is. */
+bool layout_is_saved_in(const char *path);

@@ -201,3 +201,9 @@ Layout *layout_load(const char *path, GError **error)
     fail_at(error, path, number, "the layout is cut short; restore the file, or search again");
     return NULL;
 }
+
+bool layout_is_saved_in(const char *path)
+{
+    g_autofree char *text = file_read_text(path, FILE_LIMIT_BYTES, NULL);
+    return text && g_regex_match_simple("^\\s*" HEADING "\\s+\\d", text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+}

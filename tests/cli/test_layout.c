@@ -88,6 +88,22 @@ static void a_slow_compiler_is_stopped_at_the_time_budget(G_GNUC_UNUSED void **s
     }
 }
 
+static void only_executables_and_layouts_are_overwritten(G_GNUC_UNUSED void **state)
+{
+    static const char *const flags[] = {"-o notes.h",           "--save notes.h",           "-o notes",
+                                        "-o input --run input", "-o input --stdin ./input", "-o input --output input",
+                                        "-o input --libs input"};
+    g_autofree char *folder = folder_with_program();
+    g_auto(CommandRun) made = run_shell(folder, "echo mine | tee notes.h notes.layout input; chmod +x input");
+    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++) {
+        g_autofree char *script = g_strconcat("\"$CACHETRIAL\" layout a.c ",
+                                              g_str_has_prefix(flags[i], "-o") ? "" : "-o app ", flags[i], NULL);
+        check_refusal(folder, script, 2, "overwrit");
+    }
+    g_auto(CommandRun) kept = run_shell(folder, "cat notes.h notes.layout input");
+    assert_string_equal(kept.out, "mine\nmine\nmine\n");
+}
+
 static void bad_usage_is_refused_before_any_work(G_GNUC_UNUSED void **state)
 {
     g_autofree char *folder = folder_with_program();
@@ -107,6 +123,7 @@ int main(void)
         cmocka_unit_test(a_layout_survives_editors_and_is_refused_when_damaged_or_for_other_code),
         cmocka_unit_test(a_program_that_cannot_be_judged_is_told_what_to_do),
         cmocka_unit_test(a_slow_compiler_is_stopped_at_the_time_budget),
+        cmocka_unit_test(only_executables_and_layouts_are_overwritten),
         cmocka_unit_test(bad_usage_is_refused_before_any_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
