@@ -40,6 +40,20 @@ char *report_folder(const char *results, const char *out)
     return g_build_filename(out, "plots", name, NULL);
 }
 
+/* The default flags are the kernels'. A program's line in its suite gives its own. */
+static const char *shown_fact(const Results *results, const char *key)
+{
+    const char *value = results_fact(results, key);
+    if (!g_str_equal(key, "cflags") || !g_str_equal(value, DEFAULT_CFLAGS))
+        return value;
+    for (size_t row = 0; row < table_row_count(results->suites); row++) {
+        const Study *study = study_find(table_text(results->suites, row, "study"), NULL);
+        if (!study || !study->has_programs)
+            return value;
+    }
+    return "each program's own flags";
+}
+
 static Page *open_page(const Results *results)
 {
     g_autofree char *name = run_name(results->folder);
@@ -47,7 +61,7 @@ static Page *open_page(const Results *results)
     static const char *const keys[] = {"machine", "compiler", "cflags"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         if (*results_fact(results, keys[i]))
-            g_string_append_printf(subtitle, "%s · ", results_fact(results, keys[i]));
+            g_string_append_printf(subtitle, "%s · ", shown_fact(results, keys[i]));
     if (*results_fact(results, "profile"))
         g_string_append_printf(subtitle, "%s profile · ", results_fact(results, "profile"));
     g_string_append_printf(subtitle, "run %s", name);
@@ -56,8 +70,9 @@ static Page *open_page(const Results *results)
                     subtitle->str);
 }
 
-static void add_platform(Page *page, const Table *manifest)
+static void add_platform(Page *page, const Results *results)
 {
+    const Table *manifest = results->manifest;
     g_autoptr(Table) table = table_new("Fact,Value");
     for (size_t row = 0; row < table_row_count(manifest); row++) {
         if (!*table_text(manifest, row, "value"))
@@ -65,7 +80,7 @@ static void add_platform(Page *page, const Table *manifest)
         g_autofree char *fact = g_strdelimit(g_strdup(table_text(manifest, row, "key")), "_", ' ');
         table_add_row(table);
         table_set_text(table, "Fact", fact);
-        table_set_text(table, "Value", table_text(manifest, row, "value"));
+        table_set_text(table, "Value", shown_fact(results, table_text(manifest, row, "key")));
     }
     page_section(page, "Platform");
     page_table(page, table);
@@ -201,7 +216,7 @@ bool report_write(const char *results_folder, const char *plots, Progress *progr
                            "report` to add them.");
     if (!add_studies(&report, error))
         return false;
-    add_platform(page, results->manifest);
+    add_platform(page, results);
     add_provenance(page, results, link);
     g_autofree char *path = g_build_filename(plots, REPORT_PAGE, NULL);
     return page_write(page, path, error);

@@ -124,6 +124,7 @@ static void a_users_programs_are_studied_resumed_and_judged_from_the_csvs(G_GNUC
     };
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
         assert_contains(report.out, expected[i]);
+    assert_lacks(report.out, "-march=native");
 }
 
 static void a_program_that_is_missing_or_unsteady_costs_only_its_own_rows(G_GNUC_UNUSED void **state)
