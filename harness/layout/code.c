@@ -47,7 +47,7 @@ static void add_routines(const Code *code, unsigned unit, const Binary *binary, 
     const Assembly *assembly = code->units[unit].assembly;
     for (unsigned f = 0; f < assembly->function_count; f++) {
         const AsmFunction *function = &assembly->functions[f];
-        Routine routine = {unit, f, function, binary_mark(binary, "%u.%u", unit, f), 0, NULL};
+        Routine routine = {unit, f, function, binary_mark(binary, "%u.%u", unit, f), 0, NULL, false};
         if (routine.address == 0)
             continue;
         routine.bytes = binary_mark(binary, "%u.%u.end", unit, f) - routine.address;

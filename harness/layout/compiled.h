@@ -27,7 +27,8 @@ typedef struct {
     const AsmFunction *function;
     guint64 address;
     size_t bytes;
-    unsigned *block_bytes; /* without alignment; NULL if the function is fixed */
+    unsigned *block_bytes;  /* without alignment; NULL if the function is fixed */
+    bool may_be_pointed_at; /* so the program could depend on its alignment */
 } Routine;
 
 typedef struct {
@@ -54,6 +55,9 @@ struct Code {
 
 /* Takes the builder. `texts` holds the assembly of each unit. */
 Code *code_new(Builder *builder, const char *const *texts, GError **error);
+
+/* Sets `may_be_pointed_at` of each routine. */
+void code_find_pointers(Code *code);
 
 /* A file in the scratch folder, which is removed with its name. */
 typedef char ScratchFile;

@@ -196,12 +196,29 @@ static size_t growth_of(const Spacing *spacing)
     return spacing->text_bytes - MIN(spacing->text_bytes, spacing->code->original->text_bytes);
 }
 
+/* A function that is aligned to a cache way has only one colour, so no colouring could keep every alignment. */
+static void note_lost_alignment(const Spacing *spacing, Progress *progress)
+{
+    for (unsigned r = 0; r < spacing->code->routine_count; r++) {
+        const Routine *routine = &spacing->code->routines[r];
+        const unsigned bytes = 1U << routine->function->alignment;
+        if (routine->may_be_pointed_at && bytes > spacing->line_bytes && spacing->addresses[r] % bytes != 0) {
+            progress_note(progress,
+                          "colouring moves %s, and any like it, off its alignment of %u bytes; if the program relies "
+                          "on that, use auto or ga",
+                          routine->function->name, bytes);
+            return;
+        }
+    }
+}
+
 bool find_by_coloring(const LayoutRequest *request, LayoutResult *result, GError **error)
 {
     g_auto(Spacing) spacing = {0};
     Coloring coloring = {0};
     if (!color(request, &spacing, &coloring, error) || !adopt(&spacing, result, error))
         return false;
+    note_lost_alignment(&spacing, request->progress);
     g_autofree char *growth = units_bytes((double)growth_of(&spacing));
     if (!result->executable)
         return result_describe(result, coloring.edges > 0 ? "the popular functions already have their colours"

@@ -47,5 +47,8 @@ Code *code_from_kernel(const Kernel *kernel, GError **error)
         return NULL;
     KernelBuilder *self = g_new(KernelBuilder, 1);
     *self = (KernelBuilder){{keep_text, link_worker, builder_free, false}, kernel, g_steal_pointer(&runtime)};
-    return code_new(&self->builder, (const char *[]){text, NULL}, error);
+    Code *code = code_new(&self->builder, (const char *[]){text, NULL}, error);
+    if (code)
+        code_find_pointers(code);
+    return code;
 }

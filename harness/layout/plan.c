@@ -8,7 +8,7 @@ static const double HOT_SHARE = 2e-4;
 /* A loop is aligned if it goes round this often for each time that it runs through the padding. */
 static const double LEAST_TRIPS = 4;
 
-/* A function's alignment beyond a cache line only makes conflicts. */
+/* A function's alignment beyond a cache line only makes conflicts, unless the program can see it. */
 enum { LINE_ALIGNMENT = 6, LONGEST_LOOP_BYTES = 512, JUMP_BYTES = 4 };
 
 const Style STYLES[] = {
@@ -253,8 +253,7 @@ static void plan_function(const Planner *planner, Placement *placement)
     placement->hot_count = steps->len;
     const unsigned for_loop = align(planner, (AsmStep *)steps->data, steps->len);
     const bool is_hot = (double)planner->counts[0].entered >= planner->hot_count;
-    placement->alignment =
-        MAX(MIN(placement->alignment, LINE_ALIGNMENT), MAX(for_loop, is_hot ? planner->style->function_alignment : 0));
+    placement->alignment = MAX(placement->alignment, MAX(for_loop, is_hot ? planner->style->function_alignment : 0));
     for (unsigned b = 0; b < function->block_count; b++)
         if (heat[b] == COLD)
             add_step(steps, b, false);
@@ -298,7 +297,10 @@ Layout *plan_layout(const Code *code, const Profile *profile, const Style *style
         const Planner planner = {
             routine_assembly(code, routine), routine->function, routine->block_bytes, profile_blocks(profile, r), style,
             MAX(total * HOT_SHARE, 1)};
-        plan_function(&planner, layout_add(layout, routine));
+        Placement *placement = layout_add(layout, routine);
+        if (!routine->may_be_pointed_at)
+            placement->alignment = MIN(placement->alignment, LINE_ALIGNMENT);
+        plan_function(&planner, placement);
     }
     return layout;
 }

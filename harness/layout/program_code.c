@@ -102,8 +102,10 @@ static Code *code_from_files(const Program *program, GStrv files, const char *wh
         g_array_append_val(self->origins, i);
     }
     Code *code = code_new(&self->builder, (const char *const *)texts->pdata, error);
-    if (code)
-        code->program = program;
+    if (!code)
+        return NULL;
+    code->program = program;
+    code_find_pointers(code);
     return code;
 }
 

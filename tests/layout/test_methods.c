@@ -119,6 +119,26 @@ static void the_profile_counts_exactly_and_cold_blocks_move_away(G_GNUC_UNUSED v
     assert_string_equal(order, "main often rare main.split ");
 }
 
+static void alignment_is_kept_where_another_file_can_see_it(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *callees = temp_file(NULL, "callees.c",
+                                         "__attribute__((aligned(1024))) int unseen(void) { return 1; }\n"
+                                         "__attribute__((aligned(1024))) int seen(void) { return 2; }\n");
+    g_autofree char *caller =
+        temp_file(NULL, "caller.c",
+                  "int unseen(void), seen(void), (*volatile pointer)(void) = seen;\n"
+                  "int main(void) { return unseen() + pointer() - 3 + ((long)pointer % 1024 != 0); }\n");
+    g_auto(Subject) subject = subject_new((const char *[]){caller, callees, NULL}, NULL, "-O1 -g");
+    g_autoptr(Layout) layout = plan_layout(subject.code, profile_take(subject.code, subject.trials, NULL), &STYLES[0]);
+    assert_int_equal(layout->placements->len, 3);
+    for (unsigned i = 0; i < layout->placements->len; i++) {
+        const Placement *placement = &g_array_index(layout->placements, Placement, i);
+        assert_int_equal(placement->alignment == 10, g_str_equal(placement->name, "seen"));
+    }
+    g_autoptr(Executable) executable = layout_finish(layout, subject.code, NULL);
+    subject_check(&subject, executable);
+}
+
 static void an_interrupted_evolution_goes_on_from_its_journal(G_GNUC_UNUSED void **state)
 {
     g_auto(Subject) subject = subject_from_text(BRANCHY, "-O1");
@@ -211,6 +231,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(coloring_removes_conflicts_and_its_control_keeps_them),
         cmocka_unit_test(the_profile_counts_exactly_and_cold_blocks_move_away),
+        cmocka_unit_test(alignment_is_kept_where_another_file_can_see_it),
         cmocka_unit_test(an_interrupted_evolution_goes_on_from_its_journal),
         cmocka_unit_test(a_saved_recipe_of_gcc_gives_the_same_executable),
         cmocka_unit_test(a_saved_recipe_of_clang_gives_the_same_executable),
