@@ -198,18 +198,32 @@ static Estimate exactly(double value, const char *figure)
     return isnan(value) ? estimate_missing(NO_CASES) : (Estimate){value, value, value, .figure = figure};
 }
 
+static double mean_cut(const Cases *cases, LayoutMethod method, const char *column, const char *cache,
+                       const char *level, bool weighs_by_misses)
+{
+    double sum = 0, total = 0;
+    for (guint i = 0; method < LAYOUT_METHODS && i < cases->finished->len; i++) {
+        const Case *self = cases_at(cases, i);
+        const double cut = cases_cut(cases, SHEET_MISSES, self, layout_method_name(method), cache, column);
+        if (!case_is_at(self, level) || isnan(cut))
+            continue;
+        const size_t original = (size_t)cases_find(cases, SHEET_MISSES, self->name, ORIGINAL, cache);
+        const double weight = weighs_by_misses ? table_number(cases->sheets[SHEET_MISSES], original, column) : 1;
+        sum += weight * cut;
+        total += weight;
+    }
+    return total > 0 ? sum / total : NAN;
+}
+
 double layout_cut(const Cases *cases, LayoutMethod method, const char *column, const char *cache, const char *level)
 {
-    double sum = 0, count = 0;
-    for (guint i = 0; method < LAYOUT_METHODS && i < cases->finished->len; i++) {
-        const double cut =
-            cases_cut(cases, SHEET_MISSES, cases_at(cases, i), layout_method_name(method), cache, column);
-        if (case_is_at(cases_at(cases, i), level) && !isnan(cut)) {
-            sum += cut;
-            count++;
-        }
-    }
-    return count > 0 ? sum / count : NAN;
+    return mean_cut(cases, method, column, cache, level, false);
+}
+
+double layout_total_cut(const Cases *cases, LayoutMethod method, const char *column, const char *cache,
+                        const char *level)
+{
+    return mean_cut(cases, method, column, cache, level, true);
 }
 
 static Estimate estimate_l1_cut(const void *cases, const char *const *arguments, G_GNUC_UNUSED double confidence)

@@ -14,5 +14,9 @@ Estimate layout_gain(const Cases *cases, LayoutMethod method, const char *level,
 /* The mean share of the simulated misses, in a column of SHEET_MISSES, that it saves on a cache; NAN without any. */
 double layout_cut(const Cases *cases, LayoutMethod method, const char *column, const char *cache, const char *level);
 
+/* The share of all the cases' misses together, which a case with few misses cannot sway as it does the mean. */
+double layout_total_cut(const Cases *cases, LayoutMethod method, const char *column, const char *cache,
+                        const char *level);
+
 /* How far the mean gain that the genetic algorithm believed in is above the one that fresh trials found. */
 Estimate layout_luck(const Cases *cases, const char *level, double confidence);

@@ -73,9 +73,11 @@ static void find_cuts(const Cases *cases, const StudyReport *report, const char 
     for (LayoutMethod method = 0; method < LAYOUT_METHODS; method++) {
         const double first = layout_cut(cases, method, "l1i_misses", cache, ALL_LEVELS);
         const double second = layout_cut(cases, method, "l2i_misses", cache, ALL_LEVELS);
+        const double total = layout_total_cut(cases, method, "l1i_misses", cache, ALL_LEVELS);
         if (isfinite(first))
-            g_string_append_printf(text, "%s%s %s in L1I and %s in L2", text->len > 0 ? "; " : "",
-                                   layout_method_name(method), phrase_share(first).text, phrase_share(second).text);
+            g_string_append_printf(text, "%s%s %s in L1I (%s of all programs' together) and %s in L2",
+                                   text->len > 0 ? "; " : "", layout_method_name(method), phrase_share(first).text,
+                                   phrase_share(total).text, phrase_share(second).text);
     }
     g_autofree char *topic = g_strdup_printf("Mean simulated misses saved (%s)", cache);
     if (text->len > 0)

@@ -142,6 +142,18 @@ static void add_effect(const Effects *effects, const Case *self, Table *table)
     }
 }
 
+typedef double Cut(const Cases *cases, LayoutMethod method, const char *column, const char *cache, const char *level);
+
+static void set_cuts(const Effects *effects, Cut *cut, Table *table)
+{
+    table_set_text(
+        table, "L1I misses saved",
+        phrase_share(cut(effects->cases, effects->method, "l1i_misses", effects->cache, effects->level)).text);
+    table_set_text(
+        table, "L2I misses saved",
+        phrase_share(cut(effects->cases, effects->method, "l2i_misses", effects->cache, effects->level)).text);
+}
+
 static void add_effects(const Effects *effects, Page *page)
 {
     const Cases *cases = effects->cases;
@@ -157,10 +169,10 @@ static void add_effects(const Effects *effects, Page *page)
         table_set_text(
             table, "Time saved here",
             phrase_share(layout_gain(cases, effects->method, effects->level, SPEEDUP_CONFIDENCE).value).text);
-    table_set_text(table, "L1I misses saved",
-                   phrase_share(layout_cut(cases, effects->method, "l1i_misses", effects->cache, effects->level)).text);
-    table_set_text(table, "L2I misses saved",
-                   phrase_share(layout_cut(cases, effects->method, "l2i_misses", effects->cache, effects->level)).text);
+    set_cuts(effects, layout_cut, table);
+    table_add_row(table);
+    table_set_text(table, "Program", "all together");
+    set_cuts(effects, layout_total_cut, table);
     g_autofree char *title = g_strdup_printf("Effects of %s at -%s, on the %s caches",
                                              layout_method_name(effects->method), effects->level, effects->cache);
     page_heading(page, title);
@@ -172,14 +184,14 @@ void cases_show_misses(const Cases *cases, const StudyReport *report, const GPtr
     g_auto(GStrv) caches = suite_words(cases->results, cases->suite_row, "caches");
     if (table_row_count(cases->sheets[SHEET_MISSES]) == 0)
         return;
-    g_autofree char *text =
-        g_strconcat("Misses are simulated by Cachegrind, and include the libraries'. A positive share is good. "
-                    "Colouring is worked out "
-                    "anew for each cache; the other layouts are those that were found on this machine. ",
-                    table_row_count(cases->sheets[SHEET_COUNTERS]) > 0
-                        ? "Counted columns are the medians of this machine's counters, in runs of their own."
-                        : "No hardware counter was read; cachetrial doctor says whether this machine has any.",
-                    NULL);
+    g_autofree char *text = g_strconcat(
+        "Misses are simulated by Cachegrind, and include the libraries'. A positive share is good. "
+        "The average is of the programs' shares, as in the paper, so one with few misses can sway it. "
+        "Colouring is worked out anew for each cache; the other layouts are those that were found on this machine. ",
+        table_row_count(cases->sheets[SHEET_COUNTERS]) > 0
+            ? "Counted columns are the medians of this machine's counters, in runs of their own."
+            : "No hardware counter was read; cachetrial doctor says whether this machine has any.",
+        NULL);
     page_heading(report->page, "Instruction misses");
     page_paragraph(report->page, text);
     for (guint level = 0; level < levels->len; level++)

@@ -67,7 +67,8 @@ static const char KNOWN[] =
     "  awk 'BEGIN { print \"generation,mean_seconds,best_seconds\"; for (g = 2; g >= 0; g--) print g \",\" 2 - log(1 + "
     "g) / 5 \",\" 1 + g % 2 }' >raw/s/$w.csv; done\n"
     "printf '%s\\n' workload,strategy,cache,l1i,l2,source,detail,instructions,l1i_misses,l2i_misses "
-    "fast,original,host,a,b,,,9,200,10 fast,ga,host,a,b,,,9,50,11 fast,coloring,host,a,b,,,9,100,10 >s-misses.csv\n"
+    "fast,original,host,a,b,,,9,200,10 fast,ga,host,a,b,,,9,50,11 fast,coloring,host,a,b,,,9,100,10 "
+    "slow,original,host,a,b,,,9,10,10 slow,coloring,host,a,b,,,9,50,10 >s-misses.csv\n"
     "cd ../..; \"$CACHETRIAL\" report results/r >/dev/null; cat plots/r/index.html; ls plots/r";
 
 #define CLAIM(rule) "[claim c" G_STRINGIFY(__COUNTER__) "]\nsays = So.\nrule = " rule "\n"
@@ -117,6 +118,7 @@ static void a_users_programs_are_studied_resumed_and_judged_from_the_csvs(G_GNUC
         "fall(mean) &gt; 0 holds: 11.0%",
         "fit(best) &gt; 0 holds: 0.022",
         "Effects of coloring at -O2",
+        "coloring -175.0% in L1I (+28.6% of all",
         "s-times-O0.pdf\n",
         "s-times-O2.svg\n",
         "s-convergence.svg\n",
