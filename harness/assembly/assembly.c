@@ -1,4 +1,16 @@
 #include "assembly/reader.h"
+#include "base/files.h"
+
+#include <string.h>
+
+char *assembly_file_text(const char *path, GError **error)
+{
+    size_t bytes = 0;
+    char *text = file_read(path, G_MAXINT, &bytes, error);
+    for (char *end = text; text && (end += strlen(end)) < text + bytes;)
+        *end = ' ';
+    return text;
+}
 
 Assembly *assembly_read(const char *text, Isa isa)
 {

@@ -127,6 +127,9 @@ typedef struct {
     GPtrArray *memory;
 } Assembly;
 
+/* The text of a compiler's file. The NUL bytes that clang can leave in comments become blanks. */
+char *assembly_file_text(const char *path, GError **error);
+
 Assembly *assembly_read(const char *text, Isa isa);
 void assembly_free(Assembly *assembly);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Assembly, assembly_free)

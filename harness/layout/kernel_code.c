@@ -42,7 +42,7 @@ Code *code_from_kernel(const Kernel *kernel, GError **error)
 {
     g_autofree char *runtime = driver_build_runtime(kernel->toolchain, error);
     g_autofree char *path = runtime ? driver_compile(kernel, error) : NULL;
-    g_autofree char *text = path ? file_read(path, G_MAXINT, NULL, error) : NULL;
+    g_autofree char *text = path ? assembly_file_text(path, error) : NULL;
     if (!text)
         return NULL;
     KernelBuilder *self = g_new(KernelBuilder, 1);

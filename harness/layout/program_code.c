@@ -93,7 +93,7 @@ static Code *code_from_files(const Program *program, GStrv files, const char *wh
     for (unsigned i = 0; i < program->unit_count && !(whole && texts->len > 0); i++) {
         if (!program_unit_is_compiled(&program->units[i]))
             continue;
-        char *text = whole ? g_strdup(whole) : file_read(files[i], G_MAXINT, NULL, error);
+        char *text = whole ? g_strdup(whole) : assembly_file_text(files[i], error);
         if (!text) {
             builder_free(&self->builder);
             return NULL;
@@ -112,7 +112,7 @@ static Code *code_from_files(const Program *program, GStrv files, const char *wh
 /* Its debug information points into objects that only the compiler's own link has. */
 static char *read_without_debug(const char *path, const Program *program, GError **error)
 {
-    g_autofree char *text = file_read(path, G_MAXINT, NULL, error);
+    g_autofree char *text = assembly_file_text(path, error);
     if (!text)
         return NULL;
     g_autoptr(Assembly) assembly = assembly_read(text, program->toolchain->is_aarch64 ? ISA_AARCH64 : ISA_X86_64);

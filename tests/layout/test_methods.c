@@ -201,6 +201,17 @@ static void a_saved_recipe_of_clang_gives_the_same_executable(G_GNUC_UNUSED void
     check_recipes("clang-19");
 }
 
+/* clang quotes each byte of such a constant in a comment, NULs included. */
+static void floating_constants_in_clangs_debug_information_are_read(G_GNUC_UNUSED void **state)
+{
+    need_program("clang-19");
+    g_autofree char *source = temp_file(NULL, "a.c",
+                                        "#include <stdio.h>\nint main(int argc, char **argv) { double x = 2.5;"
+                                        "puts(\"\"); x = 1; puts(\"\"); x = argc; printf(\"%g\", x); }\n");
+    g_auto(Subject) subject = subject_new((const char *[]){source, NULL}, "clang-19", "-O2 -g");
+    assert_string_equal(subject.output, "\n\n1");
+}
+
 static void the_strategies_lay_out_a_kernel(G_GNUC_UNUSED void **state)
 {
     g_autoptr(GError) error = NULL;
@@ -235,6 +246,7 @@ int main(void)
         cmocka_unit_test(an_interrupted_evolution_goes_on_from_its_journal),
         cmocka_unit_test(a_saved_recipe_of_gcc_gives_the_same_executable),
         cmocka_unit_test(a_saved_recipe_of_clang_gives_the_same_executable),
+        cmocka_unit_test(floating_constants_in_clangs_debug_information_are_read),
         cmocka_unit_test(the_strategies_lay_out_a_kernel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
