@@ -63,9 +63,24 @@ static bool spacing_read_back(Spacing *spacing, GError **error)
     return true;
 }
 
-static bool takes_gap(const Routine *routine)
+/* Whether the program could notice that a gap of whole lines had broken its alignment. */
+static bool shows_alignment(const Routine *routine, size_t line_bytes)
 {
-    return !routine->function->fixed && !routine->function->is_fragment;
+    return routine->may_be_pointed_at && (size_t)1 << routine->function->alignment > line_bytes;
+}
+
+/* Such functions keep their alignment, unless there are enough of them to fill a set: then it is the conflict. */
+static bool takes_gap(const LayoutRequest *request, const Routine *routine)
+{
+    const Code *code = request->code;
+    if (routine->function->fixed || routine->function->is_fragment)
+        return false;
+    if (!shows_alignment(routine, request->cache.line_bytes))
+        return true;
+    unsigned alike = 0;
+    for (unsigned r = 0; r < code->routine_count && alike < request->cache.ways; r++)
+        alike += shows_alignment(&code->routines[r], request->cache.line_bytes);
+    return alike >= request->cache.ways;
 }
 
 /* Changes the gaps so that, as far as can be foreseen, each routine starts on its line's colour. The first keeps its
@@ -96,8 +111,9 @@ static gint64 spacing_aim(Spacing *spacing, const gint64 *lines, bool *has_chang
 }
 
 /* GraphEdge: the calls between each pair of functions in both directions together, heaviest first. */
-static GArray *popular_edges(const Code *code, const Profile *profile)
+static GArray *popular_edges(const LayoutRequest *request, const Profile *profile)
 {
+    const Code *code = request->code;
     GArray *edges = g_array_new(false, false, sizeof(GraphEdge));
     for (unsigned i = 0; i < profile->calls->len; i++) {
         const GraphEdge *call = &g_array_index(profile->calls, GraphEdge, i);
@@ -107,8 +123,8 @@ static GArray *popular_edges(const Code *code, const Profile *profile)
             e++;
         if (e < edges->len)
             back[e].weight += call->weight;
-        else if (edges->len < MOST_POPULAR && takes_gap(&code->routines[call->from]) &&
-                 takes_gap(&code->routines[call->to]))
+        else if (edges->len < MOST_POPULAR && takes_gap(request, &code->routines[call->from]) &&
+                 takes_gap(request, &code->routines[call->to]))
             g_array_append_vals(edges, call, 1);
     }
     g_array_sort(edges, graph_edge_compare);
@@ -170,7 +186,7 @@ static bool color(const LayoutRequest *request, Spacing *spacing, Coloring *colo
     const Profile *profile = profile_take(request->code, request->trials, error);
     if (!profile)
         return false;
-    g_autoptr(GArray) popular = popular_edges(request->code, profile);
+    g_autoptr(GArray) popular = popular_edges(request, profile);
     *coloring = choose_coloring(request, popular);
     g_autofree gint64 *lines = g_steal_pointer(&coloring->lines);
     *spacing = spacing_as_compiled(request->code, cache);
@@ -196,13 +212,12 @@ static size_t growth_of(const Spacing *spacing)
     return spacing->text_bytes - MIN(spacing->text_bytes, spacing->code->original->text_bytes);
 }
 
-/* A function that is aligned to a cache way has only one colour, so no colouring could keep every alignment. */
 static void note_lost_alignment(const Spacing *spacing, Progress *progress)
 {
     for (unsigned r = 0; r < spacing->code->routine_count; r++) {
         const Routine *routine = &spacing->code->routines[r];
         const unsigned bytes = 1U << routine->function->alignment;
-        if (routine->may_be_pointed_at && bytes > spacing->line_bytes && spacing->addresses[r] % bytes != 0) {
+        if (shows_alignment(routine, spacing->line_bytes) && spacing->addresses[r] % bytes != 0) {
             progress_note(progress,
                           "colouring moves %s, and any like it, off its alignment of %u bytes; if the program relies "
                           "on that, use auto or ga",
@@ -254,7 +269,7 @@ static unsigned first_astray(const Spacing *control)
 }
 
 /* A short jump over a gap grows and pushes code off its colour, so the nearest gap goes to an earlier function. */
-static bool shift_gap(Spacing *control, unsigned astray)
+static bool shift_gap(const LayoutRequest *request, Spacing *control, unsigned astray)
 {
     const Code *code = control->code;
     unsigned nearest = ASM_NONE;
@@ -267,7 +282,7 @@ static bool shift_gap(Spacing *control, unsigned astray)
         }
     }
     for (unsigned r = nearest; nearest != ASM_NONE && r-- > 0;) {
-        if (takes_gap(&code->routines[r])) {
+        if (takes_gap(request, &code->routines[r])) {
             control->gaps[r] += control->gaps[nearest];
             control->gaps[nearest] = 0;
             return true;
@@ -287,7 +302,7 @@ bool find_by_padding(const LayoutRequest *request, LayoutResult *result, GError 
     for (unsigned astray = 0; astray < request->code->routine_count;) {
         if (!spacing_read_back(&control, error))
             return false;
-        if ((astray = first_astray(&control)) < request->code->routine_count && !shift_gap(&control, astray))
+        if ((astray = first_astray(&control)) < request->code->routine_count && !shift_gap(request, &control, astray))
             return fail_step(error, "no padding keeps %s on its colour; link with plain flags",
                              request->code->routines[astray].function->name);
     }

@@ -137,6 +137,10 @@ static void alignment_is_kept_where_another_file_can_see_it(G_GNUC_UNUSED void *
     }
     g_autoptr(Executable) executable = layout_finish(layout, subject.code, NULL);
     subject_check(&subject, executable);
+
+    const LayoutRequest request = request_for(&subject);
+    g_auto(LayoutResult) colored = find(LAYOUT_COLORING, &request);
+    subject_check(&subject, colored.executable);
 }
 
 static void an_interrupted_evolution_goes_on_from_its_journal(G_GNUC_UNUSED void **state)
