@@ -41,26 +41,23 @@ static void aim_at_core_kind(struct perf_event_attr *attr, int cpu)
         attr->config |= g_ascii_strtoull(type, NULL, 10) << PMU_TYPE_SHIFT;
 }
 
-static bool encode(Counter *counter, int cpu, GError **error)
+const char *counter_encode(const char *name, int cpu, struct perf_event_attr *attr)
 {
     /* Generic names come first: libpfm does not know recent CPUs, and its own "cycles" may be another event. */
-    g_autofree char *generic = g_strconcat("perf::", counter->name, NULL);
-    pfm_perf_encode_arg_t encoding = {.attr = &counter->attr, .size = sizeof encoding};
-    counter->attr.size = sizeof counter->attr;
+    g_autofree char *generic = g_strconcat("perf::", name, NULL);
+    pfm_perf_encode_arg_t encoding = {.attr = attr, .size = sizeof encoding};
+    *attr = (struct perf_event_attr){.size = sizeof *attr};
     int status = pfm_initialize();
     if (status == PFM_SUCCESS && pfm_get_os_event_encoding(generic, PFM_PLM3, PFM_OS_PERF_EVENT, &encoding))
-        status = pfm_get_os_event_encoding(counter->name, PFM_PLM3, PFM_OS_PERF_EVENT, &encoding);
+        status = pfm_get_os_event_encoding(name, PFM_PLM3, PFM_OS_PERF_EVENT, &encoding);
     if (status != PFM_SUCCESS)
-        return fail_input(error,
-                          "--events: cannot count '%s' (%s); use libpfm4's names, such as cycles, instructions, "
-                          "cache-misses, L1-dcache-load-misses or page-faults",
-                          counter->name, pfm_strerror(status));
-    counter->attr.disabled = true;
-    counter->attr.exclude_hv = true;
-    counter->attr.exclude_guest = false; /* some PMUs refuse to exclude it */
-    counter->attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-    aim_at_core_kind(&counter->attr, cpu);
-    return true;
+        return pfm_strerror(status);
+    attr->disabled = true;
+    attr->exclude_hv = true;
+    attr->exclude_guest = false; /* some PMUs refuse to exclude it */
+    attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    aim_at_core_kind(attr, cpu);
+    return NULL;
 }
 
 /* 0 if the event opens, or else the errno. */
@@ -90,18 +87,23 @@ const char *counter_obstacle(int code, bool has_pmu)
     }
 }
 
-static const char *find_obstacle(const struct perf_event_attr *attr, int cpu)
+bool counters_have_pmu(void)
 {
-    if (attr->type == PERF_TYPE_SOFTWARE && attr->exclude_kernel &&
-        (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES || attr->config == PERF_COUNT_SW_CPU_MIGRATIONS))
-        return "it happens in the kernel and would read 0; add :k to its name";
     struct perf_event_attr cycles = {.type = PERF_TYPE_HARDWARE,
                                      .config = PERF_COUNT_HW_CPU_CYCLES,
                                      .size = sizeof cycles,
                                      .disabled = true,
                                      .exclude_kernel = true,
                                      .exclude_hv = true};
-    return counter_obstacle(try_event(attr, cpu), try_event(&cycles, -1) == 0);
+    return try_event(&cycles, -1) == 0;
+}
+
+static const char *find_obstacle(const struct perf_event_attr *attr, int cpu)
+{
+    if (attr->type == PERF_TYPE_SOFTWARE && attr->exclude_kernel &&
+        (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES || attr->config == PERF_COUNT_SW_CPU_MIGRATIONS))
+        return "it happens in the kernel and would read 0; add :k to its name";
+    return counter_obstacle(try_event(attr, cpu), counters_have_pmu());
 }
 
 char *counters_sharing_obstacle(const Counters *counters, size_t first)
@@ -135,8 +137,12 @@ static bool add_counter(Counters *counters, const char *name, int cpu, GError **
         return fail_input(error, "--events: more than %d events; count them in several runs", MAX_COUNTERS);
     Counter *counter = &counters->events[counters->count++];
     counter->name = g_strdup(name);
-    if (!encode(counter, cpu, error))
-        return false;
+    const char *unknown = counter_encode(name, cpu, &counter->attr);
+    if (unknown)
+        return fail_input(error,
+                          "--events: cannot count '%s' (%s); use libpfm4's names, such as cycles, instructions, "
+                          "cache-misses, L1-dcache-load-misses or page-faults",
+                          name, unknown);
     counter->obstacle = find_obstacle(&counter->attr, cpu);
     return true;
 }

@@ -34,6 +34,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counters, counters_free)
 /* The names of the events with the same obstacle as event `first`, or like it with none; NULL if one comes earlier. */
 char *counters_sharing_obstacle(const Counters *counters, size_t first);
 
+/* Fills in `attr` as a Counter has it. Returns NULL, or libpfm4's word for what is wrong with the name. */
+const char *counter_encode(const char *name, int cpu, struct perf_event_attr *attr);
+
+/* Whether cycles can be counted. */
+bool counters_have_pmu(void);
+
 /* The obstacle behind an errno of perf_event_open, given whether cycles can be counted; NULL for 0. */
 const char *counter_obstacle(int code, bool has_pmu);
 
