@@ -124,6 +124,14 @@ static void add_header(GStrvBuilder *headers, const char *directory, const char 
     g_strv_builder_add(headers, path ? path : name);
 }
 
+static void add_prerequisites(GStrvBuilder *headers, const char *directory, const char *rule)
+{
+    const char *cursor = rule + strcspn(rule, " ");
+    for (char *word; (word = next_prerequisite(&cursor)); g_free(word))
+        if (!g_str_has_suffix(word, "/cachetrial-unit.c"))
+            add_header(headers, directory, word);
+}
+
 static GStrv headers_read(const Job *job, GError **error)
 {
     const BuildRequest *request = job->request;
@@ -136,10 +144,7 @@ static GStrv headers_read(const Job *job, GError **error)
         return g_strv_builder_end(headers);
     if (!g_file_get_contents(job->rule, &rule, NULL, error))
         return NULL;
-    const char *cursor = rule + strcspn(rule, " ");
-    for (char *word; (word = next_prerequisite(&cursor)); g_free(word))
-        if (!g_str_has_suffix(word, "/cachetrial-unit.c"))
-            add_header(headers, request->directory, word);
+    add_prerequisites(headers, request->directory, rule);
     return g_strv_builder_end(headers);
 }
 
@@ -183,4 +188,18 @@ char *toolchain_call(const Toolchain *toolchain, const CompilerCall *call, GErro
     const CompilerPlace place = {scratch_folder(error), call->directory, call->input, true,
                                  call->is_link,         call->deadline};
     return place.temporaries ? run_in(&place, command, call->name, error) : NULL;
+}
+
+GStrv toolchain_includes(const Toolchain *toolchain, const BuildRequest *request)
+{
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new(), headers = g_strv_builder_new();
+    words_add(command, request->flags);
+    g_strv_builder_add_many(command, "-w", "-M", "-MG", "-MT", "unit", request->path, NULL);
+    g_auto(GStrv) words = g_strv_builder_end(command);
+    const CompilerCall call = {.name = request->path, .words = words_of(words), .directory = request->directory};
+    g_autofree char *rule = toolchain_call(toolchain, &call, NULL);
+    if (!rule)
+        return NULL;
+    add_prerequisites(headers, request->directory, rule);
+    return g_strv_builder_end(headers);
 }

@@ -42,3 +42,7 @@ typedef struct {
 
 /* What it printed, for the caller to free. Fails as toolchain_build does. */
 char *toolchain_call(const Toolchain *toolchain, const CompilerCall *call, GError **error);
+
+/* The C or C++ file of the request and the headers that it includes, without compiling it. A header that is missing is
+ * listed as if it were in the request's directory. NULL if the file cannot even be preprocessed. */
+GStrv toolchain_includes(const Toolchain *toolchain, const BuildRequest *request);

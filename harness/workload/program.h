@@ -94,6 +94,10 @@ char *program_fingerprint(const Program *program, const char *const *files);
 /* A digest of the sources with their headers, the compilers' versions and the input, made without compiling. */
 char *program_checksum(const Program *program, GError **error);
 
+/* The files whose change would change a run, by absolute paths: sources, headers, libraries named by path, and the
+ * standard input. Of a source that cannot be preprocessed, only itself. A file may be listed twice, or not exist. */
+GStrv program_inputs(const Program *program);
+
 /* One untimed run, with the program's input. */
 typedef struct {
     const char *executable;
