@@ -57,8 +57,12 @@ static char *located_error(const ProcessResult *result)
 
 char *compiler_complaint(const ProcessResult *result)
 {
-    static const char *const patterns[] = {"(undefined (?:reference|symbol).*)", "(cannot find .*)",
-                                           "(multiple definition of [^;\\n]*)", "[Ee]rror: (.*)", "(\\S.*)"};
+    static const char *const patterns[] = {"(undefined (?:reference|symbol).*)",
+                                           "(cannot find .*)",
+                                           "(multiple definition of [^;\\n]*)",
+                                           "^\\S*\\bld(?:\\.\\w+)?: (?!.*(?:warning|in function))(?:error: )?(.*)",
+                                           "[Ee]rror: (.*)",
+                                           "(\\S.*)"};
     char *complaint = located_error(result);
     for (size_t i = 0; !complaint && i < G_N_ELEMENTS(patterns); i++)
         complaint = extract(patterns[i], result->err->str);
