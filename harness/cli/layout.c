@@ -90,14 +90,32 @@ static bool check_duration(const Command *self, GError **error)
                       duration, self->options.seconds, ceil(LEAST_RUNS * self->run_seconds * 1.2));
 }
 
+/* Code for the other architecture runs only where the system has an emulator for it. Elsewhere its failure says little.
+ */
+static bool explain_foreign_code(const Command *self, GError **error)
+{
+#ifdef __aarch64__
+    const bool is_foreign = !self->program->toolchain->is_aarch64;
+#else
+    const bool is_foreign = self->program->toolchain->is_aarch64;
+#endif
+    if (!is_foreign)
+        return false;
+    g_clear_error(error);
+    return fail_input(error, "the program is built for another architecture, and did not run here; search on a machine "
+                             "of that kind, or check --cc and --cflags");
+}
+
 /* A program that fails, changes its output or cannot be timed is found out before the search. */
 static bool open_trials(Command *self, GError **error)
 {
     const TrialSettings settings = verdicts_settings(&self->options.shared);
     self->trials =
         trials_open_program(self->program, code_original(self->code)->path, NULL, &settings, output_progress(), error);
+    if (!self->trials)
+        return explain_foreign_code(self, error);
     self->run_seconds = INFINITY;
-    for (unsigned run = 0; self->trials && run < FIRST_RUNS; run++) {
+    for (unsigned run = 0; run < FIRST_RUNS; run++) {
         Probe probe;
         if (!trials_probe(self->trials, NULL, 0, &probe, error))
             return false;
@@ -107,7 +125,7 @@ static bool open_trials(Command *self, GError **error)
         if (LEAST_RUNS * self->run_seconds > 2 * self->options.seconds)
             break;
     }
-    return self->trials && check_duration(self, error);
+    return check_duration(self, error);
 }
 
 static bool bind_folder(Command *self, GError **error)

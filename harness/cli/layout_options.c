@@ -125,10 +125,17 @@ static bool check_usage(LayoutOptions *options, GError **error)
         return fail_input(error, "--apply finds no new layout; leave out --save");
     if (!verdicts_check_repeats(shared, error))
         return false;
-    if (!options->apply && !options->save)
+    const bool names_layout = options->apply || options->save;
+    struct stat status;
+    if (!names_layout && stat(options->program, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
+        return fail_input(error, "-o %s is no file for a layout to lie beside; give --save FILE too", options->program);
+    if (!names_layout)
         options->save = g_strconcat(options->program, ".layout", NULL);
     g_autofree char *program = g_canonicalize_filename(options->program, NULL);
     g_autofree char *layout = g_canonicalize_filename(options->apply ? options->apply : options->save, NULL);
+    g_autofree char *folder = shared->out ? g_canonicalize_filename(shared->out, NULL) : NULL;
+    if (g_strcmp0(folder, program) == 0 || g_strcmp0(folder, layout) == 0)
+        return fail_input(error, "--out %s is also the executable or its layout; name another folder", shared->out);
     return !g_str_equal(program, layout) ||
            fail_input(error, "-o %s is also the layout's file; name another", options->program);
 }

@@ -72,6 +72,12 @@ static void enter(Auto *self, Code *code, const Recipe *recipe, const Style *sty
     g_array_append_vals(self->candidates, &(Candidate){.code = code, .recipe = recipe, .style = style}, 1);
 }
 
+static void enter_likeliest(Auto *self, Code *code, const Recipe *recipe)
+{
+    if (code->profile->ran->len > 0)
+        enter(self, code, recipe, &STYLES[0]);
+}
+
 static char *describe(const Candidate *candidate)
 {
     const char *style = candidate->style ? candidate->style->summary : NULL;
@@ -168,7 +174,7 @@ static void enter_recipe(Auto *self, const Recipe *recipe, Progress *progress)
         g_ptr_array_add(self->codes, code);
     if (code && profile_take(code, request->trials, &failure)) {
         enter(self, code, recipe, NULL);
-        enter(self, code, recipe, &STYLES[0]);
+        enter_likeliest(self, code, recipe);
     } else if (code || !is_overdue(self)) {
         progress_note(request->progress, "leaving out %s: %s", recipe->summary, failure->message);
     }
@@ -228,6 +234,18 @@ static bool adopt_winner(Auto *self, LayoutResult *result, GError **error)
            result_adopt(result, g_steal_pointer(&layout), winner->code, error);
 }
 
+/* Only a function that can move is counted, so a profile without any means that all that ran are fixed. */
+static bool describe_fixed(const Code *code, LayoutResult *result)
+{
+    for (unsigned r = 0; r < code->routine_count; r++) {
+        const AsmFunction *function = code->routines[r].function;
+        if (function->fixed)
+            return result_describe(result, "no function that ran can be moved (%s: %s)", function->name,
+                                   function->fixed);
+    }
+    return result_describe(result, "none of the sources' functions ran");
+}
+
 bool find_by_auto(const LayoutRequest *request, LayoutResult *result, GError **error)
 {
     g_auto(Auto) self = {.request = request,
@@ -245,11 +263,13 @@ bool find_by_auto(const LayoutRequest *request, LayoutResult *result, GError **e
 
     double done = 0;
     if (self.candidates->len > 1) {
-        enter(&self, request->code, NULL, &STYLES[0]);
+        enter_likeliest(&self, request->code, NULL);
         if (!hold_race(&self, 0.5, progress_part(request->progress, NULL, COMPILED, done = CODE_CHOSEN), result, error))
             return false;
     }
     const Candidate leader = *candidate_at(&self, self.candidates->len - 1);
+    if (leader.code->profile->ran->len == 0)
+        return leader.recipe ? adopt_winner(&self, result, error) : describe_fixed(leader.code, result);
     for (const Style *style = STYLES; style < STYLES + STYLE_COUNT; style++)
         if (style != leader.style)
             enter(&self, leader.code, leader.recipe, style);

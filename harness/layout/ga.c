@@ -238,13 +238,13 @@ bool find_by_ga(const LayoutRequest *request, LayoutResult *result, GError **err
     const Individual *best = &g_array_index(evolution.population.individuals, Individual, 0);
     if (!isfinite(best->seconds))
         return fail_step(error, "no individual gave the original's output; if the program depends on its own "
-                                "addresses, --ignore the lines that do");
+                                "name or addresses, --ignore the lines that do");
     result->original_seconds =
         stats_median((double *)evolution.original_seconds->data, evolution.original_seconds->len);
     result->believed_speedup = result->original_seconds / best->seconds;
     g_autofree char *padding = units_bytes(padding_of(best->genes));
-    result_describe(result, "%u genes with %s of padding, the best of %u individuals in %u of %u generations",
-                    best->genes->len, padding, evolution.spending.executions, evolution.generation - 1,
-                    request->ga.generations);
+    result_describe(result, "%u %s with %s of padding, the best of %u individuals in %u of %u generations",
+                    best->genes->len, best->genes->len == 1 ? "gene" : "genes", padding, evolution.spending.executions,
+                    evolution.generation - 1, request->ga.generations);
     return result_adopt(result, individual_layout(0, &evolution), request->code, error);
 }

@@ -87,11 +87,11 @@ static bool run_counting(const Counting *counting, Trials *trials, const char *p
     if (!trials_probe(trials, &variant, 0, &probe, error))
         return false;
     if (verdict_is_failure(probe.verdict))
-        return fail_step(error, "the build that counts blocks failed (%s): %s; %s", verdict_name(probe.verdict),
-                         probe.detail,
-                         probe.verdict == VERDICT_TIMEOUT
-                             ? "it runs a few times slower, so raise --timeout"
-                             : "if the program depends on its own addresses or speed, --ignore the lines that do");
+        return fail_step(
+            error, "the build that counts blocks failed (%s): %s; %s", verdict_name(probe.verdict), probe.detail,
+            probe.verdict == VERDICT_TIMEOUT
+                ? "it runs a few times slower, so raise --timeout"
+                : "if the program depends on its own name, addresses or speed, --ignore the lines that do");
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
     if (file)
         read_counters(counting, g_mapped_file_get_contents(file));

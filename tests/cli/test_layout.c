@@ -1,3 +1,4 @@
+#include "support/laid_out.h"
 #include "support/support.h"
 
 #define LAYOUT "\"$CACHETRIAL\" layout a.c --cflags -O1 -o app "
@@ -104,11 +105,35 @@ static void only_executables_and_layouts_are_overwritten(G_GNUC_UNUSED void **st
     assert_string_equal(kept.out, "mine\nmine\nmine\n");
 }
 
+static void auto_says_when_nothing_can_move(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *folder = folder_with_program();
+    g_auto(CommandRun) run =
+        run_shell(folder, "sed -i -E 's/(int main|long step)/__attribute__((section(\"own\"))) &/' a.c; " LAYOUT
+                          "--placement-only --repeats 6");
+    assert_status(run, 0);
+    assert_contains(run.out, "no function that ran can be moved");
+    assert_contains(run.out, "it has a section of its own");
+}
+
+static void code_for_another_architecture_is_named_as_such(G_GNUC_UNUSED void **state)
+{
+#ifdef __aarch64__
+    skip();
+#endif
+    need_program("aarch64-linux-gnu-gcc");
+    g_autofree char *folder = folder_with_program();
+    check_refusal(folder, LAYOUT "--cc aarch64-linux-gnu-gcc --run f", 2, "another architecture");
+}
+
 static void bad_usage_is_refused_before_any_work(G_GNUC_UNUSED void **state)
 {
     g_autofree char *folder = folder_with_program();
     check_refusal(folder, "\"$CACHETRIAL\" layout a.c", 2, "-o PROGRAM");
     check_refusal(folder, "\"$CACHETRIAL\" layout a.c -o a.c", 2, "would overwrite");
+    check_refusal(folder, LAYOUT "--out ./app", 2, "name another folder");
+    check_refusal(folder, "mkfifo pipe; \"$CACHETRIAL\" layout a.c -o pipe", 2, "give --save FILE");
+    check_refusal(folder, LAYOUT "--libs -Wl,--no-such-option", 2, "--no-such-option");
     check_refusal(folder, LAYOUT "--strategy bolt", 2, "choose from auto, ga");
     check_refusal(folder, LAYOUT "--population 10", 2, "--strategy ga");
     check_refusal(folder, LAYOUT "--strategy ga --population 9", 2, "no survivor");
@@ -124,6 +149,8 @@ int main(void)
         cmocka_unit_test(a_program_that_cannot_be_judged_is_told_what_to_do),
         cmocka_unit_test(a_slow_compiler_is_stopped_at_the_time_budget),
         cmocka_unit_test(only_executables_and_layouts_are_overwritten),
+        cmocka_unit_test(auto_says_when_nothing_can_move),
+        cmocka_unit_test(code_for_another_architecture_is_named_as_such),
         cmocka_unit_test(bad_usage_is_refused_before_any_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
