@@ -21,7 +21,7 @@ static bool keeps_loops(const Transform *transform, const Band *band)
 
 bool transform_is_identity(const Transform *transform, const Band *band)
 {
-    return keeps_loops(transform, band) && transform->vectors == 0 && !transform->streamed;
+    return keeps_loops(transform, band) && transform->vectors == 0 && !transform->streamed && !transform->ahead;
 }
 
 unsigned transform_position(const Transform *transform, unsigned loop)
@@ -173,5 +173,7 @@ char *transform_describe(const Transform *transform, const Band *band)
     else if (transform->jam > 1)
         g_string_append_printf(text, "; %s unrolled and jammed %u times", loop_name(band, transform->jam_loop),
                                transform->jam);
+    else if (transform->ahead)
+        g_string_append_printf(text, "; operands prefetched %u iterations ahead", transform->ahead);
     return g_string_free(text, false);
 }

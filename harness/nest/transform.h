@@ -26,6 +26,8 @@ typedef struct {
     guint64 streamed;    /* a streaming_bit for each operand that has them */
     bool by_lines;       /* whole lines at a time, or else single elements */
     unsigned interleave; /* above 1: the innermost loop is cut into this many parts, which take turns by lines */
+
+    unsigned ahead; /* iterations by which software prefetches lead plain loops, or 0; see ahead.h */
 } Transform;
 
 Transform transform_identity(void);

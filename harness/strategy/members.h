@@ -10,6 +10,7 @@ extern const Strategy tune_paper_strategies[PAPER_SEARCH_COUNT];
 extern const Strategy tune_auto_strategy;
 extern const Strategy stream_strategies[STREAM_STRATEGIES];
 extern const Strategy layout_strategies[LAYOUT_STRATEGIES];
+extern const Strategy preload_host_strategy;
 
 /* Fills in a proposal, taking both strings, and returns true. */
 bool propose(Proposal *proposal, ProposalKind kind, char *text, char *detail);

@@ -1,6 +1,7 @@
 /* Random nests under random transformations, compiled and run beside their original loops.
  * CACHETRIAL_TEST_BATCHES and CACHETRIAL_TEST_SEED run more or other cases. */
 #include "model/candidates.h"
+#include "nest/ahead.h"
 #include "nest/emit/emit.h"
 #include "nest/read/read.h"
 #include "nest/streaming.h"
@@ -108,6 +109,8 @@ static Case make_case(GRand *random, unsigned number, bool legal)
     for (unsigned b = 0; b < plan->bands->len; b++) {
         const Band *band = g_ptr_array_index(plan->bands, b);
         transforms[b] = streams ? choose_streaming(random, band) : choose(random, band, legal);
+        if (legal && number % 4 == 1 && band->loops > 0 && ahead_chunk(band, &transforms[b]) > 0)
+            transforms[b].ahead = 16;
     }
     g_autofree char *text = nest_plan_emit(plan, &(EmitRequest){.transforms = transforms});
     made.transformed = counting_runs(text);
@@ -252,7 +255,8 @@ static void legal_transformations_change_no_bit(void **state)
                                            "__builtin_convertvector",
                                            "in whole lines",
                                            "element by element",
-                                           "interleaved streams"};
+                                           "interleaved streams",
+                                           "iterations ahead"};
     for (size_t f = 0; f < G_N_ELEMENTS(features); f++)
         if (!strstr(texts->str, features[f]))
             fail_msg("no case had \"%s\"", features[f]);

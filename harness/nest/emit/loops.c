@@ -1,5 +1,6 @@
 #include "nest/emit/loops.h"
 
+#include "nest/emit/ahead.h"
 #include "nest/emit/print.h"
 #include "nest/emit/streams.h"
 #include "nest/emit/vector.h"
@@ -262,6 +263,11 @@ static void write_band(Writer *writer, const Part *part)
     if (transform->streamed) {
         if (open_positions(writer, band, transform, transform->outside, MAX(band->loops, 1) - 1, false))
             write_streamed(writer, part, transform);
+        return;
+    }
+    if (transform->jam == 1 && transform->ahead) {
+        if (open_positions(writer, band, transform, transform->outside, band->loops - 1, false))
+            write_ahead(writer, part, transform);
         return;
     }
     if (transform->jam == 1) {
