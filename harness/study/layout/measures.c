@@ -3,21 +3,20 @@
 #include "stats/bootstrap.h"
 #include "study/layout/convergence.h"
 
+#include <gsl/gsl_statistics.h>
 #include <math.h>
 
-enum { OBSERVED = -1, MOST_WIDTH = 5 };
+enum { OBSERVED = -1 };
 
 static const char NO_CASES[] = "as no case was measured for it";
 
-/* A statistic of the means, over the cases at a level, of `width` numbers that each gives. */
+/* The mean, over the cases at a level, of a number that each gives. */
 typedef struct Query Query;
 struct Query {
     const Cases *cases;
     const char *strategy, *other, *level;
     /* For the rounds as OBSERVED, or as in a redraw. A case with a NAN is left out. */
-    void (*fill)(const Query *query, const Case *self, int draw, double *row);
-    size_t width;
-    MeanStatistic *statistic;
+    double (*value)(const Query *query, const Case *self, int draw);
 };
 
 static double only_mean(const double *means, G_GNUC_UNUSED size_t width)
@@ -25,33 +24,30 @@ static double only_mean(const double *means, G_GNUC_UNUSED size_t width)
     return *means;
 }
 
+/* `level` picks the figure that the estimate points to. */
+static Estimate redraw(const Cases *cases, const Strata *strata, MeanStatistic *statistic, const char *level,
+                       double confidence)
+{
+    const Bootstrapped result = bootstrap_means(strata, statistic, confidence);
+    if (cases->repeats < (double)stats_least_count(confidence))
+        return (Estimate){result.value, NAN, NAN, "times", level, "from too few rounds for an interval"};
+    return (Estimate){result.value, result.low, result.high, "times", level, NULL};
+}
+
 static Estimate answer(const Query *query, double confidence)
 {
-    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(double));
-    Strata strata = {.redraws = REDRAWS, .width = query->width};
+    g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
     const char *level = NULL;
     for (guint i = 0; i < query->cases->finished->len; i++) {
         const Case *self = cases_at(query->cases, i);
-        double row[MOST_WIDTH] = {0}, sum = 0;
-        query->fill(query, self, OBSERVED, row);
-        for (size_t column = 0; column < query->width; column++)
-            sum += row[column];
-        if (!case_is_at(self, query->level) || !isfinite(sum))
+        if (!case_is_at(self, query->level) || !isfinite(query->value(query, self, OBSERVED)))
             continue;
-        for (int draw = OBSERVED; draw < REDRAWS; draw++) {
-            query->fill(query, self, draw, row);
-            g_array_append_vals(rows, row, (guint)query->width);
-        }
-        strata.strata++;
+        for (int draw = OBSERVED; draw < REDRAWS; draw++)
+            g_array_append_vals(values, &(double){query->value(query, self, draw)}, 1);
         level = level ? level : self->level;
     }
-    if (strata.strata == 0)
-        return estimate_missing(NO_CASES);
-    strata.rows = &g_array_index(rows, double, 0);
-    const Bootstrapped result = bootstrap_means(&strata, query->statistic, confidence);
-    if (query->cases->repeats < (double)stats_least_count(confidence))
-        return (Estimate){result.value, NAN, NAN, "times", level, "from too few rounds for an interval"};
-    return (Estimate){result.value, result.low, result.high, "times", level, NULL};
+    const Strata strata = {(double *)values->data, values->len / (1 + REDRAWS), REDRAWS, 1};
+    return level ? redraw(query->cases, &strata, only_mean, level, confidence) : estimate_missing(NO_CASES);
 }
 
 /* Of a strategy by its name, which may also be the original's, or nothing's. */
@@ -63,14 +59,14 @@ static double gain_of(const Case *self, const char *strategy, int draw)
     return draw == OBSERVED ? self->scores[method].gain : self->scores[method].redrawn[draw];
 }
 
-static void fill_lead(const Query *query, const Case *self, int draw, double *row)
+static double lead_in(const Query *query, const Case *self, int draw)
 {
-    *row = gain_of(self, query->strategy, draw) - gain_of(self, query->other, draw);
+    return gain_of(self, query->strategy, draw) - gain_of(self, query->other, draw);
 }
 
 static Estimate estimate_lead(const void *cases, const char *const *arguments, double confidence)
 {
-    return answer(&(Query){cases, arguments[0], arguments[1], arguments[2], fill_lead, 1, only_mean}, confidence);
+    return answer(&(Query){cases, arguments[0], arguments[1], arguments[2], lead_in}, confidence);
 }
 
 static Estimate estimate_gain(const void *cases, const char *const *arguments, double confidence)
@@ -83,16 +79,15 @@ Estimate layout_gain(const Cases *cases, LayoutMethod method, const char *level,
     return estimate_gain(cases, (const char *[]){layout_method_name(method), level}, confidence);
 }
 
-static void fill_win(const Query *query, const Case *self, int draw, double *row)
+static double win_in(const Query *query, const Case *self, int draw)
 {
-    fill_lead(query, self, draw, row);
-    if (!isnan(*row))
-        *row = *row > 0;
+    const double lead = lead_in(query, self, draw);
+    return isnan(lead) ? NAN : (double)(lead > 0);
 }
 
 static Estimate estimate_wins(const void *cases, const char *const *arguments, double confidence)
 {
-    Estimate wins = answer(&(Query){cases, arguments[0], arguments[1], ALL_LEVELS, fill_win, 1, only_mean}, confidence);
+    Estimate wins = answer(&(Query){cases, arguments[0], arguments[1], ALL_LEVELS, win_in}, confidence);
     wins.low = CLAMP(wins.low, 0, 1);
     wins.high = CLAMP(wins.high, 0, 1);
     return wins;
@@ -127,30 +122,30 @@ static Estimate estimate_best(const void *study, const char *const *arguments, d
 }
 
 /* Over the case with the same sources at the other level. */
-static void fill_extra(const Query *query, const Case *self, int draw, double *row)
+static double extra_in(const Query *query, const Case *self, int draw)
 {
-    *row = NAN;
-    for (guint i = 0; isnan(*row) && i < query->cases->finished->len; i++) {
+    double extra = NAN;
+    for (guint i = 0; isnan(extra) && i < query->cases->finished->len; i++) {
         const Case *other = cases_at(query->cases, i);
         if (case_is_at(other, query->other) && g_str_equal(other->sources, self->sources))
-            *row = gain_of(self, query->strategy, draw) - gain_of(other, query->strategy, draw);
+            extra = gain_of(self, query->strategy, draw) - gain_of(other, query->strategy, draw);
     }
+    return extra;
 }
 
 static Estimate estimate_extra(const void *cases, const char *const *arguments, double confidence)
 {
-    return answer(&(Query){cases, arguments[0], arguments[2], arguments[1], fill_extra, 1, only_mean}, confidence);
+    return answer(&(Query){cases, arguments[0], arguments[2], arguments[1], extra_in}, confidence);
 }
 
-static void fill_luck(const Query *query, const Case *self, int draw, double *row)
+static double luck_in(const Query *query, const Case *self, int draw)
 {
-    *row = cases_believed(query->cases, self) - gain_of(self, query->strategy, draw);
+    return cases_believed(query->cases, self) - gain_of(self, query->strategy, draw);
 }
 
 Estimate layout_luck(const Cases *cases, const char *level, double confidence)
 {
-    Estimate luck =
-        answer(&(Query){cases, layout_method_name(LAYOUT_GA), NULL, level, fill_luck, 1, only_mean}, confidence);
+    Estimate luck = answer(&(Query){cases, layout_method_name(LAYOUT_GA), NULL, level, luck_in}, confidence);
     luck.figure = luck.figure ? "believed" : NULL;
     luck.figure_detail = NULL;
     return luck;
@@ -161,36 +156,38 @@ static Estimate estimate_luck(const void *cases, const char *const *arguments, d
     return layout_luck(cases, arguments[0], confidence);
 }
 
-/* The moments of the time and of the L1I misses that the query's two strategies save. */
-static void fill_moments(const Query *query, const Case *self, int draw, double *row)
+/* Pairs of the time and the L1I misses that ga and colouring save. */
+static void add_pairs(const Cases *cases, const char *level, int draw, GArray *pairs)
 {
-    const char *const strategies[] = {query->strategy, query->other};
-    memset(row, 0, query->width * sizeof *row);
-    for (size_t i = 0; i < G_N_ELEMENTS(strategies); i++) {
-        const double x = gain_of(self, strategies[i], draw);
-        const double y = cases_cut(query->cases, SHEET_MISSES, self, strategies[i], HOST_CACHE, "l1i_misses");
-        const double moments[MOST_WIDTH] = {x, y, x * x, y * y, x * y};
-        for (size_t column = 0; column < MOST_WIDTH; column++)
-            row[column] += moments[column] / 2;
+    static const LayoutMethod methods[] = {LAYOUT_GA, LAYOUT_COLORING};
+    for (guint i = 0; i < cases->finished->len; i++) {
+        const Case *self = cases_at(cases, i);
+        for (size_t m = 0; case_is_at(self, level) && m < G_N_ELEMENTS(methods); m++) {
+            const char *name = layout_method_name(methods[m]);
+            const double cut = cases_cut(cases, SHEET_MISSES, self, name, HOST_CACHE, "l1i_misses");
+            if (isfinite(cut + gain_of(self, name, OBSERVED)))
+                g_array_append_vals(pairs, (double[]){gain_of(self, name, draw), cut}, 2);
+        }
     }
 }
 
-static double pearson(const double *means, G_GNUC_UNUSED size_t width)
+static double pearson(const double *pairs, size_t width)
 {
-    const double spreads = (means[2] - means[0] * means[0]) * (means[3] - means[1] * means[1]);
-    return spreads > 0 ? fmax(-1, fmin(1, (means[4] - means[0] * means[1]) / sqrt(spreads))) : 0;
+    const double correlation = gsl_stats_correlation(pairs, 2, pairs + 1, 2, width / 2);
+    return isfinite(correlation) ? CLAMP(correlation, -1, 1) : 0;
 }
 
+/* The gains themselves are redrawn. Their moments could not be, as centring would leave them those of no sample. */
 static Estimate estimate_correlation(const void *cases, const char *const *arguments, double confidence)
 {
-    const Query query = {cases,
-                         layout_method_name(LAYOUT_GA),
-                         layout_method_name(LAYOUT_COLORING),
-                         arguments[0],
-                         fill_moments,
-                         MOST_WIDTH,
-                         pearson};
-    return answer(&query, confidence);
+    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(double));
+    for (int draw = OBSERVED; draw < REDRAWS; draw++)
+        add_pairs(cases, arguments[0], draw, pairs);
+    const Strata strata = {(double *)pairs->data, 1, REDRAWS, pairs->len / (1 + REDRAWS)};
+    if (strata.width / 2 < 2)
+        return estimate_missing(NO_CASES);
+    const char *level = g_str_equal(arguments[0], ALL_LEVELS) ? cases_at(cases, 0)->level : arguments[0];
+    return redraw(cases, &strata, pearson, level, confidence);
 }
 
 static Estimate exactly(double value, const char *figure)

@@ -71,6 +71,16 @@ static const char KNOWN[] =
     "slow,original,host,a,b,,,9,10,10 slow,coloring,host,a,b,,,9,50,10 >s-misses.csv\n"
     "cd ../..; \"$CACHETRIAL\" report results/r >/dev/null; cat plots/r/index.html; ls plots/r";
 
+/* The medians of the times oppose the misses, but by far less than their noise. */
+static void check_noise_decides_no_correlation(const char *folder)
+{
+    g_auto(CommandRun) run =
+        run_shell(folder, "set -e; cd results/r; awk -F, -v OFS=, 'NR > 1 { k = n[$1 $2]++; $7 = $5 "
+                          "* ($2 != \"ga\" ? 1 : k < 2 ? .5 : k < 4 ? 2 : 1.001) } 1' trials.csv >t; mv t trials.csv\n"
+                          "cd ../..; \"$CACHETRIAL\" report results/r >/dev/null; cat plots/r/index.html");
+    assert_contains(run.out, "correlation(O2) &gt; 0 is undecided: -1");
+}
+
 #define CLAIM(rule) "[claim c" G_STRINGIFY(__COUNTER__) "]\nsays = So.\nrule = " rule "\n"
 
 static void a_users_programs_are_studied_resumed_and_judged_from_the_csvs(G_GNUC_UNUSED void **state)
@@ -127,6 +137,7 @@ static void a_users_programs_are_studied_resumed_and_judged_from_the_csvs(G_GNUC
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
         assert_contains(report.out, expected[i]);
     assert_lacks(report.out, "-march=native");
+    check_noise_decides_no_correlation(folder);
 }
 
 static void a_program_that_is_missing_or_unsteady_costs_only_its_own_rows(G_GNUC_UNUSED void **state)
