@@ -15,7 +15,7 @@ TrialLog *verdicts_open_log(const Options *options, const Toolchain *toolchain, 
 #define SEARCH_SHARE 0.75
 
 /* The original, the winner and the control. */
-enum { TRIALS_IN_ROUND = 3 };
+#define TRIALS_IN_ROUND 3.0
 
 /* An input error if --repeats is too few to confirm a winner. */
 bool verdicts_check_repeats(const Options *options, GError **error);
