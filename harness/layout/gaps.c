@@ -134,6 +134,7 @@ static GArray *popular_edges(const LayoutRequest *request, const Profile *profil
 typedef struct {
     gint64 *lines; /* for each routine */
     unsigned edges, functions;
+    bool has_calls; /* even if none could be afforded */
 } Coloring;
 
 /* Colours the first edges, on a graph of their functions alone. */
@@ -143,7 +144,7 @@ static Coloring color_edges(const LayoutRequest *request, const GArray *popular,
     g_autofree unsigned *node_of = g_new0(unsigned, code->routine_count); /* from 1 */
     g_autofree GraphNode *nodes = g_new(GraphNode, 2 * (size_t)count + 1);
     g_autofree GraphEdge *edges = g_memdup2(popular->data, count * sizeof(GraphEdge));
-    Coloring coloring = {g_new(gint64, code->routine_count), count, 0};
+    Coloring coloring = {g_new(gint64, code->routine_count), count, 0, popular->len > 0};
     for (unsigned i = 0; i < 2 * count; i++) {
         unsigned *end = i % 2 ? &edges[i / 2].to : &edges[i / 2].from;
         const Routine *routine = &code->routines[*end];
@@ -235,9 +236,11 @@ bool find_by_coloring(const LayoutRequest *request, LayoutResult *result, GError
         return false;
     note_lost_alignment(&spacing, request->progress);
     g_autofree char *growth = units_bytes((double)growth_of(&spacing));
+    if (coloring.has_calls && coloring.edges == 0)
+        return result_describe(result, "colouring even the heaviest call would add more than genes and padding allow");
     if (!result->executable)
         return result_describe(result, coloring.edges > 0 ? "the popular functions already have their colours"
-                                                          : "none of its functions calls another");
+                                                          : "none of the functions that it can pad calls another");
     return result_describe(result, "%u functions coloured for the %u heaviest calls, which adds %s", coloring.functions,
                            coloring.edges, growth);
 }

@@ -143,6 +143,17 @@ static void alignment_is_kept_where_another_file_can_see_it(G_GNUC_UNUSED void *
     subject_check(&subject, colored.executable);
 }
 
+static void coloring_says_when_it_can_afford_no_call(G_GNUC_UNUSED void **state)
+{
+    g_auto(Subject) subject = conflicting(false);
+    LayoutRequest request = request_for(&subject);
+    request.ga.most_genes = request.ga.most_padding_bytes = 1;
+    request.cache = (CacheLevel){1 << 20, 1, 64};
+    g_auto(LayoutResult) colored = find(LAYOUT_COLORING, &request);
+    assert_null(colored.executable);
+    assert_contains(colored.detail, "would add more than");
+}
+
 static void an_interrupted_evolution_goes_on_from_its_journal(G_GNUC_UNUSED void **state)
 {
     g_auto(Subject) subject = subject_from_text(BRANCHY, "-O1");
@@ -247,6 +258,7 @@ int main(void)
         cmocka_unit_test(coloring_removes_conflicts_and_its_control_keeps_them),
         cmocka_unit_test(the_profile_counts_exactly_and_cold_blocks_move_away),
         cmocka_unit_test(alignment_is_kept_where_another_file_can_see_it),
+        cmocka_unit_test(coloring_says_when_it_can_afford_no_call),
         cmocka_unit_test(an_interrupted_evolution_goes_on_from_its_journal),
         cmocka_unit_test(a_saved_recipe_of_gcc_gives_the_same_executable),
         cmocka_unit_test(a_saved_recipe_of_clang_gives_the_same_executable),
