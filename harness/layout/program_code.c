@@ -143,9 +143,19 @@ static char *optimise_whole(const Program *program, const char *const *objects, 
     return text;
 }
 
+static bool check_one_optimiser(const Program *program, GError **error)
+{
+    for (const ProgramUnit *unit = program->units; unit < program->units + program->unit_count; unit++)
+        if (program_unit_is_compiled(unit) && unit->toolchain->is_clang != program->toolchain->is_clang)
+            return fail_step(error, "clang's code and gcc's or gfortran's cannot be optimised together; use --cc gcc");
+    return true;
+}
+
 Code *code_from_recipe(const Program *program, const Recipe *recipe, const char *profile, double deadline,
                        Progress *progress, GError **error)
 {
+    if (recipe->uses_lto && !check_one_optimiser(program, error))
+        return NULL;
     const double start = clock_seconds();
     const bool is_clang = program->toolchain->is_clang;
     const ProgramExtras extras = {!recipe->uses_lto ? NULL

@@ -227,6 +227,18 @@ static void floating_constants_in_clangs_debug_information_are_read(G_GNUC_UNUSE
     assert_string_equal(subject.output, "\n\n1");
 }
 
+static void clang_and_gfortran_are_not_optimised_together(G_GNUC_UNUSED void **state)
+{
+    need_program("clang-19");
+    need_program("gfortran");
+    g_autofree char *caller = temp_file(NULL, "a.c", "void f_(void); int main(void) { f_(); }\n");
+    g_autofree char *callee = temp_file(NULL, "f.f90", "subroutine f\nend\n");
+    g_auto(Subject) subject = subject_new((const char *[]){caller, callee, NULL}, "clang-19", "-O1");
+    g_autoptr(GError) error = NULL;
+    assert_null(code_from_recipe(subject.program, recipe_find("lto"), NULL, 0, NULL, &error));
+    assert_contains(error->message, "use --cc gcc");
+}
+
 static void the_strategies_lay_out_a_kernel(G_GNUC_UNUSED void **state)
 {
     g_autoptr(GError) error = NULL;
@@ -263,6 +275,7 @@ int main(void)
         cmocka_unit_test(a_saved_recipe_of_gcc_gives_the_same_executable),
         cmocka_unit_test(a_saved_recipe_of_clang_gives_the_same_executable),
         cmocka_unit_test(floating_constants_in_clangs_debug_information_are_read),
+        cmocka_unit_test(clang_and_gfortran_are_not_optimised_together),
         cmocka_unit_test(the_strategies_lay_out_a_kernel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
