@@ -17,7 +17,7 @@ MODULE_LIBS = $(call once,MODULE_LIBS,pkg-config --libs $(MODULES))
 
 HOST_FLAGS = -std=gnu17 -D_GNU_SOURCE -Iharness -Itests -DBUILD_FOLDER='"$(BUILD)"' -isystem $(LLVM)/include \
 	$(patsubst -I%,-isystem %,$(MODULE_FLAGS)) $(WARNINGS)
-HOST_LIBS = $(MODULE_LIBS) -L$(LLVM)/lib -Wl,-rpath,$(LLVM)/lib -lclang -lpfm -lcsv -lm
+HOST_LIBS = $(MODULE_LIBS) -L$(LLVM)/lib -Wl,-rpath,$(LLVM)/lib -lclang -lLLVM -lpfm -lcsv -lm
 
 files_in = $(sort $(shell find $(wildcard $1) /dev/null -type f ! -name '.*' ! -name '*~'))
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$1)

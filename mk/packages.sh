@@ -51,6 +51,7 @@ need_for() {
         need libcsv-dev header csv.h
         need libpfm4-dev header perfmon/pfmlib.h
         need "libclang-$llvm_version-dev" find_llvm
+        need "llvm-$llvm_version-dev" test -e "$(find_llvm || :)/include/llvm-c/Core.h"
         ;;
     sources) # that the bundled programs include
         need duktape-dev header ../share/duktape/duktape.c

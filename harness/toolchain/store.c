@@ -9,8 +9,7 @@
 
 enum { STORE_LIMIT_BYTES = 512 << 20, TRIM_ONCE_IN = 128 };
 
-/* Containers often have no home to write to; builds then last as long as the process. */
-static char *store_folder(void)
+char *store_folder(void)
 {
     g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "cachetrial", "builds", NULL);
     if (g_mkdir_with_parents(folder, 0700) == 0 && access(folder, W_OK) == 0)

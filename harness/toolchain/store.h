@@ -5,6 +5,9 @@
 
 #include "base/error.h"
 
+/* Containers often have no home to write to; it is then the scratch folder, and builds last as long as the process. */
+char *store_folder(void);
+
 /* The product of this recipe for the headers as they are now, or NULL. */
 char *store_find(const char *recipe);
 

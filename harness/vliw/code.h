@@ -130,7 +130,7 @@ typedef struct {
     bool starts_region; /* a region is entered only at its first bundle, and ends at the latest with a call */
 } Bundle;
 
-/* A load or store of the source. All copies that unrolling makes share it. */
+/* A load or store of the unrolled program, so that a line of the source may have many. */
 typedef struct {
     uint32_t function;
     uint32_t file, line;

@@ -15,6 +15,7 @@ static CommandRun set_up(const char *before, const char *goals)
         "fake pkg-config '[ $2 != hwloc ] || [ -e installed ]'; fake spare true\n"
         "fake apt-get \"echo apt-get \\\"\\$@\\\"; [ \\$1 = update ] || { : >installed; $(command -v cp) spare "
         "gnuplot; $(command -v cp) spare valgrind; }\"\n"
+        "mkdir -p include/llvm-c; : >include/llvm-c/Core.h\n"
         "mkdir -p include/clang-c; echo clang_getCursorBinaryOperatorKind >include/clang-c/Index.h\n"
         "export LLVM_PREFIX=. HOST_CC=cc INSTALL=; unset CLANG_FORMAT CLANG_TIDY; %s\n"
         "PATH=$PWD %s build %s",
