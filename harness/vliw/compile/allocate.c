@@ -19,7 +19,7 @@ typedef struct {
 } Node;
 
 typedef struct {
-    const Function *function;
+    const Routine *function;
     Register preserved, end; /* of the machine's registers that may be used */
     Interference graph;
     Node *nodes;
@@ -32,7 +32,7 @@ typedef struct {
 static void weigh(Colouring *colouring, Register first_temporary)
 {
     for (unsigned b = 0; b < colouring->function->blocks->len; b++) {
-        const Block *block = function_block(colouring->function, b);
+        const Block *block = routine_block(colouring->function, b);
         const double weight = pow(TRIPS, MIN(block->depth, DEEPEST));
         for (unsigned i = 0; i < block->code->len; i++) {
             const Instruction *instruction = block_at(block, i);
@@ -125,7 +125,7 @@ static Register choose_colour(Colouring *colouring, Register r)
     return UNCOLOURED;
 }
 
-static void spill_around(Function *function, Instruction instruction, const uint32_t *slot_ends, GArray *code)
+static void spill_around(Routine *function, Instruction instruction, const uint32_t *slot_ends, GArray *code)
 {
     Register *const named[] = {&instruction.a, &instruction.b, &instruction.c, &instruction.result};
     Instruction store = {0};
@@ -148,18 +148,18 @@ static void spill_around(Function *function, Instruction instruction, const uint
 }
 
 /* A spilled value lives in the frame: it is stored after each write and loaded before each read. */
-static void spill(Function *function, const uint32_t *slot_ends)
+static void spill(Routine *function, const uint32_t *slot_ends)
 {
     for (unsigned b = 0; b < function->blocks->len; b++) {
-        Block *block = function_block(function, b);
-        GArray *code = code_new();
+        Block *block = routine_block(function, b);
+        GArray *code = instructions_new();
         for (unsigned i = 0; i < block->code->len; i++)
             spill_around(function, *block_at(block, i), slot_ends, code);
         block_replace(block, code);
     }
 }
 
-static bool colour_or_spill(Function *function, const VliwMachine *machine, Register first_temporary)
+static bool colour_or_spill(Routine *function, const VliwMachine *machine, Register first_temporary)
 {
     const Register count = function->register_count;
     g_auto(Interference) graph = interference_of(function);
@@ -188,13 +188,13 @@ static bool colour_or_spill(Function *function, const VliwMachine *machine, Regi
         }
     }
     if (fits)
-        function_rename(function, colours);
+        routine_rename(function, colours);
     else
         spill(function, slot_ends);
     return fits;
 }
 
-void function_allocate(Function *function, const VliwMachine *machine)
+void routine_allocate(Routine *function, const VliwMachine *machine)
 {
     const Register first_temporary = function->register_count;
     while (!colour_or_spill(function, machine, first_temporary))

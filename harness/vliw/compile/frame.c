@@ -1,7 +1,7 @@
 /* A function's first and last instructions. */
 #include "vliw/compile/liveness.h"
 
-Instruction frame_access(const Function *function, Opcode opcode, Register value, uint32_t offset,
+Instruction frame_access(const Routine *function, Opcode opcode, Register value, uint32_t offset,
                          const Instruction *near)
 {
     return (Instruction){.opcode = opcode,
@@ -16,19 +16,19 @@ Instruction frame_access(const Function *function, Opcode opcode, Register value
 }
 
 typedef struct {
-    const Function *function;
+    const Routine *function;
     Register saved[FIRST_VIRTUAL];
     unsigned saved_count;
     Register pointer;
     uint32_t bytes;
 } Frame;
 
-static Frame plan_frame(const Function *function, const VliwMachine *machine)
+static Frame plan_frame(const Routine *function, const VliwMachine *machine)
 {
     Frame frame = {.function = function, .pointer = machine->registers - 1};
     MachineRegisters written = {0};
     for (unsigned b = 0; b < function->blocks->len; b++) {
-        const Block *block = function_block(function, b);
+        const Block *block = routine_block(function, b);
         for (unsigned i = 0; i < block->code->len; i++)
             set_add(written.bits, block_at(block, i)->result);
     }
@@ -75,12 +75,12 @@ static void add_epilogue(GArray *code, const Frame *frame, const Instruction *ne
     add_sum(code, REGISTER_STACK, REGISTER_STACK, frame->bytes, near);
 }
 
-void function_add_frame(Function *function, const VliwMachine *machine)
+void routine_add_frame(Routine *function, const VliwMachine *machine)
 {
     const Frame frame = plan_frame(function, machine);
     for (unsigned b = 0; b < function->blocks->len; b++) {
-        Block *block = function_block(function, b);
-        GArray *code = code_new();
+        Block *block = routine_block(function, b);
+        GArray *code = instructions_new();
         if (b == 0)
             add_prologue(code, &frame, block->code->len > 0 ? block_at(block, 0) : &(Instruction){0});
         for (unsigned i = 0; i < block->code->len; i++) {

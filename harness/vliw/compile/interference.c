@@ -60,12 +60,12 @@ static void drop_repeats(Interference *graph)
     }
 }
 
-Interference interference_of(const Function *function)
+Interference interference_of(const Routine *function)
 {
     Interference graph = {g_new0(Conflicts, function->register_count), function->register_count};
     g_auto(Liveness) liveness = liveness_of(function);
     for (unsigned b = 0; b < function->blocks->len; b++) {
-        const Block *block = function_block(function, b);
+        const Block *block = routine_block(function, b);
         liveness_start(&liveness, b);
         for (unsigned i = block->code->len; i-- > 0;) {
             add_conflicts(&graph, &liveness, block_at(block, i));
@@ -84,10 +84,10 @@ void interference_clear(Interference *interference)
     g_free(interference->of);
 }
 
-void function_rename(Function *function, const Register *names)
+void routine_rename(Routine *function, const Register *names)
 {
     for (unsigned b = 0; b < function->blocks->len; b++) {
-        const Block *block = function_block(function, b);
+        const Block *block = routine_block(function, b);
         unsigned kept = 0;
         for (unsigned i = 0; i < block->code->len; i++) {
             Instruction renamed = *block_at(block, i);
@@ -134,7 +134,7 @@ static void merge_copies(Interference *graph, Register *names, const Block *bloc
     }
 }
 
-void function_coalesce(Function *function)
+void routine_coalesce(Routine *function)
 {
     g_auto(Interference) graph = interference_of(function);
     g_autofree Register *names = g_new(Register, graph.count);
@@ -143,11 +143,11 @@ void function_coalesce(Function *function)
 
     unsigned deepest = 0;
     for (unsigned b = 0; b < function->blocks->len; b++)
-        deepest = MAX(deepest, function_block(function, b)->depth);
+        deepest = MAX(deepest, routine_block(function, b)->depth);
     for (unsigned depth = deepest + 1; depth-- > 0;)
         for (unsigned b = 0; b < function->blocks->len; b++)
-            if (function_block(function, b)->depth == depth)
-                merge_copies(&graph, names, function_block(function, b));
+            if (routine_block(function, b)->depth == depth)
+                merge_copies(&graph, names, routine_block(function, b));
 
     /* Numbering what is left without gaps keeps the later passes' sets small. */
     g_autofree Register *numbers = g_new0(Register, graph.count);
@@ -157,5 +157,5 @@ void function_coalesce(Function *function)
             numbers[r] = function->register_count++;
     for (Register r = FIRST_VIRTUAL; r < graph.count; r++)
         numbers[r] = numbers[merged_into(names, r)];
-    function_rename(function, numbers);
+    routine_rename(function, numbers);
 }

@@ -1,6 +1,6 @@
 #include "vliw/compile/ir.h"
 
-GArray *code_new(void)
+GArray *instructions_new(void)
 {
     return g_array_new(false, false, sizeof(Instruction));
 }
@@ -25,32 +25,32 @@ GArray *blocks_new(void)
 
 uint32_t blocks_add(GArray *blocks, unsigned depth)
 {
-    const Block block = {code_new(), depth};
+    const Block block = {instructions_new(), depth};
     g_array_append_val(blocks, block);
     return blocks->len - 1;
 }
 
-Function *function_new(const char *name)
+Routine *routine_new(const char *name)
 {
-    Function *function = g_new(Function, 1);
-    *function = (Function){.name = g_strdup(name), .blocks = blocks_new(), .register_count = FIRST_VIRTUAL};
+    Routine *function = g_new(Routine, 1);
+    *function = (Routine){.name = g_strdup(name), .blocks = blocks_new(), .register_count = FIRST_VIRTUAL};
     return function;
 }
 
-Function *function_copy(const Function *function)
+Routine *routine_copy(const Routine *function)
 {
-    Function *copy = g_memdup2(function, sizeof *function);
+    Routine *copy = g_memdup2(function, sizeof *function);
     copy->name = g_strdup(function->name);
     copy->blocks = blocks_new();
     for (unsigned b = 0; b < function->blocks->len; b++) {
-        const Block *block = function_block(function, b);
+        const Block *block = routine_block(function, b);
         const Block same = {g_array_copy(block->code), block->depth};
         g_array_append_val(copy->blocks, same);
     }
     return copy;
 }
 
-void function_free(Function *function)
+void routine_free(Routine *function)
 {
     if (!function)
         return;

@@ -52,6 +52,7 @@ typedef struct {
     unsigned depth; /* of loops */
 } Block;
 
+/* A function of the program. */
 typedef struct {
     char *name;
     GArray *blocks; /* of Block; nothing branches to the first */
@@ -59,12 +60,12 @@ typedef struct {
     uint32_t frame_bytes; /* outgoing arguments, then locals, then spills */
     uint32_t frame_site;
     bool moves_stack;
-} Function;
+} Routine;
 
 struct VliwProgram {
-    /* Function 0 is a trap and then a jump to each function whose address is taken. Those jumps are the functions'
+    /* Routine 0 is a trap and then a jump to each function whose address is taken. Those jumps are the functions'
      * addresses, which therefore do not depend on the schedule. */
-    GPtrArray *functions; /* of Function */
+    GPtrArray *functions; /* of Routine */
     GArray *taken;        /* of uint32_t, the functions that those jumps go to */
     uint32_t entry;
     GArray *sites;    /* of Site */
@@ -73,10 +74,10 @@ struct VliwProgram {
     uint32_t data_end;
 };
 
-Function *function_new(const char *name);
-Function *function_copy(const Function *function);
-void function_free(Function *function);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Function, function_free)
+Routine *routine_new(const char *name);
+Routine *routine_copy(const Routine *function);
+void routine_free(Routine *function);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Routine, routine_free)
 
 /* An empty list of blocks that owns them, and a new block at the end of one. */
 GArray *blocks_new(void);
@@ -84,9 +85,9 @@ uint32_t blocks_add(GArray *blocks, unsigned depth);
 
 /* Gives the block this code, and frees what it had. */
 void block_replace(Block *block, GArray *code);
-GArray *code_new(void);
+GArray *instructions_new(void);
 
-static inline Block *function_block(const Function *function, size_t index)
+static inline Block *routine_block(const Routine *function, size_t index)
 {
     return &g_array_index(function->blocks, Block, index);
 }
@@ -134,16 +135,16 @@ static inline Register first_preserved(const VliwMachine *machine)
 }
 
 /* Drops blocks that are unreachable or only jump, sorts the rest so that only loops go backwards, and sets depths. */
-void function_sort_blocks(Function *function);
+void routine_sort_blocks(Routine *function);
 
 /* Drops instructions whose results nobody reads. */
-void function_drop_dead_code(Function *function);
+void routine_drop_dead_code(Routine *function);
 
 /* Gives the two sides of a copy one register wherever their lives allow it. */
-void function_coalesce(Function *function);
+void routine_coalesce(Routine *function);
 
 /* Lays sorted blocks out along their likely paths, and joins each path that has one entry into one block. */
-void function_form_regions(Function *function);
+void routine_form_regions(Routine *function);
 
 typedef struct {
     const VliwMachine *machine;
@@ -153,14 +154,14 @@ typedef struct {
 } ScheduleRules;
 
 /* Reorders each region into bundles. */
-void function_schedule(Function *function, const ScheduleRules *rules);
+void routine_schedule(Routine *function, const ScheduleRules *rules);
 
 /* Replaces virtual registers by the machine's, spilling those that do not fit. */
-void function_allocate(Function *function, const VliwMachine *machine);
+void routine_allocate(Routine *function, const VliwMachine *machine);
 
 /* After that, makes and unmakes the frame, and saves the registers that the caller expects back. */
-void function_add_frame(Function *function, const VliwMachine *machine);
+void routine_add_frame(Routine *function, const VliwMachine *machine);
 
 /* A store of the register to, or a load from, this far into the frame. It takes its source line from `near`. */
-Instruction frame_access(const Function *function, Opcode opcode, Register value, uint32_t offset,
+Instruction frame_access(const Routine *function, Opcode opcode, Register value, uint32_t offset,
                          const Instruction *near);

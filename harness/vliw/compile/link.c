@@ -1,17 +1,17 @@
 /* Takes each function through scheduling and allocation, and joins them into an image. */
 #include "vliw/compile/ir.h"
 
-static bool is_source_access(const Function *function, const Instruction *instruction)
+static bool is_source_access(const Routine *function, const Instruction *instruction)
 {
     return opcode_unit(instruction->opcode) == UNIT_MEMORY && instruction->site != function->frame_site;
 }
 
 /* A prefetch borrows its access's base register, so it lengthens no value's life. */
-static void add_prefetches(const Function *function, const SiteDistance *distances)
+static void add_prefetches(const Routine *function, const SiteDistance *distances)
 {
     for (unsigned b = 0; b < function->blocks->len; b++) {
-        Block *block = function_block(function, b);
-        GArray *code = code_new();
+        Block *block = routine_block(function, b);
+        GArray *code = instructions_new();
         for (unsigned i = 0; i < block->code->len; i++) {
             const Instruction *access = block_at(block, i);
             g_array_append_vals(code, access, 1);
@@ -30,10 +30,10 @@ static void add_prefetches(const Function *function, const SiteDistance *distanc
     }
 }
 
-static bool has_longer_loads(const Function *function, const SiteDistance *distances)
+static bool has_longer_loads(const Routine *function, const SiteDistance *distances)
 {
     for (unsigned b = 0; b < function->blocks->len; b++) {
-        const Block *block = function_block(function, b);
+        const Block *block = routine_block(function, b);
         for (unsigned i = 0; i < block->code->len; i++)
             if (is_source_access(function, block_at(block, i)) && distances[block_at(block, i)->site].extra_cycles > 0)
                 return true;
@@ -43,23 +43,23 @@ static bool has_longer_loads(const Function *function, const SiteDistance *dista
 
 /* The first schedule decides what is live when, and so the order of loads. The last one only closes the gaps that
  * allocation leaves and fits in the code that it adds. */
-static Function *compile_function(const Function *source, const VliwMachine *machine, const LoadPlan *plan)
+static Routine *compile_function(const Routine *source, const VliwMachine *machine, const LoadPlan *plan)
 {
-    Function *function = function_copy(source);
+    Routine *function = routine_copy(source);
     ScheduleRules rules = {.machine = machine};
     if (plan && plan->keeps_load_order && has_longer_loads(function, plan->distances)) {
-        function_schedule(function, &rules);
+        routine_schedule(function, &rules);
         rules.keeps_load_order = true;
     }
     if (plan) {
         add_prefetches(function, plan->distances);
         rules.distances = plan->distances;
     }
-    function_schedule(function, &rules);
-    function_allocate(function, machine);
-    function_add_frame(function, machine);
+    routine_schedule(function, &rules);
+    routine_allocate(function, machine);
+    routine_add_frame(function, machine);
     rules.is_allocated = rules.keeps_load_order = true;
-    function_schedule(function, &rules);
+    routine_schedule(function, &rules);
     return function;
 }
 
@@ -100,23 +100,23 @@ static ImageFunction add_vectors(Linker *linker, const VliwProgram *program)
         g_array_append_val(linker->calls, linker->operations->len);
         add_operation(linker, &vector, linker->operations->len);
     }
-    const Function *vectors = program->functions->pdata[0];
+    const Routine *vectors = program->functions->pdata[0];
     return (ImageFunction){.name = g_strdup(vectors->name), .bundle_count = linker->bundles->len};
 }
 
-static ImageFunction add_function(Linker *linker, const Function *function)
+static ImageFunction add_function(Linker *linker, const Routine *function)
 {
     ImageFunction added = {.name = g_strdup(function->name), .first_bundle = linker->bundles->len};
     g_autofree uint32_t *starts = g_new(uint32_t, function->blocks->len);
     for (unsigned b = 0; b < function->blocks->len; b++) {
-        const Block *block = function_block(function, b);
+        const Block *block = routine_block(function, b);
         starts[b] = added.first_bundle + added.bundle_count;
         for (unsigned i = 0; i < block->code->len; i++)
             added.bundle_count += block_at(block, i)->starts_bundle;
     }
     const uint32_t first_order = linker->operations->len;
     for (unsigned b = 0; b < function->blocks->len; b++) {
-        const Block *block = function_block(function, b);
+        const Block *block = routine_block(function, b);
         for (unsigned i = 0; i < block->code->len; i++) {
             Instruction instruction = *block_at(block, i);
             if (goes_to_block(&instruction))
@@ -137,7 +137,7 @@ Image *vliw_compile(const VliwProgram *program, const VliwMachine *machine, cons
     ImageFunction *functions = g_new(ImageFunction, program->functions->len);
     functions[0] = add_vectors(&linker, program);
     for (unsigned f = 1; f < program->functions->len; f++) {
-        g_autoptr(Function) function = compile_function(program->functions->pdata[f], machine, plan);
+        g_autoptr(Routine) function = compile_function(program->functions->pdata[f], machine, plan);
         functions[f] = add_function(&linker, function);
     }
     for (unsigned i = 0; i < calls->len; i++) {

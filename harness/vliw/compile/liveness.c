@@ -40,7 +40,7 @@ void liveness_step(Liveness *liveness, const Instruction *instruction)
         set_add(now, sources[i]);
 }
 
-Liveness liveness_of(const Function *function)
+Liveness liveness_of(const Routine *function)
 {
     Liveness liveness = {.words = (function->register_count + 63) / 64, .block_count = function->blocks->len};
     liveness.at_entry = g_new0(uint64_t, (liveness.block_count + 1) * liveness.words);
@@ -49,7 +49,7 @@ Liveness liveness_of(const Function *function)
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
         for (unsigned b = liveness.block_count; b-- > 0;) {
-            const Block *block = function_block(function, b);
+            const Block *block = routine_block(function, b);
             liveness_start(&liveness, b);
             for (unsigned i = block->code->len; i-- > 0;)
                 liveness_step(&liveness, block_at(block, i));
@@ -66,12 +66,12 @@ void liveness_clear(Liveness *liveness)
     g_free(liveness->now);
 }
 
-static bool drop_dead_code_once(Function *function)
+static bool drop_dead_code_once(Routine *function)
 {
     g_auto(Liveness) liveness = liveness_of(function);
     bool has_dropped = false;
     for (unsigned b = 0; b < function->blocks->len; b++) {
-        const Block *block = function_block(function, b);
+        const Block *block = routine_block(function, b);
         unsigned first_kept = block->code->len;
         liveness_start(&liveness, b);
         for (unsigned i = block->code->len; i-- > 0;) {
@@ -87,7 +87,7 @@ static bool drop_dead_code_once(Function *function)
     return has_dropped;
 }
 
-void function_drop_dead_code(Function *function)
+void routine_drop_dead_code(Routine *function)
 {
     while (drop_dead_code_once(function))
         continue;

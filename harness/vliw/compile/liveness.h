@@ -15,7 +15,7 @@ typedef struct {
     uint64_t *now;      /* at the point that a walk backwards has reached */
 } Liveness;
 
-Liveness liveness_of(const Function *function);
+Liveness liveness_of(const Routine *function);
 void liveness_clear(Liveness *liveness);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Liveness, liveness_clear)
 
@@ -60,7 +60,7 @@ typedef struct {
     Register count;
 } Interference;
 
-Interference interference_of(const Function *function);
+Interference interference_of(const Routine *function);
 void interference_clear(Interference *interference);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Interference, interference_clear)
 
@@ -70,4 +70,4 @@ static inline Register neighbour_at(const Conflicts *conflicts, size_t index)
 }
 
 /* Renames every register by the table, and drops the copies that then do nothing. */
-void function_rename(Function *function, const Register *names);
+void routine_rename(Routine *function, const Register *names);

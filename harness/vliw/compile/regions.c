@@ -20,15 +20,15 @@ static Exits exits_of(const Block *block)
     return exits;
 }
 
-static void skip_empty_blocks(const Function *function)
+static void skip_empty_blocks(const Routine *function)
 {
     enum { MOST_HOPS = 16 }; /* empty blocks can form a loop */
     for (unsigned b = 0; b < function->blocks->len; b++) {
-        const Block *block = function_block(function, b);
+        const Block *block = routine_block(function, b);
         const Exits exits = exits_of(block);
         for (unsigned e = 0; e < exits.count; e++) {
             for (unsigned hop = 0; hop < MOST_HOPS; hop++) {
-                const Instruction *first = block_at(function_block(function, exits.ways[e]->constant), 0);
+                const Instruction *first = block_at(routine_block(function, exits.ways[e]->constant), 0);
                 if (first->opcode == OP_JUMP && goes_to_block(first))
                     exits.ways[e]->constant = first->constant;
             }
@@ -38,17 +38,17 @@ static void skip_empty_blocks(const Function *function)
     }
 }
 
-static void retarget(const Function *function, const uint32_t *numbers)
+static void retarget(const Routine *function, const uint32_t *numbers)
 {
     for (unsigned b = 0; b < function->blocks->len; b++) {
-        const Block *block = function_block(function, b);
+        const Block *block = routine_block(function, b);
         for (unsigned i = 0; i < block->code->len; i++)
             if (goes_to_block(block_at(block, i)))
                 block_at(block, i)->constant = numbers[block_at(block, i)->constant];
     }
 }
 
-static void sort_in_reverse_postorder(Function *function)
+static void sort_in_reverse_postorder(Routine *function)
 {
     const unsigned count = function->blocks->len;
     g_autofree uint32_t *path = g_new(uint32_t, count), *finished = g_new(uint32_t, count);
@@ -57,7 +57,7 @@ static void sort_in_reverse_postorder(Function *function)
     unsigned length = 0, finished_count = 0;
     for (path[length++] = 0; length > 0;) {
         const uint32_t b = path[length - 1];
-        const Exits exits = exits_of(function_block(function, b));
+        const Exits exits = exits_of(routine_block(function, b));
         is_seen[b] = true;
         if (exits_tried[b] == exits.count) {
             finished[finished_count++] = path[--length];
@@ -80,26 +80,26 @@ static void sort_in_reverse_postorder(Function *function)
 }
 
 /* A block is in a header's loop if it leads to the header without going back past it. */
-static void deepen_loop(const Function *function, uint32_t header, bool *is_inside)
+static void deepen_loop(const Routine *function, uint32_t header, bool *is_inside)
 {
     memset(is_inside, 0, function->blocks->len * sizeof *is_inside);
     is_inside[header] = true;
-    function_block(function, header)->depth++;
+    routine_block(function, header)->depth++;
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
         for (uint32_t b = function->blocks->len - 1; b > header; b--) {
-            const Exits exits = exits_of(function_block(function, b));
+            const Exits exits = exits_of(routine_block(function, b));
             for (unsigned e = 0; e < exits.count && !is_inside[b]; e++) {
                 if (is_inside[exits.ways[e]->constant]) {
                     is_inside[b] = has_grown = true;
-                    function_block(function, b)->depth++;
+                    routine_block(function, b)->depth++;
                 }
             }
         }
     }
 }
 
-void function_sort_blocks(Function *function)
+void routine_sort_blocks(Routine *function)
 {
     skip_empty_blocks(function);
     sort_in_reverse_postorder(function);
@@ -107,7 +107,7 @@ void function_sort_blocks(Function *function)
     const unsigned count = function->blocks->len;
     g_autofree bool *is_header = g_new0(bool, count), *is_inside = g_new(bool, count);
     for (uint32_t b = 0; b < count; b++) {
-        const Exits exits = exits_of(function_block(function, b));
+        const Exits exits = exits_of(routine_block(function, b));
         for (unsigned e = 0; e < exits.count; e++)
             is_header[exits.ways[e]->constant] |= exits.ways[e]->constant <= b;
     }
@@ -123,12 +123,12 @@ static unsigned urgency(const Block *block)
 }
 
 /* Each block follows all that lead forward to it, and as closely as it can the last of them. */
-static uint32_t *lay_out(const Function *function)
+static uint32_t *lay_out(const Routine *function)
 {
     const unsigned count = function->blocks->len;
     g_autofree unsigned *awaited = g_new0(unsigned, count);
     for (uint32_t b = 0; b < count; b++) {
-        const Exits exits = exits_of(function_block(function, b));
+        const Exits exits = exits_of(routine_block(function, b));
         for (unsigned e = 0; e < exits.count; e++)
             awaited[exits.ways[e]->constant] += exits.ways[e]->constant > b;
     }
@@ -137,11 +137,11 @@ static uint32_t *lay_out(const Function *function)
     for (unsigned placed = 0, ready_count = 1; ready_count > 0; placed++) {
         unsigned best = 0;
         for (unsigned i = 1; i < ready_count; i++)
-            if (urgency(function_block(function, ready[i])) >= urgency(function_block(function, ready[best])))
+            if (urgency(routine_block(function, ready[i])) >= urgency(routine_block(function, ready[best])))
                 best = i;
         const uint32_t b = layout[placed] = ready[best];
         memmove(ready + best, ready + best + 1, (--ready_count - best) * sizeof *ready);
-        const Exits exits = exits_of(function_block(function, b));
+        const Exits exits = exits_of(routine_block(function, b));
         for (unsigned e = 0; e < exits.count; e++)
             if (exits.ways[e]->constant > b && --awaited[exits.ways[e]->constant] == 0)
                 ready[ready_count++] = exits.ways[e]->constant;
@@ -151,9 +151,9 @@ static uint32_t *lay_out(const Function *function)
 }
 
 /* Drops the jump to the block that comes next, if there is one, and says whether there was. */
-static bool fall_through(const Function *function, uint32_t b, uint32_t next)
+static bool fall_through(const Routine *function, uint32_t b, uint32_t next)
 {
-    const Block *block = function_block(function, b);
+    const Block *block = routine_block(function, b);
     const Exits exits = exits_of(block);
     if (exits.count == 0)
         return false;
@@ -171,12 +171,12 @@ static bool fall_through(const Function *function, uint32_t b, uint32_t next)
     return true;
 }
 
-void function_form_regions(Function *function)
+void routine_form_regions(Routine *function)
 {
     const unsigned count = function->blocks->len;
     g_autofree unsigned *entries = g_new0(unsigned, count);
     for (uint32_t b = 0; b < count; b++) {
-        const Exits exits = exits_of(function_block(function, b));
+        const Exits exits = exits_of(routine_block(function, b));
         for (unsigned e = 0; e < exits.count; e++)
             entries[exits.ways[e]->constant]++;
     }
@@ -185,8 +185,8 @@ void function_form_regions(Function *function)
     GArray *regions = blocks_new();
     bool falls_in = false;
     for (unsigned i = 0; i < count; i++) {
-        const Block *block = function_block(function, layout[i]);
-        if (!falls_in || entries[layout[i]] > 1 || block->depth != function_block(function, layout[i - 1])->depth)
+        const Block *block = routine_block(function, layout[i]);
+        if (!falls_in || entries[layout[i]] > 1 || block->depth != routine_block(function, layout[i - 1])->depth)
             blocks_add(regions, block->depth);
         numbers[layout[i]] = regions->len - 1;
         falls_in = fall_through(function, layout[i], layout[i + 1]);

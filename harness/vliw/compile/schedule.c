@@ -151,7 +151,7 @@ static void write_schedule(const Scheduler *scheduler, Instruction *scheduled, u
 
 static void schedule_block(Scheduler *scheduler, Block *block, Liveness *liveness, uint64_t *after, uint32_t order)
 {
-    GArray *scheduled = g_array_set_size(code_new(), block->code->len);
+    GArray *scheduled = g_array_set_size(instructions_new(), block->code->len);
     for (unsigned end = block->code->len, start = end; end > 0; end = start) {
         memcpy(after, liveness->now, liveness->words * sizeof *after);
         do
@@ -170,7 +170,7 @@ static void schedule_block(Scheduler *scheduler, Block *block, Liveness *livenes
     block_replace(block, scheduled);
 }
 
-void function_schedule(Function *function, const ScheduleRules *rules)
+void routine_schedule(Routine *function, const ScheduleRules *rules)
 {
     g_auto(Liveness) liveness = liveness_of(function);
     g_autofree uint64_t *after = g_new(uint64_t, liveness.words);
@@ -184,7 +184,7 @@ void function_schedule(Function *function, const ScheduleRules *rules)
     uint32_t order = 0;
     for (unsigned b = 0; b < function->blocks->len; b++) {
         liveness_start(&liveness, b);
-        schedule_block(scheduler, function_block(function, b), &liveness, after, order);
-        order += function_block(function, b)->code->len;
+        schedule_block(scheduler, routine_block(function, b), &liveness, after, order);
+        order += routine_block(function, b)->code->len;
     }
 }

@@ -19,7 +19,7 @@ static gboolean formulas_equal(gconstpointer x, gconstpointer y)
     return memcmp(x, y, offsetof(Formula, result)) == 0;
 }
 
-Emitter emitter_new(Function *function)
+Emitter emitter_new(Routine *function)
 {
     Emitter emitter = {.function = function,
                        .formulas = g_ptr_array_new_with_free_func(g_free),
@@ -52,7 +52,7 @@ void emit_raw(Emitter *emitter, Instruction instruction)
 {
     instruction.file = emitter->file;
     instruction.line = emitter->line;
-    g_array_append_val(function_block(emitter->function, emitter->block)->code, instruction);
+    g_array_append_val(routine_block(emitter->function, emitter->block)->code, instruction);
     emitter->emitted++;
 }
 

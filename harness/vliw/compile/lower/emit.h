@@ -25,7 +25,7 @@ static inline bool equals_literal(Operand operand, uint32_t constant)
 }
 
 typedef struct {
-    Function *function;
+    Routine *function;
     uint32_t block;
     uint32_t file, line;
     GPtrArray *formulas; /* by register: what `emit` computed it from, or NULL */
@@ -34,7 +34,7 @@ typedef struct {
     size_t emitted;
 } Emitter;
 
-Emitter emitter_new(Function *function);
+Emitter emitter_new(Routine *function);
 void emitter_clear(Emitter *emitter);
 
 void emit_into(Emitter *emitter, uint32_t block);

@@ -41,7 +41,7 @@ bool is_fixed_alloca(LLVMValueRef alloca)
 
 static Operand reserve_in_frame(Lowering *lowering, uint64_t bytes, uint32_t alignment)
 {
-    Function *function = lowering->emitter.function;
+    Routine *function = lowering->emitter.function;
     const uint32_t offset = align_up(function->frame_bytes, alignment);
     if (offset + bytes > MOST_FRAME_BYTES)
         lower_refuse(lowering, "the local variables take more than 1 GiB; make them smaller");

@@ -138,7 +138,7 @@ static void write_constant(Lowering *lowering, LLVMValueRef constant, uint8_t *t
     }
 }
 
-static void start_function(Lowering *lowering, Function *function)
+static void start_function(Lowering *lowering, Routine *function)
 {
     lowering->emitter = emitter_new(function);
     lowering->values = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -161,7 +161,7 @@ static void end_function(Lowering *lowering)
 static void lower_data(Lowering *lowering)
 {
     VliwProgram *program = lowering->program;
-    g_autoptr(Function) discarded = function_new("");
+    g_autoptr(Routine) discarded = routine_new("");
     start_function(lowering, discarded);
     place_variables(lowering, false);
     const uint32_t bytes = program->data_end - DATA_ADDRESS;
@@ -179,7 +179,7 @@ static void lower_data(Lowering *lowering)
 
 static void lower_function(Lowering *lowering, LLVMValueRef source)
 {
-    Function *function = function_new(name_of(source));
+    Routine *function = routine_new(name_of(source));
     g_ptr_array_add(lowering->program->functions, function);
     lowering->subject = source;
     start_function(lowering, function);
@@ -197,16 +197,16 @@ static void lower_function(Lowering *lowering, LLVMValueRef source)
     if (lowering->error)
         return;
 
-    function_sort_blocks(function);
-    function_drop_dead_code(function);
-    function_coalesce(function);
-    function_sort_blocks(function);
-    function_form_regions(function);
+    routine_sort_blocks(function);
+    routine_drop_dead_code(function);
+    routine_coalesce(function);
+    routine_sort_blocks(function);
+    routine_form_regions(function);
 }
 
 static void free_function(void *function)
 {
-    function_free(function);
+    routine_free(function);
 }
 
 VliwProgram *module_lower(LLVMModuleRef module, const char *first_source, GError **error)
@@ -230,7 +230,7 @@ VliwProgram *module_lower(LLVMModuleRef module, const char *first_source, GError
                          .file_indices = file_indices};
     lower_set_line(&lowering, first_source, strlen(first_source), 1);
     g_ptr_array_add(functions, NULL);
-    g_ptr_array_add(program->functions, function_new("(vectors)"));
+    g_ptr_array_add(program->functions, routine_new("(vectors)"));
 
     lower_data(&lowering);
     program->entry = lower_function_index(&lowering, LLVMGetNamedFunction(module, "_start"));
