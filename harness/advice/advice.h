@@ -31,15 +31,17 @@ typedef struct {
     char *finding;           /* what happens, as a clause that names the variable */
     char *remedy;            /* what to do, as a clause */
     char *evidence;          /* the counts behind it */
-    guint64 amount;          /* bytes of padding or of a tile, or iterations to prefetch ahead; 0 if there is none */
+    guint64 amount;          /* bytes of padding or of a new element, or iterations in a tile or to prefetch ahead */
 
-    unsigned level;    /* that the counts are of; 0 is the first */
-    guint64 saved;     /* of all that level's misses in the whole run */
-    bool is_predicted; /* `saved` comes from simulating the cure; otherwise it is the most that the cure could save */
+    unsigned level;      /* that the counts are of; 0 is the first */
+    guint64 saved;       /* of all that level's misses in the whole run */
+    bool is_predicted;   /* `saved` comes from simulating the cure; otherwise it is the most that the cure could save */
+    bool is_alternative; /* another cure for the fault of the advice before it */
 } Advice;
 
-/* Advice, the most misses saved first, though of two cures that do about as well for one fault the one that fits its
- * cause leads. Empty for a program with nothing to cure, and for a profile without kinds. The array frees the strings.
+/* Advice: the faults by the misses that their cures would save, each with the cure that fits it best and then any
+ * that do about as well. Empty for a program with nothing to cure, and for a profile without kinds. The array frees the
+ * strings.
  */
 GArray *advice_give(const CacheProfile *profile);
 

@@ -12,6 +12,15 @@ char *units_bytes(double bytes)
     return g_strdup_printf("%.*f %s", decimals, bytes, names[unit]);
 }
 
+char *units_count(guint64 count)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%" G_GUINT64_FORMAT, count);
+    for (gssize at = (gssize)text->len - 3; at > 0; at -= 3)
+        g_string_insert_c(text, at, ',');
+    return g_string_free(text, FALSE);
+}
+
 char *units_seconds(double seconds)
 {
     static const char *const names[] = {"s", "ms", "us", "ns"};

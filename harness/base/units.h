@@ -6,6 +6,9 @@
 /* "512 B", "48 KiB", "1.5 GiB". */
 char *units_bytes(double bytes);
 
+/* "1,048,576", in any locale. */
+char *units_count(guint64 count);
+
 /* A measured time to three digits: "812 ns", "4.20 ms", "12.0 s". Empty for NaN. */
 char *units_seconds(double seconds);
 

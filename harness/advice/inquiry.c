@@ -1,0 +1,141 @@
+#include "advice/inquiry.h"
+
+#include "advice/worth.h"
+#include "base/units.h"
+
+enum { MOST_LISTED = 6, MOST_EXACT_BYTES = 1 << 16 };
+
+/* Of the variable's misses in the sample. */
+static const double LEAST_GAIN = 0.4;
+
+bool counsel_matters(const Counsel *counsel, unsigned level, double misses)
+{
+    return advice_is_worthwhile(level, misses, (double)counsel->profile->totals[level].misses,
+                                (double)counsel->accesses);
+}
+
+static const char *keep(Counsel *counsel, char *text)
+{
+    g_ptr_array_add(counsel->texts, text);
+    return text;
+}
+
+const char *say(Counsel *counsel, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return keep(counsel, text);
+}
+
+const char *say_count(Counsel *counsel, guint64 count)
+{
+    return keep(counsel, units_count(count));
+}
+
+const char *say_bytes(Counsel *counsel, guint64 bytes)
+{
+    return bytes > MOST_EXACT_BYTES ? keep(counsel, units_bytes((double)bytes))
+                                    : say(counsel, "%" G_GUINT64_FORMAT " byte%s", bytes, bytes == 1 ? "" : "s");
+}
+
+const char *say_name(Counsel *counsel, unsigned variable)
+{
+    return say(counsel, "`%s`", counsel->profile->variables[variable].label);
+}
+
+const char *say_line(Counsel *counsel, unsigned site)
+{
+    const SourcePlace *place = &counsel->profile->sites[site].place;
+    return place->file && place->line
+               ? say(counsel, "%s:%u", keep(counsel, g_path_get_basename(place->file)), place->line)
+               : place->function;
+}
+
+const char *say_list(Counsel *counsel, const GPtrArray *texts)
+{
+    const guint listed = texts->len > MOST_LISTED + 1 ? MOST_LISTED : texts->len;
+    const char *list = "";
+    for (guint i = 0; i < listed; i++)
+        list = say(counsel, "%s%s%s", list,
+                   i == 0                ? ""
+                   : i + 1 == texts->len ? " and "
+                                         : ", ",
+                   (char *)texts->pdata[i]);
+    return listed < texts->len ? say(counsel, "%s and %u more", list, texts->len - listed) : list;
+}
+
+const char *say_counts(Counsel *counsel, unsigned variable, unsigned level)
+{
+    const MissCounts *counts = &counsel->profile->variables[variable].levels[level];
+    const struct {
+        const char *name;
+        guint64 count;
+    } kinds[] = {{"cold", counts->cold},
+                 {"capacity", counts->capacity},
+                 {"conflict", counts->conflict},
+                 {"coherence", counts->coherence}};
+    size_t most = 0;
+    for (size_t k = 1; k < G_N_ELEMENTS(kinds); k++)
+        if (kinds[k].count > kinds[most].count)
+            most = k;
+    return say(counsel, "%s has %s L%u misses in %s accesses, %.0f%% of all, and %.0f%% of them are %s misses",
+               say_name(counsel, variable), say_count(counsel, counts->misses), level + 1,
+               say_count(counsel, counts->accesses),
+               100 * (double)counts->misses / (double)MAX(counsel->profile->totals[level].misses, 1),
+               100 * (double)kinds[most].count / (double)MAX(counts->misses, 1), kinds[most].name);
+}
+
+guint64 inquiry_replay(const Inquiry *inquiry)
+{
+    return replay_misses(inquiry->cache, inquiry->addresses, inquiry->sample.count);
+}
+
+/* The sample stands for the run in the ratio of the variable's misses in each. */
+static double saved_in_run(const Inquiry *inquiry, guint64 misses_after)
+{
+    const double saved = ((double)inquiry->misses - (double)misses_after) * (double)inquiry->counts.misses /
+                         (double)MAX(inquiry->own_misses, 1);
+    const MissCounts *total = &inquiry->profile->totals[inquiry->level];
+    return MIN(saved, (double)(total->misses - total->cold));
+}
+
+bool inquiry_gains(const Inquiry *inquiry, guint64 misses_after)
+{
+    return (double)misses_after + LEAST_GAIN * (double)inquiry->own_misses <= (double)inquiry->misses &&
+           counsel_matters(inquiry->counsel, inquiry->level, saved_in_run(inquiry, misses_after));
+}
+
+Advice *inquiry_suggest(Inquiry *inquiry, Cure cure, guint64 most_saved, const char *finding, const char *remedy)
+{
+    const ProfileUse *use = inquiry->use;
+    const bool moves_data =
+        cure == CURE_PAD_ROWS || cure == CURE_PAD_ARRAYS || cure == CURE_SPLIT || cure == CURE_GROUP;
+    const Advice advice = {
+        cure,
+        use->variable,
+        use->site,
+        moves_data && inquiry->data->place.line ? inquiry->data->place : inquiry->profile->sites[use->site].place,
+        g_strdup(finding),
+        g_strdup(remedy),
+        g_strdup(say_counts(inquiry->counsel, use->variable, inquiry->level)),
+        .level = inquiry->level,
+        .saved = most_saved,
+    };
+    g_array_append_val(inquiry->cures, advice);
+    return &g_array_index(inquiry->cures, Advice, inquiry->cures->len - 1);
+}
+
+Advice *inquiry_predict(Inquiry *inquiry, Cure cure, guint64 misses_after, const char *finding, const char *remedy)
+{
+    Advice *advice = inquiry_suggest(inquiry, cure, (guint64)saved_in_run(inquiry, misses_after), finding, remedy);
+    advice->is_predicted = true;
+    return advice;
+}
+
+size_t inquiry_element_bytes(const Inquiry *inquiry)
+{
+    const size_t declared = inquiry->data->shape.element_bytes;
+    return declared ? declared : MAX(sample_iteration(&inquiry->sample, 0)->bytes, 1);
+}

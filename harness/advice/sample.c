@@ -1,0 +1,158 @@
+#include "advice/sample.h"
+
+#include "cache/blank.h"
+#include "trace/patterns/tally.h"
+
+enum { SAMPLE_ACCESSES = 1 << 18, PROBES = 2048, LEAST_ITERATIONS = 64 };
+
+static bool is_of(const RecordedAccess *access, const ProfileUse *use)
+{
+    return access->site == use->site && access->variable == use->variable;
+}
+
+/* Spread by the golden ratio, which no loop's length resonates with. */
+static const RecordedAccess *probe_at(const RecordedAccess *begin, size_t count, guint64 probe)
+{
+    return begin + ((probe * CACHE_GOLDEN >> 32) * count >> 32);
+}
+
+typedef struct {
+    const RecordedAccess *begin, *end; /* `end` is the window's */
+    unsigned hits;
+} Stretch;
+
+/* The stretch in which probes meet the use most often. Adds the offsets that they meet it at to `offsets`. */
+static Stretch best_stretch(const Recording *recording, const ProfileUse *use, GArray *offsets)
+{
+    Stretch best = {0};
+    for (const RecordedWindow *window = recording->windows; window < recording->windows + recording->window_count;
+         window++)
+        for (size_t at = 0; at < window->count; at += SAMPLE_ACCESSES) {
+            const size_t count = MIN(window->count - at, SAMPLE_ACCESSES);
+            Stretch stretch = {window->accesses + at, window->accesses + window->count, 0};
+            for (guint64 probe = 0; probe < 1 + PROBES * count / SAMPLE_ACCESSES; probe++) {
+                const RecordedAccess *access = probe_at(stretch.begin, count, probe);
+                if (is_of(access, use) && stretch.hits++ % 16 == 0)
+                    g_array_append_val(offsets, access->offset);
+            }
+            if (stretch.hits > best.hits)
+                best = stretch;
+        }
+    return best;
+}
+
+static void copy_stretch(const CacheProfile *profile, const ProfileUse *use, Stretch stretch, Sample *sample)
+{
+    while (!is_of(stretch.begin, use))
+        stretch.begin++;
+    const guint8 thread = stretch.begin->thread;
+    const RecordedAccess *end = stretch.begin + MIN((size_t)(stretch.end - stretch.begin), SAMPLE_ACCESSES);
+    while (!is_of(end - 1, use) || end[-1].thread != thread)
+        end--;
+    sample->accesses = g_new(RecordedAccess, (size_t)(end - stretch.begin));
+    for (const RecordedAccess *access = stretch.begin; access < end; access++) {
+        if (access->thread != thread)
+            continue;
+        if (is_of(access, use))
+            g_array_append_val(sample->iterations, sample->count);
+        RecordedAccess *copy = &sample->accesses[sample->count++];
+        *copy = *access;
+        const guint32 count = ++sample->site_counts[access->site];
+        if (profile->variables[access->variable].data.storage == STORAGE_OTHER)
+            copy->offset = (guint32)access->address;
+        else
+            sample->busiest = MAX(sample->busiest, count);
+    }
+}
+
+static gint64 distance_before(const Sample *sample, size_t iteration)
+{
+    return (gint64)(sample_iteration(sample, iteration)->address - sample_iteration(sample, iteration - 1)->address);
+}
+
+static void find_runs(Sample *sample)
+{
+    const size_t iterations = sample->iterations->len;
+    Tally strides = {0}, outers = {0};
+    for (size_t i = 1; i < iterations; i++)
+        tally_add(&strides, distance_before(sample, i), 1);
+    sample->stride = tally_commonest(&strides, NULL);
+    for (size_t i = 0, start = 0; i < iterations; i++) {
+        if (i > 0 && distance_before(sample, i) == sample->stride)
+            continue;
+        /* The first run may have begun before the sample. */
+        if (start > 0)
+            tally_add(&outers,
+                      (gint64)(sample_iteration(sample, i)->address - sample_iteration(sample, start)->address), 1);
+        start = i;
+        g_array_append_val(sample->runs, start);
+    }
+    sample->is_regular = sample->stride != 0 && 5 * (size_t)sample->runs->len <= 2 * iterations;
+    sample->outer = tally_commonest(&outers, NULL);
+    g_array_append_val(sample->runs, iterations);
+}
+
+/* The copies of an unrolled access are sites of one line, at equal parts of the stride. */
+static void find_step(const CacheProfile *profile, const ProfileUse *use, Sample *sample)
+{
+    sample->step = sample->stride;
+    size_t middle = sample->iterations->len / 2;
+    while (middle + 1 < sample->iterations->len && distance_before(sample, middle) != sample->stride)
+        middle++;
+    const RecordedAccess *from = sample_iteration(sample, middle - 1), *to = sample_iteration(sample, middle);
+    const gint64 stride = (gint64)(to->address - from->address);
+    gint64 parts = 1, least = ABS(stride);
+    for (const RecordedAccess *access = from + 1; access < to; access++) {
+        const gint64 apart = ABS((gint64)(access->address - from->address));
+        if (access->variable != use->variable || access->type != from->type || apart == 0 ||
+            profile->sites[access->site].place.line != profile->sites[use->site].place.line)
+            continue;
+        parts++;
+        least = MIN(least, apart);
+    }
+    if (stride == sample->stride && least * parts == ABS(stride))
+        sample->step = stride / parts;
+}
+
+bool sample_take(const CacheProfile *profile, const ProfileUse *use, Sample *sample)
+{
+    *sample = (Sample){.site_counts = g_new0(guint32, profile->site_count),
+                       .iterations = g_array_new(false, false, sizeof(size_t)),
+                       .runs = g_array_new(false, false, sizeof(size_t))};
+    g_autoptr(GArray) offsets = g_array_new(false, false, sizeof(guint32));
+    const Stretch stretch = best_stretch(&profile->recording, use, offsets);
+    if (stretch.hits == 0)
+        return false;
+    copy_stretch(profile, use, stretch, sample);
+    if (sample->iterations->len < LEAST_ITERATIONS)
+        return false;
+    find_runs(sample);
+    find_step(profile, use, sample);
+    for (guint i = 1; sample->is_regular && i < offsets->len; i++)
+        sample->changes_phase |=
+            ((gint64)g_array_index(offsets, guint32, i) - g_array_index(offsets, guint32, 0)) % sample->step != 0;
+    return true;
+}
+
+void sample_clear(Sample *sample)
+{
+    g_free(sample->accesses);
+    g_free(sample->site_counts);
+    g_clear_pointer(&sample->iterations, g_array_unref);
+    g_clear_pointer(&sample->runs, g_array_unref);
+}
+
+bool sample_is_hot(const Sample *sample, unsigned site)
+{
+    return 3 * (guint64)sample->site_counts[site] >= sample->busiest;
+}
+
+guint64 replay_misses(const CacheLevel *cache, const guint64 *addresses, size_t count)
+{
+    g_auto(Cache) lines = cache_blank(cache);
+    const unsigned line_bits = (unsigned)__builtin_ctz(cache->line_bytes);
+    guint64 misses = 0;
+    for (size_t i = 0; i < count; i++)
+        misses += !cache_touch(&lines, addresses[i] >> line_bits);
+    return misses;
+}
