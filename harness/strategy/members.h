@@ -8,6 +8,7 @@ enum { ORDER_STRATEGIES = 6, STREAM_STRATEGIES = 2, LAYOUT_STRATEGIES = 4 };
 extern const Strategy order_strategies[ORDER_STRATEGIES];
 extern const Strategy tune_paper_strategies[PAPER_SEARCH_COUNT];
 extern const Strategy tune_auto_strategy;
+extern const Strategy pad_strategy;
 extern const Strategy stream_strategies[STREAM_STRATEGIES];
 extern const Strategy layout_strategies[LAYOUT_STRATEGIES];
 extern const Strategy preload_host_strategy;

@@ -3,13 +3,17 @@
 #include <string.h>
 
 static const Strategy *const registry[] = {
-    &order_strategies[0],      &order_strategies[1],      &order_strategies[2],
-    &order_strategies[3],      &order_strategies[4],      &order_strategies[5],
-    &tune_paper_strategies[0], &tune_paper_strategies[1], &tune_paper_strategies[2],
-    &tune_paper_strategies[3], &tune_paper_strategies[4], &tune_paper_strategies[5],
-    &tune_auto_strategy,       &stream_strategies[0],     &stream_strategies[1],
-    &layout_strategies[0],     &layout_strategies[1],     &layout_strategies[2],
-    &layout_strategies[3],     &preload_host_strategy,    NULL,
+    &order_strategies[0],      &order_strategies[1],
+    &order_strategies[2],      &order_strategies[3],
+    &order_strategies[4],      &order_strategies[5],
+    &tune_paper_strategies[0], &tune_paper_strategies[1],
+    &tune_paper_strategies[2], &tune_paper_strategies[3],
+    &tune_paper_strategies[4], &tune_paper_strategies[5],
+    &tune_auto_strategy,       &pad_strategy,
+    &stream_strategies[0],     &stream_strategies[1],
+    &layout_strategies[0],     &layout_strategies[1],
+    &layout_strategies[2],     &layout_strategies[3],
+    &preload_host_strategy,    NULL,
 };
 
 const Strategy *const *strategy_registry(void)

@@ -281,8 +281,12 @@ Extent bounds_extent(Writer *writer, const GPtrArray *statements, unsigned depth
         const Statement *statement = g_ptr_array_index(statements, s);
         values = isl_set_union(values, bounds_project(isl_set_copy(statement->domain), depth));
     }
+    return bounds_extent_of(writer, values, bounds_stem(writer, statements, depth));
+}
+
+Extent bounds_extent_of(Writer *writer, isl_set *values, const char *stem)
+{
     const Range range = bounds_everywhere(values);
-    const char *stem = bounds_stem(writer, statements, depth);
     const Point first = preamble_point(writer, isl_pw_aff_copy(range.begin), stem, "_first");
     return (Extent){first, preamble_point(writer, isl_pw_aff_sub(range.end, range.begin), stem, "_count")};
 }

@@ -53,6 +53,9 @@ typedef struct {
 
 Extent bounds_extent(Writer *writer, const GPtrArray *statements, unsigned depth);
 
+/* The same for any one-dimensional set, which it takes. */
+Extent bounds_extent_of(Writer *writer, isl_set *values, const char *stem);
+
 /* The least value of a one-dimensional set and its greatest plus one, or 0 and 0 where it is empty. Takes the set. */
 Range bounds_everywhere(isl_set *values);
 

@@ -3,6 +3,7 @@
 #include "base/resource.h"
 #include "nest/emit/checks.h"
 #include "nest/emit/loops.h"
+#include "nest/emit/padding.h"
 #include "nest/emit/prune.h"
 #include "nest/emit/streams.h"
 #include "nest/emit/types.h"
@@ -35,6 +36,13 @@ static bool append_summary(GString *out, const NestPlan *plan, const Region *reg
         if (!request->knobs)
             g_string_append_printf(out, "/* cachetrial: %s. */\n", description);
         is_transformed = true;
+    }
+    for (unsigned p = 0; p < request->padding_count; p++) {
+        const Padding *padding = &request->paddings[p];
+        if (padding->region == region)
+            g_string_append_printf(out, "/* cachetrial: a copy of %s, with %u more elements to a row. */\n",
+                                   padding->array->variable->name, padding->elements);
+        is_transformed |= padding->region == region;
     }
     return is_transformed;
 }
@@ -127,7 +135,9 @@ static void append_region(GString *file, const NestPlan *plan, unsigned r, const
     g_autoptr(Writer) writer = writer_new(plan, region, request);
     require_streams(writer);
     require_sizes(writer);
+    write_copies_in(writer);
     write_parts(writer, g_ptr_array_index(plan->roots, r));
+    write_copies_out(writer);
     write_stream_fence(writer);
     g_autofree char *margin = margin_of(text, region);
     if (request->is_bare) {

@@ -4,6 +4,14 @@
 #include "nest/plan.h"
 #include "nest/transform.h"
 
+/* Unused elements after each row of an array, while a region runs. Only where padding_obstacle finds none. */
+typedef struct {
+    const Region *region;
+    const Array *array;
+    unsigned subscript; /* whose rows they follow: 0 for a matrix's */
+    unsigned elements;
+} Padding;
+
 typedef struct {
     const Transform *transforms; /* one for each band of the plan, all of them passed by transform_check */
     /* NULL, or the name of an external array of long from which tile sizes are read at run time. */
@@ -14,6 +22,8 @@ typedef struct {
     bool is_bare;
     /* NULL, or Operand -> a C condition, valid where its region starts, without which it gets plain stores. */
     GHashTable *stream_conditions;
+    const Padding *paddings; /* at most one for an array of a region, none of whose bands may have vectors */
+    unsigned padding_count;
 } EmitRequest;
 
 /* False if a scalar would need scratch memory. */

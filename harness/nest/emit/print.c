@@ -1,6 +1,7 @@
 #include "nest/emit/print.h"
 
 #include "nest/emit/bounds.h"
+#include "nest/emit/padding.h"
 
 #include <string.h>
 
@@ -96,6 +97,9 @@ const char *print_access(Writer *writer, const Statement *statement, const Acces
     const Temporary *temporary = g_hash_table_lookup(writer->plan->temporaries, access->array);
     if (temporary)
         return print_temporary(writer, temporary);
+    const char *padded = print_padded(writer, statement, access);
+    if (padded)
+        return padded;
     const char *text = access->array->variable->name;
     for (unsigned s = 0; s < access->array->variable->rank; s++) {
         const Polynomial subscript = print_bound_counters(writer, statement, &access->source_subscripts[s]);

@@ -24,11 +24,21 @@ static const char *specimen(Writer *writer, const Variable *variable)
 }
 
 /* Flags also decide whether a plain char has a sign. */
-const char *element_type(Writer *writer, const Variable *variable)
+static const char *type_of_elements(Writer *writer, const Variable *variable, const char *prefix)
 {
     if (!variable->type_varies && value_type_bytes(variable->type) > 1)
         return value_type_name(variable->type);
-    return writer_format(writer, "__typeof__(%s)", specimen(writer, variable));
+    return writer_format(writer, "__typeof__(%s%s)", prefix, specimen(writer, variable));
+}
+
+const char *element_type(Writer *writer, const Variable *variable)
+{
+    return type_of_elements(writer, variable, "");
+}
+
+const char *writable_element_type(Writer *writer, const Variable *variable)
+{
+    return type_of_elements(writer, variable, "(void)0, ");
 }
 
 /* The floating array whose spelling stands for all of its type. */

@@ -11,6 +11,9 @@ const char *mask_type(Writer *writer, ValueType type, unsigned lanes);   /* of a
 /* That of the variable's elements, for a local copy of one. */
 const char *element_type(Writer *writer, const Variable *variable);
 
+/* The same without any const, for a copy that is assigned to. */
+const char *writable_element_type(Writer *writer, const Variable *variable);
+
 /* A macro (left, right, lane...) that picks lanes from two such vectors. */
 const char *shuffle_macro(Writer *writer, ValueType type, unsigned lanes);
 
