@@ -7,10 +7,14 @@ ALL_CODE := $(filter %.c %.h %.cpp,$(HARNESS_FILES) $(TEST_FILES) $(call files_i
 LINT_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter %.c,$(ALL_CODE)))
 
 # Generating code for a bundled program would mostly compile other people's sources.
-LINT_STEP = $(if $(filter kernels/programs/%,$<),-fsyntax-only,-S)
+LINT_STEP = $(if $(filter kernels/programs/% kernels/media/%,$<),-fsyntax-only,-S)
 
 # A kernel is a lone function, as its user would write it, with no header to declare it.
 LINT_FLAGS = $(HOST_FLAGS) $(if $(filter $<,$(HOST_SOURCES)),,-Wno-missing-prototypes)
+
+# The VLIW model's C library has headers of its own, and the standard's signatures, some of which drop a const.
+$(BUILD)/lint/harness/runtime/vliw/%.ok: LINT_FLAGS += -ffreestanding -Iharness/runtime/vliw/include -Wno-cast-qual \
+	-Wno-write-strings
 
 .PHONY: lint lint-format lint-layers format
 lint: lint-format lint-layers $(LINT_STAMPS)

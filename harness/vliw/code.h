@@ -138,6 +138,9 @@ typedef struct {
     bool is_frame; /* stands for all the function's spills, saved registers and stack arguments */
 } Site;
 
+/* What stands for the folder of the C library in Image.files. */
+#define LIBRARY_NAME "(library)"
+
 typedef struct {
     char *name;
     uint32_t first_bundle, bundle_count;

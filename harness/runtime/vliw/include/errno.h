@@ -1,0 +1,10 @@
+#pragma once
+
+extern int errno;
+
+#define ENOENT 2
+#define EIO 5
+#define ENOMEM 12
+#define EINVAL 22
+#define EDOM 33
+#define ERANGE 34

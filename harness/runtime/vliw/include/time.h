@@ -1,0 +1,11 @@
+/* Time stands still, so that a run prints the same under every schedule. */
+#pragma once
+
+#include <stddef.h>
+
+typedef long time_t, clock_t;
+
+#define CLOCKS_PER_SEC 1000000L
+
+time_t time(time_t *now);
+clock_t clock(void);

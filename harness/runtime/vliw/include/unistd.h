@@ -1,0 +1,10 @@
+#pragma once
+
+#include <sys/types.h>
+
+#define STDIN_FILENO 0
+#define STDOUT_FILENO 1
+#define STDERR_FILENO 2
+
+ssize_t read(int descriptor, void *buffer, size_t bytes);
+ssize_t write(int descriptor, const void *buffer, size_t bytes);
