@@ -1,7 +1,7 @@
 # Fails if a file under harness/ includes from a folder that is neither its own nor in an earlier layer.
 BEGIN {
     count = split("runtime|base|platform table stats|toolchain cache search plot|nest assembly|workload|model|trial|" \
-                  "trace layout vliw|advice|strategy|study|cli", layers, "|")
+                  "trace layout vliw|advice|strategy view|study|cli", layers, "|")
     for (i = 1; i <= count; i++) {
         split(layers[i], folders, " ")
         for (j in folders)

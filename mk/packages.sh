@@ -26,6 +26,7 @@ module() { pkg-config --exists "$1"; }
 header() { [ -e "/usr/include/$1" ] || echo "#include <$1>" | ${HOST_CC:-cc} -E -; }
 # Debian's cross compilers cannot be installed beside gcc-multilib, which apt would remove.
 can_cross() { [ "$(dpkg --print-architecture)" = amd64 ] && [ "$(dpkg-query -Wf '${db:Status-Status}' gcc-multilib)" != installed ]; }
+browser() { program "${CHROMIUM:-chromium}" || program chromium-browser || program google-chrome; }
 
 # need PACKAGE TEST...
 need() {
@@ -75,6 +76,7 @@ need_for() {
         need_for programs
         need netpbm program jpegtopnm
         need jq program jq
+        need chromium browser # on Ubuntu, that name installs chromium-browser and its snap
         need clang-19 program clang-19
         need llvm-19 program llvm-profdata-19
         need libclang-rt-19-dev sh -c 'ls "$(clang-19 -print-resource-dir)"/lib/*/libclang_rt.profile*'

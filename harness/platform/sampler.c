@@ -156,8 +156,11 @@ void sampler_wait(Sampler *sampler, int milliseconds)
 
 bool sampler_decode(const guint64 *words, guint64 period, Sample *sample)
 {
-    *sample =
-        (Sample){.instruction = words[0], .process = (guint32)words[1], .nanoseconds = words[2], .address = words[3]};
+    *sample = (Sample){.instruction = words[0],
+                       .process = (guint32)words[1],
+                       .thread = (guint32)(words[1] >> 32),
+                       .nanoseconds = words[2],
+                       .address = words[3]};
     words += 4;
     sample->events = period ? period : *words++;
     if (*words++ != PERF_SAMPLE_REGS_ABI_NONE) {

@@ -13,7 +13,7 @@ typedef struct {
     guint64 stack_pointer;
     guint64 events;         /* that it stands for */
     guint32 latency_cycles; /* 0 where the CPU does not tell */
-    guint32 process;
+    guint32 process, thread;
 } Sample;
 
 typedef struct Sampler Sampler;

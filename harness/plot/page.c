@@ -169,17 +169,27 @@ void page_fold_end(Page *page)
     g_string_append(page->slots[SLOT_BODY], "</details>\n");
 }
 
-bool page_write(const Page *page, const char *path, GError **error)
+bool page_write_template(const char *resource, const char *const *slots, const char *path, GError **error)
 {
     /* Odd pieces name slots. What fills a slot is never searched for another. */
-    g_auto(GStrv) pieces = g_regex_split_simple("{{(\\w+)}}", resource_text("harness/plot/page.html"), 0, 0);
+    g_auto(GStrv) pieces = g_regex_split_simple("{{(\\w+)}}", resource_text(resource), 0, 0);
     g_autoptr(GString) html = g_string_new(NULL);
     for (size_t i = 0; pieces[i]; i++) {
         if (i % 2 == 0)
             g_string_append(html, pieces[i]);
-        for (size_t slot = 0; i % 2 == 1 && slot < SLOT_COUNT; slot++)
-            if (g_str_equal(pieces[i], slot_names[slot]))
-                g_string_append(html, page->slots[slot]->str);
+        for (const char *const *slot = slots; i % 2 == 1 && *slot; slot += 2)
+            if (g_str_equal(pieces[i], slot[0]))
+                g_string_append(html, slot[1]);
     }
     return file_write(path, html->str, (gssize)html->len, error);
+}
+
+bool page_write(const Page *page, const char *path, GError **error)
+{
+    const char *slots[2 * SLOT_COUNT + 1] = {0};
+    for (size_t i = 0; i < SLOT_COUNT; i++) {
+        slots[2 * i] = slot_names[i];
+        slots[2 * i + 1] = page->slots[i]->str;
+    }
+    return page_write_template("harness/plot/page.html", slots, path, error);
 }

@@ -32,3 +32,7 @@ void page_fold_end(Page *page);
 
 /* All or nothing. */
 bool page_write(const Page *page, const char *path, GError **error);
+
+/* For a page of another design: writes an embedded file with each {{name}} in it filled. `slots` are pairs of a name
+ * and its markup, ended by NULL. */
+bool page_write_template(const char *resource, const char *const *slots, const char *path, GError **error);

@@ -79,7 +79,8 @@ static void a_record_gives_its_latency_and_period(G_GNUC_UNUSED void **state)
                         311,      0};
     Sample sample;
     assert_true(sampler_decode(record, 0, &sample));
-    assert_true(sample.instruction == 0x401000 && sample.process == 70 && sample.address == 0x5000);
+    assert_true(sample.instruction == 0x401000 && sample.process == 70 && sample.thread == 77 &&
+                sample.address == 0x5000);
     assert_true(sample.stack_pointer == 0x7ff0 && sample.return_address == 0x402000);
     assert_true(sample.events == 250 && sample.latency_cycles == 311);
     record[0] = 0xffffffff81000000;
