@@ -1,10 +1,8 @@
 /* The strategies that schedule a program's loads early on the VLIW model: preload/auto and preload/paper.
  *
- * What they need of a simulation, besides the five parts of each function's cycles:
- *   - for each function, the sum over its missing loads of (use - load) / loads in flight, and their number;
- *   - for each site, its executions, its misses, and the dcache stall cycles that it caused;
- *   - on request, a log of the accesses that started a miss in the data cache, stores included and in order: the
- *     site, the address, and the cycle not counting dcache stalls. */
+ * The paper's rule lengthens every load of each stall-heavy function by the function's normalised distance, and keeps
+ * the loads' order. preload/auto gives each load a distance of its own, in cycles or as a prefetch, and keeps only what
+ * simulates faster, so it is never slower than the original. docs/vliw-compiler.md has both. */
 #pragma once
 
 #include "vliw/compile.h"
@@ -20,13 +18,16 @@ bool preload_strategy_find(const char *name, PreloadStrategy *strategy, GError *
 
 typedef struct {
     const VliwProgram *program;
-    const VliwMachine *machine; /* with the pending-load queue to schedule for */
-    const Image *original;      /* what vliw_compile gives without a plan */
-    const VliwRun *run;         /* the simulator's request: the program's arguments, input and limits */
+    const VliwMachine *machine;   /* with the pending-load queue to schedule for */
+    const Image *original;        /* what vliw_compile gives without a plan */
+    const SimulationRequest *run; /* preload/auto keeps the original unless the run is whole */
+    const Simulation
+        *baseline; /* of the original on that machine and run, which spares the paper's rule one; or NULL */
 } PreloadRequest;
 
 typedef struct {
     Image *image;              /* never NULL; the original schedule again if nothing was worth changing */
+    Simulation *simulation;    /* of that image */
     SiteDistance *distances;   /* by site: what it was compiled with */
     unsigned function_count;   /* that were rescheduled */
     unsigned simulation_count; /* that the choice took */

@@ -27,7 +27,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(VliwProgram, vliw_program_free)
 /* How early to ask for one site's data. All zero schedules it as a cache hit. */
 typedef struct {
     uint32_t extra_cycles; /* on top of a hit's latency, between the load and its first use */
-    int32_t ahead_bytes;   /* unless 0, the access also prefetches this far from its own address */
+    bool prefetches;       /* the access also prefetches what lies `ahead_bytes` from its own address */
+    int32_t ahead_bytes;
 } SiteDistance;
 
 typedef struct {

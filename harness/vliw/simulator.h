@@ -71,6 +71,13 @@ typedef struct {
     GHashTable *files; /* that it wrote, which reach no disk: the name as it gave it -> GString */
 } Simulation;
 
+/* Is told of every load and store while cycles are counted. */
+typedef struct AccessObserver AccessObserver;
+struct AccessObserver {
+    void (*see)(AccessObserver *self, uint32_t site, uint32_t address, uint64_t static_cycle, bool has_missed);
+    void (*forget)(AccessObserver *self); /* counting starts again */
+};
+
 /* All zero is a run with no arguments, no input and no limits. */
 typedef struct {
     const char *const *arguments; /* after the program's name, ended by NULL */
@@ -79,6 +86,7 @@ typedef struct {
     const char *directory;  /* from which it opens files; NULL for ours */
     double timeout_seconds; /* on our clock; passing it is an error */
     uint64_t cycle_limit;   /* soon after this many counted cycles the run is cut short, which is no error */
+    AccessObserver *observer;
 } SimulationRequest;
 
 /* The queue's size is machine->pending_loads. Fails with ERROR_FAILED, naming the source line, if the program accesses

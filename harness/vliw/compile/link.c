@@ -15,7 +15,7 @@ static void add_prefetches(const Routine *function, const SiteDistance *distance
         for (unsigned i = 0; i < block->code->len; i++) {
             const Instruction *access = block_at(block, i);
             g_array_append_vals(code, access, 1);
-            if (!is_source_access(function, access) || distances[access->site].ahead_bytes == 0)
+            if (!is_source_access(function, access) || !distances[access->site].prefetches)
                 continue;
             const Instruction prefetch = {.opcode = OP_PREFETCH,
                                           .a = access->a,

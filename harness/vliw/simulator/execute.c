@@ -139,6 +139,12 @@ HOT void measure_stride(SiteState *site, uint32_t address, uint64_t cycle)
     site->last_cycle = cycle;
 }
 
+HOT void tell_observer(const Processor *cpu, const Step *step, uint32_t address, bool has_missed)
+{
+    if (G_UNLIKELY(cpu->observer))
+        cpu->observer->see(cpu->observer, step->site, address, cpu->origin + step->bundle, has_missed);
+}
+
 HOT void time_load(Processor *cpu, const Step *step, uint32_t address, unsigned bytes)
 {
     const uint32_t bundle = step->bundle;
@@ -154,6 +160,7 @@ HOT void time_load(Processor *cpu, const Step *step, uint32_t address, unsigned 
     }
     site->profile.accesses++;
     site->profile.misses += has_missed;
+    tell_observer(cpu, step, address, has_missed);
     measure_stride(site, address, cpu->origin + bundle);
     const uint64_t now = processor_clock(cpu, bundle);
     if (G_LIKELY(step->result != SINK)) {
@@ -237,6 +244,7 @@ HOT bool store(Processor *cpu, const Step *step, uint32_t address, uint32_t valu
     }
     profile->accesses++;
     profile->misses += has_missed;
+    tell_observer(cpu, step, address, has_missed);
     return true;
 }
 

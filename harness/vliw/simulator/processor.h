@@ -52,6 +52,7 @@ typedef struct {
     uint8_t *memory;
     uint32_t heap_end;
     ModelCaches caches;
+    AccessObserver *observer; /* the request's, while counting */
     Steps steps;
     const Image *image;
     VliwMachine machine;

@@ -22,6 +22,9 @@ void processor_start_counting(Processor *cpu, uint32_t bundle)
     cpu->entries[bundle + 1] = 1;
     cpu->first_cycle = processor_clock(cpu, bundle + 1);
     cpu->is_counting = true;
+    cpu->observer = cpu->request->observer;
+    if (cpu->observer)
+        cpu->observer->forget(cpu->observer);
 }
 
 static void add_profile(FunctionProfile *sum, const FunctionProfile *more)
@@ -40,6 +43,7 @@ void processor_stop_counting(Processor *cpu, uint32_t bundle)
     if (!cpu->is_counting)
         return;
     cpu->is_counting = false;
+    cpu->observer = NULL;
     const Image *image = cpu->image;
     Simulation *simulation = cpu->simulation;
     simulation->cycles = processor_clock(cpu, bundle + 1) - cpu->first_cycle;
