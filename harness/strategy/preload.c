@@ -6,7 +6,9 @@
 
 static const double CONSIDERABLE_STALLS = 0.1; /* of a function's cycles, for the paper's rule */
 static const double WORTH_A_TRIAL = 0.001;     /* of the program's cycles */
-enum { LATE_WEIGHT = 4 };                      /* a load that is late one time in this many gets a whole miss's time */
+static const double STUBBORN_STALLS = 0.2;     /* of the original's, which justify one more trial if they are left */
+enum { OVERLAPPED_TRIPS = 4 };
+enum { LATE_WEIGHT = 4 }; /* a load that is late one time in this many gets a whole miss's time */
 
 static const char *const names[PRELOAD_STRATEGY_COUNT] = {"preload/auto", "preload/paper"};
 
@@ -124,7 +126,8 @@ static bool apply_papers_rule(Choice *choice, Preloaded *preloaded, GError **err
 }
 
 /* Gives each load that is still waited for the latency that it has shown. False if there is too little to gain. */
-static bool lengthen_late_loads(const Choice *choice, const Simulation *simulation, SiteDistance *distances)
+static bool lengthen_late_loads(const Choice *choice, const Simulation *simulation, uint32_t trips,
+                                SiteDistance *distances)
 {
     const Image *image = choice->request->original;
     const uint64_t miss_cycles = choice->request->machine->miss_cycles;
@@ -136,12 +139,19 @@ static bool lengthen_late_loads(const Choice *choice, const Simulation *simulati
         /* A miss in the shadow of another is not waited for, but will be once the other is hidden. */
         const uint64_t late = MAX(profile->wait_cycles, profile->misses * miss_cycles);
         distances[s].extra_cycles = (uint32_t)MIN(LATE_WEIGHT * late / profile->accesses, miss_cycles);
+        distances[s].overlapped_trips = distances[s].extra_cycles >= miss_cycles / 4 ? trips : 0;
         waited += distances[s].extra_cycles > 0 ? profile->wait_cycles : 0;
     }
     return (double)waited > WORTH_A_TRIAL * (double)simulation->cycles;
 }
 
-enum { TRIAL_ORIGINAL, TRIAL_PREFETCHED, TRIAL_LENGTHENED, TRIAL_MIXED, TRIAL_COUNT };
+static bool try_lengthening(Choice *choice, const Preloaded *start, uint32_t trips, Preloaded *trial, GError **error)
+{
+    trial->distances = distances_new(choice, start->distances);
+    return !lengthen_late_loads(choice, start->simulation, trips, trial->distances) || try(choice, trial, false, error);
+}
+
+enum { TRIAL_ORIGINAL, TRIAL_PREFETCHED, TRIAL_LENGTHENED, TRIAL_PLAINER, TRIAL_MIXED, TRIAL_COUNT };
 
 typedef struct {
     Preloaded of[TRIAL_COUNT]; /* without a simulation if it was not worth making */
@@ -202,16 +212,20 @@ static char *describe_auto(const Image *image, const SiteDistance *distances)
 static bool make_trials(Choice *choice, const MissTrace *trace, TrialSet *trials, GError **error)
 {
     const PreloadRequest *request = choice->request;
-    Preloaded *prefetched = &trials->of[TRIAL_PREFETCHED], *lengthened = &trials->of[TRIAL_LENGTHENED];
+    Preloaded *original = &trials->of[TRIAL_ORIGINAL], *prefetched = &trials->of[TRIAL_PREFETCHED];
     Preloaded *mixed = &trials->of[TRIAL_MIXED];
     prefetched->distances = distances_new(choice, NULL);
     preload_cover(trace, request->original, choice->baseline, request->machine, prefetched->distances);
     if (count_functions(request->original, prefetched->distances) > 0 && !try(choice, prefetched, false, error))
         return false;
 
-    const Preloaded *start = fastest(trials);
-    lengthened->distances = distances_new(choice, start->distances);
-    if (lengthen_late_loads(choice, start->simulation, lengthened->distances) && !try(choice, lengthened, false, error))
+    Preloaded *start = fastest(trials);
+    if (!try_lengthening(choice, start, OVERLAPPED_TRIPS, &trials->of[TRIAL_LENGTHENED], error))
+        return false;
+    /* Prefetches can evict each other's lines, and a longer loop can spill; so try without whichever was used. */
+    const double left = (double)fastest(trials)->simulation->total.parts.dcache;
+    if (left > STUBBORN_STALLS * (double)choice->baseline->total.parts.dcache &&
+        !try_lengthening(choice, original, start == original ? 1 : OVERLAPPED_TRIPS, &trials->of[TRIAL_PLAINER], error))
         return false;
 
     mixed->distances = distances_new(choice, NULL);

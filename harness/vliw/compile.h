@@ -29,6 +29,7 @@ typedef struct {
     uint32_t extra_cycles; /* on top of a hit's latency, between the load and its first use */
     bool prefetches;       /* the access also prefetches what lies `ahead_bytes` from its own address */
     int32_t ahead_bytes;
+    uint32_t overlapped_trips; /* of its loop, if that is one region, that are scheduled together */
 } SiteDistance;
 
 typedef struct {

@@ -60,7 +60,9 @@ static Toolchain *model_toolchain(const char *clang, const char *library, GError
                                  "-fno-builtin-printf", "-fno-builtin-fprintf", "-fno-builtin-sprintf",
                                  /* With four slots a cycle, doing both sides of a short `if` beats branching. */
                                  "-mllvm", "-phi-node-folding-threshold=6", "-mllvm",
-                                 "-two-entry-phi-node-folding-threshold=12", NULL};
+                                 "-two-entry-phi-node-folding-threshold=12",
+                                 /* A short loop that is unrolled whole joins the region round it. */
+                                 "-mllvm", "-unroll-threshold=600", "-mllvm", "-unroll-full-max-count=16", NULL};
     g_autofree char *program = g_find_program_in_path(found);
     if (!program) {
         fail_input(error, "%s: no such program; the VLIW model needs clang-%d", found, LLVM_VERSION_MAJOR);

@@ -67,9 +67,11 @@ static bool is_source_load(const Instruction *instruction)
 static int memory_cycles(const Analysis *analysis, unsigned i, unsigned j)
 {
     const Instruction *early = &analysis->region->code[i], *late = &analysis->region->code[j];
-    if (opcode_unit(early->opcode) != UNIT_MEMORY || opcode_unit(late->opcode) != UNIT_MEMORY ||
-        early->opcode == OP_PREFETCH || late->opcode == OP_PREFETCH)
+    if (opcode_unit(early->opcode) != UNIT_MEMORY || opcode_unit(late->opcode) != UNIT_MEMORY)
         return INDEPENDENT;
+    /* A prefetch that passed its own access could evict the line that the access is about to use. */
+    if (early->opcode == OP_PREFETCH || late->opcode == OP_PREFETCH)
+        return early->site == late->site && late->opcode == OP_PREFETCH ? 0 : INDEPENDENT;
     if (!opcode_is_store(early->opcode) && !opcode_is_store(late->opcode))
         return analysis->rules->keeps_load_order && is_source_load(early) && is_source_load(late) ? 0 : INDEPENDENT;
     return !may_overlap(analysis, i, j) ? INDEPENDENT : opcode_is_store(early->opcode) ? 1 : 0;
@@ -80,10 +82,15 @@ static uint32_t latency(const ScheduleRules *rules, const Instruction *instructi
     if (instruction->result == REGISTER_ZERO)
         return 0;
     if (opcode_is_load(instruction->opcode))
-        return rules->machine->load_latency +
-               (rules->distances && is_source_load(instruction) ? rules->distances[instruction->site].extra_cycles : 0);
+        return rules->machine->load_latency;
     return opcode_unit(instruction->opcode) == UNIT_MULTIPLY ? rules->machine->multiply_latency
                                                              : rules->machine->alu_latency;
+}
+
+static uint32_t extra_latency(const ScheduleRules *rules, const Instruction *instruction)
+{
+    const bool is_planned = rules->distances && is_source_load(instruction) && instruction->result != REGISTER_ZERO;
+    return is_planned ? rules->distances[instruction->site].extra_cycles : 0;
 }
 
 static bool reads(const Instruction *instruction, Register r)
@@ -118,11 +125,12 @@ static void add_dependences_on(Region *region, const Analysis *analysis, unsigne
             cycles = MAX(cycles, 0);
         if (!is_overwritten && late->result == early->result)
             cycles = 1;
-        if (!is_overwritten && reads(late, early->result))
+        const bool is_use = !is_overwritten && reads(late, early->result);
+        if (is_use)
             cycles = (int)latency(analysis->rules, early);
         is_overwritten |= late->result == early->result;
         if (cycles != INDEPENDENT) {
-            const Dependence dependence = {j, (uint32_t)cycles};
+            const Dependence dependence = {j, (uint32_t)cycles, is_use ? extra_latency(analysis->rules, early) : 0};
             g_array_append_val(region->dependences, dependence);
             region->awaited[j]++;
         }
@@ -148,10 +156,10 @@ void region_find_dependences(Region *region, const Liveness *liveness, const Sch
     region->first[region->count] = region->dependences->len;
 
     for (unsigned i = region->count; i-- > 0;) {
-        uint32_t height = MAX(latency(rules, &region->code[i]), 1);
+        uint32_t height = MAX(latency(rules, &region->code[i]), 1) + extra_latency(rules, &region->code[i]);
         for (unsigned d = region->first[i]; d < region->first[i + 1]; d++) {
             const Dependence *dependence = region_dependence(region, d);
-            height = MAX(height, dependence->cycles + region->height[dependence->later]);
+            height = MAX(height, dependence->cycles + dependence->wished + region->height[dependence->later]);
         }
         region->height[i] = height;
     }

@@ -4,11 +4,12 @@
 #include "vliw/compile/liveness.h"
 
 /* Dependences are found pair by pair, so longer stretches of code are cut. */
-enum { LONGEST_REGION = 768 };
+enum { LONGEST_REGION = 1536 };
 
 typedef struct {
     uint32_t later;  /* an index in the region */
     uint32_t cycles; /* that must lie between the two; with 0 they may share a bundle */
+    uint32_t wished; /* further cycles, for as long as there is other work to put in them */
 } Dependence;
 
 typedef struct {

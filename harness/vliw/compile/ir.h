@@ -146,6 +146,11 @@ void routine_coalesce(Routine *function);
 /* Lays sorted blocks out along their likely paths, and joins each path that has one entry into one block. */
 void routine_form_regions(Routine *function);
 
+bool routine_has_longer_loads(const Routine *function, const SiteDistance *distances);
+
+/* Adds the prefetches that the distances ask for, and unrolls the loops. Scheduling does the rest. */
+void routine_apply_distances(Routine *function, const SiteDistance *distances);
+
 typedef struct {
     const VliwMachine *machine;
     const SiteDistance *distances; /* by site; may be NULL */

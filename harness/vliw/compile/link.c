@@ -1,58 +1,18 @@
 /* Takes each function through scheduling and allocation, and joins them into an image. */
 #include "vliw/compile/ir.h"
 
-static bool is_source_access(const Routine *function, const Instruction *instruction)
-{
-    return opcode_unit(instruction->opcode) == UNIT_MEMORY && instruction->site != function->frame_site;
-}
-
-/* A prefetch borrows its access's base register, so it lengthens no value's life. */
-static void add_prefetches(const Routine *function, const SiteDistance *distances)
-{
-    for (unsigned b = 0; b < function->blocks->len; b++) {
-        Block *block = routine_block(function, b);
-        GArray *code = instructions_new();
-        for (unsigned i = 0; i < block->code->len; i++) {
-            const Instruction *access = block_at(block, i);
-            g_array_append_vals(code, access, 1);
-            if (!is_source_access(function, access) || !distances[access->site].prefetches)
-                continue;
-            const Instruction prefetch = {.opcode = OP_PREFETCH,
-                                          .a = access->a,
-                                          .constant = access->constant + (uint32_t)distances[access->site].ahead_bytes,
-                                          .is_dismissible = true,
-                                          .site = access->site,
-                                          .file = access->file,
-                                          .line = access->line};
-            g_array_insert_val(code, code->len - (access->result == access->a), prefetch);
-        }
-        block_replace(block, code);
-    }
-}
-
-static bool has_longer_loads(const Routine *function, const SiteDistance *distances)
-{
-    for (unsigned b = 0; b < function->blocks->len; b++) {
-        const Block *block = routine_block(function, b);
-        for (unsigned i = 0; i < block->code->len; i++)
-            if (is_source_access(function, block_at(block, i)) && distances[block_at(block, i)->site].extra_cycles > 0)
-                return true;
-    }
-    return false;
-}
-
 /* The first schedule decides what is live when, and so the order of loads. The last one only closes the gaps that
  * allocation leaves and fits in the code that it adds. */
 static Routine *compile_function(const Routine *source, const VliwMachine *machine, const LoadPlan *plan)
 {
     Routine *function = routine_copy(source);
     ScheduleRules rules = {.machine = machine};
-    if (plan && plan->keeps_load_order && has_longer_loads(function, plan->distances)) {
+    if (plan && plan->keeps_load_order && routine_has_longer_loads(function, plan->distances)) {
         routine_schedule(function, &rules);
         rules.keeps_load_order = true;
     }
     if (plan) {
-        add_prefetches(function, plan->distances);
+        routine_apply_distances(function, plan->distances);
         rules.distances = plan->distances;
     }
     routine_schedule(function, &rules);
