@@ -1,31 +1,15 @@
 #include "study/workloads.h"
 
-#include "base/files.h"
 #include "base/process.h"
 #include "base/resource.h"
 #include "workload/reorder.h"
 
 enum { PREPROCESS_SECONDS = 60 };
 
-/* Compilers need the bundled kernels and their headers as files. The folder is named after its contents, so it is the
- * same when a run resumes, and programs of different versions can share it. */
 char *bundled_unpack(const char *name, GError **error)
 {
-    g_auto(GStrv) resources = resource_list(BUNDLED_KERNELS);
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    for (size_t i = 0; resources[i]; i++)
-        g_checksum_update(checksum, (const guchar *)resource_text(resources[i]), -1);
-    g_autofree char *root =
-        g_strdup_printf("%s/cachetrial/bundled/%.16s", g_get_user_cache_dir(), g_checksum_get_string(checksum));
-    for (size_t i = 0; resources[i]; i++) {
-        g_autofree char *path = g_build_filename(root, resources[i], NULL);
-        g_autofree char *folder = g_path_get_dirname(path);
-        g_autofree char *present = file_read(path, strlen(resource_text(resources[i])), NULL, NULL);
-        if (g_strcmp0(present, resource_text(resources[i])) != 0 &&
-            !(folder_create(folder, error) && file_write(path, resource_text(resources[i]), -1, error)))
-            return NULL;
-    }
-    return g_build_filename(root, BUNDLED_KERNELS, name, NULL);
+    g_autofree char *folder = resource_unpack(BUNDLED_KERNELS, error);
+    return folder ? g_build_filename(folder, name, NULL) : NULL;
 }
 
 char *text_checksum(const char *text)

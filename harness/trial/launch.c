@@ -14,7 +14,7 @@
 G_STATIC_ASSERT((int)WORKER_KNOBS == (int)MAX_KNOBS && (int)WORKER_EVENTS == (int)MAX_COUNTERS);
 G_STATIC_ASSERT(sizeof(struct perf_event_attr) <= WORKER_ATTR_BYTES);
 
-enum { LINE_BYTES = 64, PAGE_LINES = 64, LARGEST_RANDOM_INTEGER = 1023, SHORTEST_TABLE = 8 };
+enum { LINE_BYTES = 64, PAGE_LINES = 64 };
 
 static const size_t KEPT_PAGES_BYTES = 32 << 20;
 
@@ -33,18 +33,6 @@ static void set_value(Slot *slot, const Argument *argument)
     }
 }
 
-/* Random integers that may be used as subscripts stay below the length of every array that looks like a table. */
-static uint32_t integer_limit(const Kernel *kernel, ValueType type, bool may_index)
-{
-    size_t limit = type == VALUE_I8 ? 128 : type == VALUE_U8 ? 256 : LARGEST_RANDOM_INTEGER + 1;
-    for (unsigned i = 0; may_index && i < kernel->arguments->len; i++) {
-        const Argument *argument = &g_array_index(kernel->arguments, Argument, i);
-        if (argument->is_array && argument->elements >= SHORTEST_TABLE)
-            limit = MIN(limit, argument->elements);
-    }
-    return (uint32_t)limit;
-}
-
 static Slot slot_of(const Kernel *kernel, const Argument *argument)
 {
     const size_t element_bytes = value_type_bytes(argument->type);
@@ -55,7 +43,7 @@ static Slot slot_of(const Kernel *kernel, const Argument *argument)
         .bytes = (argument->is_array ? argument->elements : 1) * element_bytes,
         .origin_bytes = argument->origin * element_bytes,
         .element_bytes = (uint32_t)element_bytes,
-        .integer_limit = integer_limit(kernel, argument->type, kernel->may_index_by_data),
+        .integer_limit = driver_integer_limit(kernel, argument->type, kernel->may_index_by_data),
         .has_signs = value_type_is_floating(argument->type) ||
                      (!value_type_is_unsigned(argument->type) && !kernel->may_index_by_data),
         .is_floating = value_type_is_floating(argument->type),
@@ -126,7 +114,8 @@ void plan_tame_inputs(Plan *plan, const Kernel *kernel)
 {
     for (unsigned i = 0; i < kernel->arguments->len; i++) {
         plan->slots[i].has_signs = false;
-        plan->slots[i].integer_limit = integer_limit(kernel, g_array_index(kernel->arguments, Argument, i).type, true);
+        plan->slots[i].integer_limit =
+            driver_integer_limit(kernel, g_array_index(kernel->arguments, Argument, i).type, true);
     }
 }
 

@@ -8,6 +8,8 @@
 #include "vliw/code.h"
 #include "vliw/machine.h"
 
+#define LIBRARY_RESOURCES "harness/runtime/vliw/"
+
 /* Lists are ended by NULL. */
 typedef struct {
     const char *const *sources; /* C files */

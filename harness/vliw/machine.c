@@ -6,8 +6,6 @@
 
 #include <stddef.h>
 
-#define BUNDLED "harness/vliw/st231.ini"
-
 enum { FILE_LIMIT_BYTES = 1 << 20, MOST_LATENCY = 32, MOST_CYCLES = 10000, MOST_BUFFER_BYTES = 4096 };
 enum { LEAST_LINE_BYTES = 4, MOST_LINE_BYTES = 4096, MOST_CACHE_BYTES = 16 << 20 };
 
@@ -131,7 +129,7 @@ static bool parse(const char *path, const char *text, VliwMachine *machine, GErr
 VliwMachine vliw_machine_default(void)
 {
     VliwMachine machine = {0};
-    const bool is_sound = parse(BUNDLED, resource_text(BUNDLED), &machine, NULL);
+    const bool is_sound = parse(VLIW_BUNDLED_MACHINE, resource_text(VLIW_BUNDLED_MACHINE), &machine, NULL);
     g_assert(is_sound);
     return machine;
 }

@@ -3,6 +3,8 @@
 
 #include "platform/topology.h"
 
+#define VLIW_BUNDLED_MACHINE "harness/vliw/st231.ini"
+
 enum {
     VLIW_MOST_WIDTH = 16,
     VLIW_LEAST_REGISTERS = 32,

@@ -64,6 +64,7 @@ typedef struct {
     SiteProfile *sites;         /* by Image.sites */
     uint64_t *executions;       /* by Image.bundles */
     uint64_t static_distances[DISTANCE_BINS], dynamic_distances[DISTANCE_BINS];
+    bool has_filled_queue; /* if no miss had to wait for room, a longer queue would give the same counts */
 
     bool is_cut_short; /* by cycle_limit, so that everything here is of a part of the run */
     int status;        /* of exit */

@@ -37,6 +37,19 @@ bool driver_passes(const Argument *argument)
     return !(argument->is_global && argument->is_const);
 }
 
+enum { LARGEST_RANDOM_INTEGER = 1023, SHORTEST_TABLE = 8 };
+
+uint32_t driver_integer_limit(const Kernel *kernel, ValueType type, bool may_index)
+{
+    size_t limit = type == VALUE_I8 ? 128 : type == VALUE_U8 ? 256 : LARGEST_RANDOM_INTEGER + 1;
+    for (unsigned i = 0; may_index && i < kernel->arguments->len; i++) {
+        const Argument *argument = &g_array_index(kernel->arguments, Argument, i);
+        if (argument->is_array && argument->elements >= SHORTEST_TABLE)
+            limit = MIN(limit, argument->elements);
+    }
+    return (uint32_t)limit;
+}
+
 static const Argument *argument_at(const Kernel *kernel, unsigned index)
 {
     return &g_array_index(kernel->arguments, Argument, index);

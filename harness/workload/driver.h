@@ -6,6 +6,8 @@
 #include "workload/kernel.h"
 #include "workload/variant.h"
 
+#include <stdint.h>
+
 /* The part of the worker that all kernels share: the path of an object in the build cache. */
 char *driver_build_runtime(const Toolchain *toolchain, GError **error);
 
@@ -19,3 +21,7 @@ char *driver_compile(const Kernel *kernel, GError **error);
 
 /* Whether the argument takes part in trials: a constant global is the program's own business. */
 bool driver_passes(const Argument *argument);
+
+/* What random integers stay below. If they may be subscripts, that is the length of any array that looks like a table.
+ */
+uint32_t driver_integer_limit(const Kernel *kernel, ValueType type, bool may_index);

@@ -3,7 +3,9 @@
  *     generate jpeg WIDTH HEIGHT       a picture like a photograph; likewise png (Debian: libstb-dev)
  *     generate video WIDTH HEIGHT N    N frames of YUV 4:2:0, in which the camera pans and a ball moves
  *     generate audio N                 N samples of 16 bits, like a voice */
+#ifndef __clang_analyzer__ /* it would report on stb itself */
 #define STB_IMAGE_WRITE_IMPLEMENTATION
+#endif
 #include <stb/stb_image_write.h>
 
 #include <stdint.h>

@@ -113,12 +113,15 @@ int vfscanf(FILE *restrict stream, const char *restrict format, va_list argument
     int assigned = 0, outcome = 0;
     for (const char *at = format; *at; at++) {
         scanner.width = INT_MAX;
-        if (isspace(*at))
+        if (isspace(*at)) {
             skip_spaces(&scanner);
-        else if (*at == '%')
-            assigned += (at++, outcome = scan_conversion(&scanner, &at, &left)) > 0;
-        else
+        } else if (*at == '%') {
+            at++;
+            outcome = scan_conversion(&scanner, &at, &left);
+            assigned += outcome > 0;
+        } else {
             outcome = take_if(&scanner, (unsigned char)*at) ? 0 : -1;
+        }
         if (outcome < 0)
             break;
     }

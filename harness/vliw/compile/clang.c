@@ -1,19 +1,14 @@
 /* Runs clang on the user's sources and on the C library, through the build cache. */
 #include "vliw/compile/front.h"
 
-#include "base/files.h"
 #include "base/process.h"
 #include "base/resource.h"
 #include "base/words.h"
 #include "toolchain/build.h"
-#include "toolchain/digest.h"
-#include "toolchain/store.h"
 
 #include <dlfcn.h>
 #include <llvm/Config/llvm-config.h>
 #include <string.h>
-
-#define LIBRARY_RESOURCES "harness/runtime/vliw/"
 
 /* LLVM reads the bitcode of its own version and of earlier ones, so the clang beside it comes first. */
 static char *find_clang(void)
@@ -27,25 +22,6 @@ static char *find_clang(void)
     }
     char *numbered = g_find_program_in_path("clang-" G_STRINGIFY(LLVM_VERSION_MAJOR));
     return numbered ? numbered : g_strdup("clang");
-}
-
-/* The folder is named after its contents, so that builds stay cached from one process to the next. */
-static char *unpack_library(GStrv resources, GError **error)
-{
-    g_autoptr(GChecksum) digest = digest_new();
-    for (GStrv resource = resources; *resource; resource++)
-        digest_words(digest, (const char *[]){*resource, resource_text(*resource), NULL});
-    g_autofree char *key = digest_finish(digest), *store = store_folder();
-    g_autofree char *folder = g_strconcat(store, "/vliw-", key, NULL);
-    for (GStrv resource = resources; *resource; resource++) {
-        g_autofree char *path = g_build_filename(folder, *resource + strlen(LIBRARY_RESOURCES), NULL);
-        g_autofree char *parent = g_path_get_dirname(path), *found = NULL;
-        if (g_file_get_contents(path, &found, NULL, NULL) && strcmp(found, resource_text(*resource)) == 0)
-            continue;
-        if (!folder_create(parent, error) || !file_write(path, resource_text(*resource), -1, error))
-            return NULL;
-    }
-    return g_steal_pointer(&folder);
 }
 
 static Toolchain *model_toolchain(const char *clang, const char *library, GError **error)
@@ -106,7 +82,7 @@ static void compile_unit(size_t index, void *data)
 GStrv clang_compile(const VliwSources *sources, GError **error)
 {
     g_auto(GStrv) resources = resource_list(LIBRARY_RESOURCES), paths = words_copy(sources->sources);
-    g_autofree char *library = unpack_library(resources, error);
+    g_autofree char *library = resource_unpack(LIBRARY_RESOURCES, error);
     g_autoptr(Toolchain) toolchain = library ? model_toolchain(sources->clang, library, error) : NULL;
     if (!toolchain)
         return NULL;

@@ -8,9 +8,6 @@
 /* A 32-bit target without vectors or conditions in its calling convention; only its data layout and costs matter. */
 #define MODEL_TRIPLE "riscv32-unknown-elf"
 
-/* Where messages and listings say that the C library's files are. */
-#define LIBRARY_NAME "(library)"
-
 /* A bitcode file for each source, and after them one for each of the library's. */
 GStrv clang_compile(const VliwSources *sources, GError **error);
 

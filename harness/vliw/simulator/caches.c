@@ -63,6 +63,7 @@ uint64_t model_caches_buffer_write(ModelCaches *caches, uint64_t line, uint64_t 
 uint64_t model_caches_fill(ModelCaches *caches, uint64_t line, CacheOutcome outcome, uint64_t now)
 {
     uint64_t issue = caches->queue_size > 0 ? MAX(now, caches->queue[caches->queue_next]) : now, request = 0;
+    caches->has_filled_queue |= caches->queue_size == 0 || issue > now;
     const unsigned place = find_buffered(caches, line);
     if (place < caches->buffered)
         request = write_out(caches, place, issue) + caches->write_cycles;

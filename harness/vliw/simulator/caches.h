@@ -14,6 +14,7 @@ typedef struct {
     uint64_t *queue; /* a ring of those times */
     unsigned queue_size, queue_next;
     uint64_t last_fill;
+    bool has_filled_queue;
 
     uint64_t *buffer; /* lines, oldest first */
     unsigned buffer_size, buffered;

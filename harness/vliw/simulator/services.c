@@ -23,7 +23,7 @@ static bool check_buffer(Processor *cpu, uint32_t bundle, const char *verb, uint
 
 static uint32_t copy_arguments(Processor *cpu, uint32_t address, uint32_t bytes)
 {
-    g_autoptr(GString) block = g_string_new_len("program", sizeof "program");
+    g_autoptr(GString) block = g_string_new_len(PROGRAM_NAME, sizeof PROGRAM_NAME);
     for (const char *const *word = cpu->request->arguments; word && *word; word++)
         g_string_append_len(block, *word, (gssize)strlen(*word) + 1);
     if (bytes > 0)

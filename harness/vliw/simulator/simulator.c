@@ -46,6 +46,7 @@ void processor_stop_counting(Processor *cpu, uint32_t bundle)
     cpu->observer = NULL;
     const Image *image = cpu->image;
     Simulation *simulation = cpu->simulation;
+    simulation->has_filled_queue = cpu->caches.has_filled_queue;
     simulation->cycles = processor_clock(cpu, bundle + 1) - cpu->first_cycle;
     for (uint32_t f = 0; f < image->function_count; f++)
         simulation->functions[f] = (FunctionProfile){.parts = cpu->stalls[f]};

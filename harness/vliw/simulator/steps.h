@@ -15,7 +15,7 @@ static inline RegisterSet register_set_of(unsigned reg)
 #define NEW_CODE_LINE ((RegisterSet)1)
 
 /* Beyond the machine's registers lie copies of those that a bundle both reads and writes, and a sink for results. */
-enum { FIRST_COPY = VLIW_MOST_REGISTERS, SINK = 255, STEP_REGISTERS };
+enum { FIRST_COPY = VLIW_MOST_REGISTERS, SINK = 255, STEP_REGISTERS = 256 };
 
 /* One more opcode: `result` cannot be read for `constant` cycles. */
 enum { STEP_DELAY = OPCODE_COUNT };

@@ -1,16 +1,13 @@
 #pragma once
 
-/* The exact, least and fast types of one width. */
-#define INTEGER_TYPES(bits, type, fast)                                                                                \
-    typedef signed type int##bits##_t, int_least##bits##_t;                                                            \
-    typedef unsigned type uint##bits##_t, uint_least##bits##_t;                                                        \
-    typedef signed fast int_fast##bits##_t;                                                                            \
-    typedef unsigned fast uint_fast##bits##_t
-INTEGER_TYPES(8, char, char);
-INTEGER_TYPES(16, short, int);
-INTEGER_TYPES(32, int, int);
-INTEGER_TYPES(64, long long, long long);
-#undef INTEGER_TYPES
+typedef signed char int8_t, int_least8_t, int_fast8_t;
+typedef unsigned char uint8_t, uint_least8_t, uint_fast8_t;
+typedef short int16_t, int_least16_t;
+typedef unsigned short uint16_t, uint_least16_t;
+typedef int int32_t, int_least32_t, int_fast32_t, int_fast16_t;
+typedef unsigned uint32_t, uint_least32_t, uint_fast32_t, uint_fast16_t;
+typedef long long int64_t, int_least64_t, int_fast64_t;
+typedef unsigned long long uint64_t, uint_least64_t, uint_fast64_t;
 
 typedef long long intmax_t;
 typedef unsigned long long uintmax_t;

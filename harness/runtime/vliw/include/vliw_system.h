@@ -14,6 +14,8 @@ typedef enum {
     SERVICE_MEASURE,   /* (1) starts the counts afresh, and (0) stops them */
 } Service;
 
+#define PROGRAM_NAME "program" /* argv[0] */
+
 typedef enum { OPEN_WRITE = 1, OPEN_CREATE = 2, OPEN_TRUNCATE = 4, OPEN_APPEND = 8 } OpenMode;
 
 int __vliw_system(int service, int first, int second, int third);
