@@ -41,7 +41,7 @@ static bool run_core(Job *job, G_GNUC_UNUSED GError **error)
     /* Not constants to the compiler, as they never are to a real caller. */
     volatile uint32_t sets = L1_SETS, ways = L1_WAYS;
     const Cache cache = cache_make(sets, ways, memory);
-    const Access *accesses = (const void *)job->accesses->data;
+    const MemoryAccess *accesses = (const void *)job->accesses->data;
     guint64 hits = 0;
     for (size_t i = 0, count = job->accesses->len; i < count; i++)
         hits += cache_touch(&cache, accesses[i].address / LINE_BYTES);
@@ -53,7 +53,7 @@ static bool run_reuse(Job *job, G_GNUC_UNUSED GError **error)
 {
     g_autoptr(ReuseStack) stack = reuse_stack_new();
     for (guint i = 0; i < job->accesses->len; i++)
-        job->result += reuse_stack_use(stack, g_array_index(job->accesses, Access, i).address / LINE_BYTES);
+        job->result += reuse_stack_use(stack, g_array_index(job->accesses, MemoryAccess, i).address / LINE_BYTES);
     return true;
 }
 
@@ -63,11 +63,12 @@ static bool run_hierarchy(Job *job, GError **error)
     g_autoptr(Hierarchy) hierarchy =
         caches_parse(job->caches, &settings.caches, error) ? hierarchy_new(&settings, error) : NULL;
     for (guint i = 0; hierarchy && i < job->accesses->len; i += BATCH_LENGTH)
-        hierarchy_run(hierarchy, &g_array_index(job->accesses, Access, i), MIN(BATCH_LENGTH, job->accesses->len - i));
+        hierarchy_run(hierarchy, &g_array_index(job->accesses, MemoryAccess, i),
+                      MIN(BATCH_LENGTH, job->accesses->len - i));
     return hierarchy != NULL;
 }
 
-static void keep_accesses(void *array, const Access *accesses, size_t count)
+static void keep_accesses(void *array, const MemoryAccess *accesses, size_t count)
 {
     if (array)
         g_array_append_vals(array, accesses, (guint)count);
@@ -138,12 +139,13 @@ static bool time_layers(bool *is_met, GError **error)
 {
     g_autofree char *program = scratch_path("multiply", error);
     g_autofree char *path = program ? g_strconcat(program, ".trace", NULL) : NULL;
-    g_autoptr(GArray) all = g_array_new(false, false, sizeof(Access)), data = g_array_new(false, false, sizeof(Access));
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(MemoryAccess)),
+                      data = g_array_new(false, false, sizeof(MemoryAccess));
     if (!path || !record_trace(program, path, error) || !run_reader(&(Job){.trace_path = path, .accesses = all}, error))
         return false;
     for (guint i = 0; i < all->len; i++)
-        if (g_array_index(all, Access, i).type != ACCESS_FETCH)
-            g_array_append_val(data, g_array_index(all, Access, i));
+        if (g_array_index(all, MemoryAccess, i).type != ACCESS_FETCH)
+            g_array_append_val(data, g_array_index(all, MemoryAccess, i));
 
     const char *command = BUILD_FOLDER "/cachetrial";
     const struct {
@@ -196,10 +198,10 @@ static bool time_hard_cases(GError **error)
     g_autoptr(Table) table = table_new("pattern,accesses,caches,million_a_second,with_kinds");
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(GArray) accesses = g_array_new(false, false, sizeof(Access));
+        g_autoptr(GArray) accesses = g_array_new(false, false, sizeof(MemoryAccess));
         for (guint step = 0; step < cases[i].accesses; step++) {
             const guint64 line = cases[i].lines ? g_rand_int(random) % cases[i].lines : step;
-            g_array_append_vals(accesses, &(Access){line * LINE_BYTES, sizeof(double), ACCESS_READ}, 1);
+            g_array_append_vals(accesses, &(MemoryAccess){line * LINE_BYTES, sizeof(double), ACCESS_READ}, 1);
         }
         Job job = {.caches = cases[i].caches, .accesses = accesses};
         table_add_row(table);

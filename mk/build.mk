@@ -9,7 +9,7 @@ OPTIMISE = $(if $(SANITIZE),-O1 -fsanitize=address$(comma)undefined -fno-sanitiz
 
 # These ask about packages that may not be there until `packages` has run, so each is worked out at its first use.
 once = $(eval $1 := $$(shell $2))$($1)
-MODULES = glib-2.0 gio-2.0 hwloc isl gsl inih zlib libelf
+MODULES = glib-2.0 gio-2.0 hwloc isl gsl inih zlib libelf libdw
 LLVM = $(call once,LLVM,LLVM_PREFIX=$(call quote,$(LLVM_PREFIX)) mk/packages.sh --llvm)
 unexport LLVM
 MODULE_FLAGS = $(call once,MODULE_FLAGS,pkg-config --cflags $(MODULES))

@@ -49,6 +49,7 @@ need_for() {
         need libinih-dev module inih
         need zlib1g-dev module zlib
         need libelf-dev module libelf
+        need libdw-dev module libdw
         need libcsv-dev header csv.h
         need libpfm4-dev header perfmon/pfmlib.h
         need "libclang-$llvm_version-dev" find_llvm

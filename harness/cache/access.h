@@ -15,4 +15,4 @@ typedef struct {
     uint64_t address;
     uint32_t bytes; /* at least 1, and not past the end of the address space */
     AccessType type;
-} Access;
+} MemoryAccess;

@@ -132,7 +132,7 @@ void hierarchy_free(Hierarchy *hierarchy)
     g_free(hierarchy);
 }
 
-void hierarchy_run(Hierarchy *hierarchy, const Access *accesses, size_t count)
+void hierarchy_run(Hierarchy *hierarchy, const MemoryAccess *accesses, size_t count)
 {
     level_run_first(&hierarchy->levels[0], &hierarchy->instruction, accesses, count);
 }

@@ -34,7 +34,7 @@ void hierarchy_free(Hierarchy *hierarchy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Hierarchy, hierarchy_free)
 
 /* Fastest with a few hundred accesses or more at a time. */
-void hierarchy_run(Hierarchy *hierarchy, const Access *accesses, size_t count);
+void hierarchy_run(Hierarchy *hierarchy, const MemoryAccess *accesses, size_t count);
 
 typedef struct {
     guint64 accesses, misses;

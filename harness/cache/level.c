@@ -15,7 +15,7 @@ CACHE_INLINE void pass_on(const Level *level, guint64 address, guint32 bytes, Ac
     Level *next = level->next;
     if (!next)
         return;
-    next->queue[next->queued++] = (Access){address, bytes, type};
+    next->queue[next->queued++] = (MemoryAccess){address, bytes, type};
     if (next->queued == LEVEL_QUEUE_LENGTH)
         drain(next);
 }
@@ -67,7 +67,7 @@ CACHE_INLINE void count_miss(Level *level, AccessType type, Fate fate)
 }
 
 /* Any access, under any policy. */
-static void serve_in_full(Level *level, const Access *access)
+static void serve_in_full(Level *level, const MemoryAccess *access)
 {
     const bool is_write = access->type == ACCESS_WRITE && level->policy != WRITE_AS_READ;
     const bool stores = is_write || (access->type == ACCESS_MODIFY && level->policy != WRITE_AS_READ);
@@ -110,7 +110,7 @@ CACHE_INLINE View view_of(Level *level)
 }
 
 /* Has a quick path for the usual access: to one line, with nothing to write out. */
-CACHE_INLINE void serve(const View *view, const Access *access, bool tells_kinds)
+CACHE_INLINE void serve(const View *view, const MemoryAccess *access, bool tells_kinds)
 {
     Level *level = view->level;
     const guint64 line = access->address >> view->line_bits;
@@ -141,7 +141,7 @@ CACHE_INLINE void prefetch(const Cache *cache, guint64 line)
     }
 }
 
-static void prefetch_held(const Level *level, const Access *accesses, size_t count)
+static void prefetch_held(const Level *level, const MemoryAccess *accesses, size_t count)
 {
     for (size_t i = 0; level->held.count >= LARGE_ENTRIES && i < count; i++)
         line_map_prefetch(&level->held, (accesses[i].address >> level->line_bits) / HELD_LINES);
@@ -163,12 +163,13 @@ static void drain(Level *level)
     level->queued = 0;
 }
 
-CACHE_INLINE void serve_first(Level *data, Level *instruction, const Access *accesses, size_t count, bool tells_kinds)
+CACHE_INLINE void serve_first(Level *data, Level *instruction, const MemoryAccess *accesses, size_t count,
+                              bool tells_kinds)
 {
     const View data_view = view_of(data), instruction_view = view_of(instruction);
     /* Most fetches lie within the line of the one before, and then change nothing but a count. */
     guint64 code_line = CACHE_NO_LINE, repeats = 0;
-    for (const Access *access = accesses; access < accesses + count; access++) {
+    for (const MemoryAccess *access = accesses; access < accesses + count; access++) {
         if (access->type != ACCESS_FETCH) {
             serve(&data_view, access, tells_kinds);
             continue;
@@ -186,7 +187,7 @@ CACHE_INLINE void serve_first(Level *data, Level *instruction, const Access *acc
         instruction->accesses[ACCESS_FETCH] += repeats;
 }
 
-void level_run_first(Level *data, Level *instruction, const Access *accesses, size_t count)
+void level_run_first(Level *data, Level *instruction, const MemoryAccess *accesses, size_t count)
 {
     prefetch_held(data, accesses, count);
     if (data->tells_kinds)

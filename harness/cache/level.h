@@ -21,9 +21,9 @@ struct Level {
     LineMap held; /* a bit for each line that was ever here, 64 neighbours to an entry */
     Level *next;  /* NULL: memory */
     size_t queued;
-    Access queue[LEVEL_QUEUE_LENGTH];
+    MemoryAccess queue[LEVEL_QUEUE_LENGTH];
 };
 
 /* Takes accesses through the first levels and all those behind them. If `instruction` has no ways, fetches are ignored.
  */
-void level_run_first(Level *data, Level *instruction, const Access *accesses, size_t count);
+void level_run_first(Level *data, Level *instruction, const MemoryAccess *accesses, size_t count);

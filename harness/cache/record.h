@@ -99,7 +99,7 @@ CACHE_INLINE AccessType record_label(TraceFormat format, char label)
 }
 
 /* In both kinds of din, whatever follows the last field and a blank is a comment. */
-CACHE_INLINE RecordStatus record_parse(TraceFormat format, const char *text, const char *end, Access *access)
+CACHE_INLINE RecordStatus record_parse(TraceFormat format, const char *text, const char *end, MemoryAccess *access)
 {
     /* Lackey indents data and pads fetches. Stepping over those spaces by arithmetic saves mispredicted branches. */
     const bool is_indented = format == FORMAT_LACKEY && *text == ' ';
@@ -127,13 +127,13 @@ CACHE_INLINE RecordStatus record_parse(TraceFormat format, const char *text, con
         return RECORD_BAD_SIZE;
     if (address + bytes - 1 < address)
         return RECORD_WRAPS;
-    *access = (Access){address, (uint32_t)bytes, type};
+    *access = (MemoryAccess){address, (uint32_t)bytes, type};
     return RECORD_GOOD;
 }
 
 /* The record exactly as lackey writes it, with this many digits of address and one of size. Returns its length with the
  * LF, or 0. Every place is a constant, so the processor can start on the next line before it has looked at this one. */
-CACHE_INLINE unsigned record_parse_usual_lackey(const char *text, unsigned digits, Access *access)
+CACHE_INLINE unsigned record_parse_usual_lackey(const char *text, unsigned digits, MemoryAccess *access)
 {
     static const char starts[ACCESS_TYPES + 1][4] = {
         [ACCESS_READ] = " L ", [ACCESS_WRITE] = " S ", [ACCESS_MODIFY] = " M ", [ACCESS_FETCH] = "I  "};
@@ -146,6 +146,6 @@ CACHE_INLINE unsigned record_parse_usual_lackey(const char *text, unsigned digit
     if (type == ACCESS_TYPES || __builtin_memcmp(text, starts[type], 2) != 0 || text[2] != ' ' || bytes - 1 >= 9 ||
         others << (64 - digits * CACHE_MATCH_STEP))
         return 0;
-    *access = (Access){packed >> (64 - 4 * digits), bytes, type};
+    *access = (MemoryAccess){packed >> (64 - 4 * digits), bytes, type};
     return digits + 6;
 }

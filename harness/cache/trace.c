@@ -34,7 +34,7 @@ typedef struct {
     guint64 line;         /* the number of the one being read */
     guint64 skipped, first_skipped;
     size_t batched;
-    Access batch[BATCH_LENGTH];
+    MemoryAccess batch[BATCH_LENGTH];
 
     const char *next, *limit; /* what is read but not parsed. There is an LF at the limit */
     bool is_at_end;
@@ -65,7 +65,7 @@ static void flush(Reader *reader)
     reader->batched = 0;
 }
 
-CACHE_INLINE void limit_size(const Reader *reader, TraceFormat format, Access *access)
+CACHE_INLINE void limit_size(const Reader *reader, TraceFormat format, MemoryAccess *access)
 {
     if (format == FORMAT_LACKEY && G_UNLIKELY(access->bytes > REGISTER_BYTES) && reader->request->lackey_limit_bytes)
         access->bytes = MIN(access->bytes, MAX(reader->request->lackey_limit_bytes, REGISTER_BYTES));
@@ -81,7 +81,7 @@ CACHE_INLINE const char *line_after(const char *end)
 CACHE_INLINE void take_records_as(Reader *reader, TraceFormat format)
 {
     const char *text = reader->next, *const last = reader->limit - 1;
-    Access *const first = &reader->batch[reader->batched], *access = first;
+    MemoryAccess *const first = &reader->batch[reader->batched], *access = first;
     for (; access < reader->batch + BATCH_LENGTH; access++) {
         unsigned length;
         if (format == FORMAT_LACKEY && text + LONGEST_RECORD < last &&
@@ -112,7 +112,7 @@ G_GNUC_NO_INLINE static void take_records(Reader *reader)
         take_records_as(reader, FORMAT_EXTENDED_DIN);
 }
 
-static RecordStatus parse(TraceFormat format, const char *text, const char *end, Access *access)
+static RecordStatus parse(TraceFormat format, const char *text, const char *end, MemoryAccess *access)
 {
     return record_parse(format, text, end, access);
 }
@@ -123,7 +123,7 @@ static RecordStatus take_record(Reader *reader, const char *text, const char *en
     const TraceFormat known = reader->format            ? reader->format
                               : reader->is_valgrind_log ? FORMAT_LACKEY
                                                         : FORMAT_UNKNOWN;
-    Access *access = &reader->batch[reader->batched];
+    MemoryAccess *access = &reader->batch[reader->batched];
     RecordStatus best = RECORD_BAD_LABEL;
     *nearest = known;
     for (TraceFormat format = FORMAT_LACKEY; format <= FORMAT_EXTENDED_DIN; format++) {

@@ -15,7 +15,7 @@ typedef struct {
     Progress *progress; /* may be NULL */
 } TraceRequest;
 
-typedef void (*TraceSink)(void *data, const Access *accesses, size_t count);
+typedef void (*TraceSink)(void *data, const MemoryAccess *accesses, size_t count);
 
 /* Gives the accesses to `sink`, in order and in batches. A trace without any is an input error. */
 bool trace_read(const TraceRequest *request, TraceSink sink, void *data, GError **error);

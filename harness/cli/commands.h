@@ -5,6 +5,7 @@ int command_bench(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_layout(int argc, char **argv);
 int command_preload(int argc, char **argv);
+int command_profile(int argc, char **argv);
 int command_replay(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_run(int argc, char **argv);

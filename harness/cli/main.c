@@ -19,6 +19,7 @@ static const Command COMMANDS[] = {
     {"stream", command_stream, "Insert non-temporal stores where they pay, and explain each decision"},
     {"layout", command_layout, "Place a program's code for speed, and write the executable"},
     {"preload", command_preload, "Schedule a program's loads early on an in-order VLIW model, and count its cycles"},
+    {"profile", command_profile, "Explain a program's cache misses by variable, line and cause"},
     {"simulate", command_simulate, "Count the cache misses of an address trace, by level and kind"},
     {"replay", command_replay, "Run a search over a space that is already measured"},
     {"run", command_run, "Run suites of kernels and strategies, or resume them, and write a report"},

@@ -5,6 +5,7 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "table/csv.h"
+#include "trace/profile_tables.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -88,38 +89,38 @@ static unsigned least_line_bytes(const Caches *caches)
     return least;
 }
 
-static void take_accesses(void *hierarchy, const Access *accesses, size_t count)
+static void take_accesses(void *hierarchy, const MemoryAccess *accesses, size_t count)
 {
     hierarchy_run(hierarchy, accesses, count);
 }
 
-static void add_row(Table *table, const Simulate *simulate, unsigned level, bool is_fetches)
+/* A trace is one core's, so no miss is of coherence. */
+static MissCounts misses_of(LevelCounts counts)
+{
+    return (MissCounts){counts.accesses, counts.misses, counts.cold, counts.capacity, counts.conflict, 0};
+}
+
+static Table *results_table(const Simulate *simulate)
 {
     const HierarchySettings *settings = &simulate->settings;
-    const LevelCounts counts =
-        (is_fetches ? hierarchy_fetch_counts : hierarchy_data_counts)(simulate->hierarchy, level);
-    const CacheLevel *shape = is_fetches && level == 0 ? &settings->caches.instruction : &settings->caches.data[level];
-    g_autofree char *spelling = caches_format(&(Caches){.data = {*shape}, .levels = 1});
-    table_add_row(table);
-    table_set_format(table, "level", "L%u%s", level + 1, is_fetches ? "I" : "");
-    table_set_text(table, "variable", "(all)");
-    table_set_text(table, "cache", spelling);
-    table_set_integer(table, "accesses", (gint64)counts.accesses);
-    table_set_integer(table, "misses", (gint64)counts.misses);
-    if (counts.accesses)
-        table_set_number(table, "miss_percent", 100 * (double)counts.misses / (double)counts.accesses);
-    if (settings->tells_kinds) {
-        table_set_integer(table, "cold", (gint64)counts.cold);
-        table_set_integer(table, "capacity", (gint64)counts.capacity);
-        table_set_integer(table, "conflict", (gint64)counts.conflict);
-        table_set_integer(table, "coherence", 0); /* a trace is one core's */
+    g_autoptr(CacheProfile) profile = cache_profile_new(&settings->caches);
+    profile->tells_kinds = settings->tells_kinds;
+    Table *table = table_new("level,variable," MISS_COLUMNS ",writes,write_misses,writes_out,cache");
+    for (unsigned level = 0; level < settings->caches.levels; level++) {
+        const LevelCounts counts = hierarchy_data_counts(simulate->hierarchy, level);
+        profile->totals[level] = misses_of(counts);
+        profile_table_add_total(table, profile, level, NULL);
+        table_set_integer(table, "writes", (gint64)counts.writes);
+        table_set_integer(table, "write_misses", (gint64)counts.write_misses);
+        if (settings->policies[level] != WRITE_AS_READ)
+            table_set_integer(table, "writes_out", (gint64)counts.writes_out);
     }
-    if (is_fetches)
-        return;
-    table_set_integer(table, "writes", (gint64)counts.writes);
-    table_set_integer(table, "write_misses", (gint64)counts.write_misses);
-    if (settings->policies[level] != WRITE_AS_READ)
-        table_set_integer(table, "writes_out", (gint64)counts.writes_out);
+    for (unsigned level = 0; level < settings->caches.levels; level++) {
+        const MissCounts fetches = misses_of(hierarchy_fetch_counts(simulate->hierarchy, level));
+        if (fetches.accesses)
+            profile_table_add_total(table, profile, level, &fetches);
+    }
+    return table;
 }
 
 static bool run(Simulate *simulate, GError **error)
@@ -133,12 +134,7 @@ static bool run(Simulate *simulate, GError **error)
     if (!trace_read(&request, take_accesses, simulate->hierarchy, error))
         return false;
 
-    g_autoptr(Table) table = table_new("level,variable,accesses,misses,cold,capacity,conflict,coherence,miss_percent,"
-                                       "writes,write_misses,writes_out,cache");
-    for (unsigned i = 0; i < caches->levels; i++)
-        add_row(table, simulate, i, false);
-    for (unsigned i = 0; i < caches->levels && hierarchy_fetch_counts(simulate->hierarchy, i).accesses; i++)
-        add_row(table, simulate, i, true);
+    g_autoptr(Table) table = results_table(simulate);
     output_table(table, options->csv);
     g_autofree char *path = options->out ? g_build_filename(options->out, "misses.csv", NULL) : NULL;
     return !path || table_write(table, path, error);

@@ -24,7 +24,7 @@ bool value_type_is_unsigned(ValueType type);
 
 typedef enum {
     STORAGE_PARAMETER,
-    STORAGE_GLOBAL,
+    STORAGE_STATIC,
     STORAGE_LOCAL,
     STORAGE_CONSTANT, /* a macro, or an integer expression that the nest does not change, such as n * m */
     STORAGE_COUNTER,  /* counts a loop's iterations upwards in steps of one */

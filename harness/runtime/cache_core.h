@@ -270,3 +270,19 @@ CACHE_INLINE bool cache_touch(const Cache *cache, uint64_t line)
 {
     return cache_access(cache, line, CACHE_READ).is_hit;
 }
+
+/* Whether it holds a line, without using it. */
+static inline bool cache_holds(const Cache *cache, uint64_t line)
+{
+    if (cache->ways > CACHE_VECTOR_WAYS) {
+        for (uint32_t entry = *cache_bucket(cache, line); entry; entry = cache->links[entry - 1].next)
+            if (cache_line_in(cache, entry - 1) == line)
+                return true;
+        return false;
+    }
+    const uint32_t first = cache_set_of(cache, line) * cache->ways;
+    for (uint32_t way = 0; way < cache->ways; way++)
+        if (cache_line_in(cache, first + way) == line)
+            return true;
+    return false;
+}

@@ -67,8 +67,9 @@ typedef struct {
     MissCounts totals[MAX_CACHE_LEVELS];
     CoherenceTraffic traffic;
 
-    /* Only what was accessed is here, and with counts_only nothing. Sites are in order of pc and uses in order of site;
-     * the others have the most misses (at the first level) first. */
+    /* Only what was accessed is here, and with counts_only nothing. What was only accessed outside the function in
+     * scope has no counts, and one site stands for all the code there. Sites are in order of pc and uses in order of
+     * site; the others have the most misses (at the first level) first. */
     ProfileVariable *variables;
     ProfileSite *sites;
     ProfileUse *uses;

@@ -10,6 +10,8 @@
 #include "workload/kernel.h"
 #include "workload/program.h"
 
+#include <stdio.h>
+
 typedef struct {
     const Program *program; /* or else */
     const Kernel *kernel;   /* called once on seeded arrays, with empty caches; only the call is counted */
@@ -20,6 +22,7 @@ typedef struct {
     CoherenceProtocol protocol;
     bool counts_only; /* the totals alone, without kinds */
     RecordingLimits recording;
+    FILE *din; /* gets every counted access, in extended din format; may be NULL */
 
     const char *const *wrapper; /* words before the executable, such as an emulator's; may be NULL */
     double timeout_seconds;     /* 0: none */

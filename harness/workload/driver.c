@@ -20,13 +20,19 @@ static void append_runtime_file(GString *text, const char *name)
     }
 }
 
+char *driver_runtime_text(const char *name)
+{
+    GString *text = g_string_new(NULL);
+    append_runtime_file(text, name);
+    return g_string_free(text, false);
+}
+
 char *driver_build_runtime(const Toolchain *toolchain, GError **error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    append_runtime_file(text, "runtime/worker.c");
+    g_autofree char *text = driver_runtime_text("runtime/worker.c");
     const BuildRequest request = {
         .kind = BUILD_OBJECT,
-        .text = text->str,
+        .text = text,
         .flags = (const char *[]){"-std=gnu11", "-O2", "-ftree-vectorize", "-fno-fast-math", "-fno-lto", "-w", NULL},
     };
     return toolchain_build(toolchain, &request, error);

@@ -8,6 +8,9 @@
 
 #include <stdint.h>
 
+/* The text of a file of the runtime, such as "runtime/worker.c", with the others that it includes written out. */
+char *driver_runtime_text(const char *name);
+
 /* The part of the worker that all kernels share: the path of an object in the build cache. */
 char *driver_build_runtime(const Toolchain *toolchain, GError **error);
 

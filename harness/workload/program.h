@@ -110,6 +110,9 @@ typedef struct {
 /* Fails, saying how and what to do, unless it exits with status 0. `result` may be NULL. */
 bool program_run(const Program *program, const ProgramRun *run, ProcessResult *result, GError **error);
 
+/* Sets the error for a run that did not succeed, and returns false. */
+bool program_fail_run(ProcessResult *result, GError **error);
+
 /* The command of a Variant that runs `executable` with `arguments`, or with the program's own if they are NULL. */
 char *program_command(const Program *program, const char *executable, const char *const *arguments);
 

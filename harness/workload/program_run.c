@@ -26,7 +26,7 @@ char *program_command(const Program *program, const char *executable, const char
     return words_quote(words_of(words));
 }
 
-static bool fail_run(ProcessResult *result, GError **error)
+bool program_fail_run(ProcessResult *result, GError **error)
 {
     g_autofree char *how = process_describe(result);
     const char *said = g_strchomp(result->err->str), *newline = strrchr(said, '\n');
@@ -48,7 +48,7 @@ bool program_run(const Program *program, const ProgramRun *run, ProcessResult *r
     g_auto(ProcessResult) unwanted = {0};
     if (!result)
         result = &unwanted;
-    return process_run(&request, result, error) && (process_succeeded(result) || fail_run(result, error));
+    return process_run(&request, result, error) && (process_succeeded(result) || program_fail_run(result, error));
 }
 
 void profile_add_flags(const Program *program, unsigned index, const char *profile, GStrvBuilder *flags, GChecksum *key)

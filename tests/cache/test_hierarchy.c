@@ -25,7 +25,7 @@ static void naive_open(NaiveLevel *level, const CacheLevel *shape, WritePolicy p
     level->next = next;
 }
 
-static void naive_serve(NaiveLevel *level, Access access)
+static void naive_serve(NaiveLevel *level, MemoryAccess access)
 {
     if (!level)
         return;
@@ -43,7 +43,7 @@ static void naive_serve(NaiveLevel *level, Access access)
         level->was_held[line] |= allocates;
         if (outcome.evicted_dirty) {
             level->data.writes_out++;
-            naive_serve(level->next, (Access){outcome.evicted * size, size, ACCESS_WRITE});
+            naive_serve(level->next, (MemoryAccess){outcome.evicted * size, size, ACCESS_WRITE});
         }
     }
     LevelCounts *counts = access.type == ACCESS_FETCH ? &level->fetches : &level->data;
@@ -57,10 +57,10 @@ static void naive_serve(NaiveLevel *level, Access access)
     if (is_miss && (access.type == ACCESS_FETCH || (is_write && policy == WRITE_AS_READ)))
         naive_serve(level->next, access);
     else if (is_miss && allocates && !(is_write && is_whole))
-        naive_serve(level->next, (Access){access.address, access.bytes, ACCESS_READ});
+        naive_serve(level->next, (MemoryAccess){access.address, access.bytes, ACCESS_READ});
     if ((stores && (policy == WRITE_THROUGH || policy == WRITE_THROUGH_NO_ALLOCATE)) || (is_miss && !allocates)) {
         level->data.writes_out++;
-        naive_serve(level->next, (Access){access.address, access.bytes, ACCESS_WRITE});
+        naive_serve(level->next, (MemoryAccess){access.address, access.bytes, ACCESS_WRITE});
     }
 }
 
@@ -73,14 +73,14 @@ static CacheLevel random_shape(GRand *random)
 }
 
 /* Steps, jumps and returns to a few hot places, with sizes that often span lines. */
-static Access random_access(GRand *random, guint64 previous)
+static MemoryAccess random_access(GRand *random, guint64 previous)
 {
     const int choice = g_rand_int_range(random, 0, 3);
     const guint64 address = choice == 0   ? previous + (guint64)g_rand_int_range(random, 0, 9)
                             : choice == 1 ? 96 * (guint64)g_rand_int_range(random, 0, 12)
                                           : (guint64)g_rand_int_range(random, 0, ADDRESS_SPACE);
-    return (Access){address % ADDRESS_SPACE, 1U << g_rand_int_range(random, 0, 7),
-                    (AccessType)g_rand_int_range(random, 0, ACCESS_TYPES)};
+    return (MemoryAccess){address % ADDRESS_SPACE, 1U << g_rand_int_range(random, 0, 7),
+                          (AccessType)g_rand_int_range(random, 0, ACCESS_TYPES)};
 }
 
 static void assert_counts(LevelCounts counts, LevelCounts expected, bool tells_kinds)
@@ -105,7 +105,7 @@ static void compare_with_naive(GRand *random)
     naive_open(instruction, &settings.caches.instruction, WRITE_AS_READ, naive[0].next);
     g_autoptr(Hierarchy) hierarchy = hierarchy_new(&settings, NULL);
 
-    Access batch[4000] = {0};
+    MemoryAccess batch[4000] = {0};
     for (int round = 0; round < 3; round++) {
         const size_t count = (size_t)g_rand_int_range(random, 0, G_N_ELEMENTS(batch));
         for (size_t i = 0; i < count; i++) {
@@ -139,8 +139,8 @@ static LevelCounts counts_after(const char *caches, const char *policies, const 
     assert_true(caches_parse(caches, &settings.caches, NULL) && hierarchy_parse_policies(policies, &settings, NULL));
     g_autoptr(Hierarchy) hierarchy = hierarchy_new(&settings, NULL);
     for (; *letters; letters++) {
-        const Access access = {64 * (guint64)(g_ascii_tolower(*letters) - 'a'), 8,
-                               g_ascii_isupper(*letters) ? ACCESS_WRITE : ACCESS_READ};
+        const MemoryAccess access = {64 * (guint64)(g_ascii_tolower(*letters) - 'a'), 8,
+                                     g_ascii_isupper(*letters) ? ACCESS_WRITE : ACCESS_READ};
         hierarchy_run(hierarchy, &access, 1);
     }
     return hierarchy_data_counts(hierarchy, level);

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-static void collect(void *accesses, const Access *batch, size_t count)
+static void collect(void *accesses, const MemoryAccess *batch, size_t count)
 {
     g_array_append_vals(accesses, batch, (guint)count);
 }
@@ -12,12 +12,12 @@ static void collect(void *accesses, const Access *batch, size_t count)
 static GArray *read_trace(const char *text, bool skips_bad_lines, GError **error)
 {
     g_autofree char *path = temp_file(NULL, "trace", text);
-    g_autoptr(GArray) accesses = g_array_new(false, false, sizeof(Access));
+    g_autoptr(GArray) accesses = g_array_new(false, false, sizeof(MemoryAccess));
     const TraceRequest request = {.path = path, .skips_bad_lines = skips_bad_lines};
     return trace_read(&request, collect, accesses, error) ? g_steal_pointer(&accesses) : NULL;
 }
 
-static void assert_reads_as(const char *text, bool skips_bad_lines, const Access *expected, size_t count)
+static void assert_reads_as(const char *text, bool skips_bad_lines, const MemoryAccess *expected, size_t count)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GArray) accesses = read_trace(text, skips_bad_lines, &error);
@@ -32,10 +32,10 @@ static const char *pick(GRand *random, const char *usual, const char *other)
 }
 
 /* `labels` has a letter for each AccessType, and `size_format` is NULL for din. */
-static Access append_random_record(GRand *random, GString *text, const char *labels, const char *size_format)
+static MemoryAccess append_random_record(GRand *random, GString *text, const char *labels, const char *size_format)
 {
-    Access access = {((guint64)g_rand_int(random) << 32 | g_rand_int(random)) >> g_rand_int_range(random, 0, 64),
-                     size_format ? 1 + g_rand_int(random) % (g_rand_boolean(random) ? 9 : 600) : 1, ACCESS_READ};
+    MemoryAccess access = {((guint64)g_rand_int(random) << 32 | g_rand_int(random)) >> g_rand_int_range(random, 0, 64),
+                           size_format ? 1 + g_rand_int(random) % (g_rand_boolean(random) ? 9 : 600) : 1, ACCESS_READ};
     do
         access.type = (AccessType)g_rand_int_range(random, 0, ACCESS_TYPES);
     while (labels[access.type] == '-');
@@ -63,13 +63,13 @@ static void any_spelling_reads_back_and_keeps_count_of_lines(G_GNUC_UNUSED void 
         const char *const *format = formats[i / G_N_ELEMENTS(line_ends)],
                           *line_end = line_ends[i % G_N_ELEMENTS(line_ends)];
         g_autoptr(GString) text = g_string_new(i % 2 ? "\xEF\xBB\xBF" : "");
-        g_autoptr(GArray) expected = g_array_new(false, false, sizeof(Access));
+        g_autoptr(GArray) expected = g_array_new(false, false, sizeof(MemoryAccess));
         enum { LINES = 60000 };
         for (int line = 1; line <= LINES; line++) {
             if (line % 97 == 0) {
                 g_string_append(text, pick(random, "", pick(random, " \t", "# a comment")));
             } else {
-                const Access access = append_random_record(random, text, format[0], format[1]);
+                const MemoryAccess access = append_random_record(random, text, format[0], format[1]);
                 g_array_append_val(expected, access);
             }
             g_string_append(text, line < LINES ? line_end : "");
@@ -104,10 +104,10 @@ static void a_record_with_any_byte_changed_reads_the_same_on_both_paths(G_GNUC_U
 
 static void a_programs_output_in_valgrinds_log_is_passed_over(G_GNUC_UNUSED void **state)
 {
-    static const Access expected[] = {{0x401ab70, 3, ACCESS_FETCH},
-                                      {0x1fff000d78, 8, ACCESS_WRITE},
-                                      {0x401ab73, 5, ACCESS_FETCH},
-                                      {0x4000, 16, ACCESS_MODIFY}};
+    static const MemoryAccess expected[] = {{0x401ab70, 3, ACCESS_FETCH},
+                                            {0x1fff000d78, 8, ACCESS_WRITE},
+                                            {0x401ab73, 5, ACCESS_FETCH},
+                                            {0x4000, 16, ACCESS_MODIFY}};
     g_autofree char *dots = g_strnfill(400000, '.');
     g_autofree char *text = g_strconcat("==7== Lackey\n0 12\nI  0401ab70,3\nI am done\n1 2 3\nworking S 1fff000d78,8\n"
                                         "--7-- warning\n",
@@ -117,7 +117,7 @@ static void a_programs_output_in_valgrinds_log_is_passed_over(G_GNUC_UNUSED void
 
 static void din_takes_comments_and_skips_bad_lines_on_request(G_GNUC_UNUSED void **state)
 {
-    static const Access expected[] = {{0x10, 1, ACCESS_READ}, {G_MAXUINT64, 1, ACCESS_WRITE}};
+    static const MemoryAccess expected[] = {{0x10, 1, ACCESS_READ}, {G_MAXUINT64, 1, ACCESS_WRITE}};
     assert_reads_as("0 10 first\n1 ffffffffffffffff 4\n", false, expected, 2);
     assert_reads_as("label address\n0 10\n4 0\n1 ffffffffffffffff\n2 ", true, expected, 2);
 }

@@ -212,7 +212,7 @@ static char *private_type_text(Reader *reader, const Declared *declared, const V
 
 static Variable *bind(Reader *reader, const Declared *declared, unsigned private_depth)
 {
-    const Storage local = declared->is_static && !declared->node ? STORAGE_GLOBAL : STORAGE_LOCAL;
+    const Storage local = declared->is_static && !declared->node ? STORAGE_STATIC : STORAGE_LOCAL;
     const DataType *type = &declared->type;
     Variable *variable =
         new_variable(reader, declared->name, declared->is_parameter ? STORAGE_PARAMETER : local, type->element);

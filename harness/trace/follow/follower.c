@@ -1,0 +1,290 @@
+#include "trace/follow/follower.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const SiteSlot NO_SLOT = {.variable = G_MAXUINT32};
+
+/* Lines that share a set share a class, which a real address tells as well as a canonical one. */
+static guint64 filter_mask_for(const CacheLevel *level)
+{
+    const guint64 sets = level->bytes / level->line_bytes / level->ways;
+    return MIN(sets & -sets, MAX(MEMORY_PAGE_BYTES / level->line_bytes, 1)) - 1;
+}
+
+Follower *follower_new(const ProfileRequest *request, const Traced *traced, Symbols *symbols, Cores *cores)
+{
+    Follower *follower = g_new0(Follower, 1);
+    follower->request = request;
+    follower->traced = traced;
+    follower->symbols = symbols;
+    follower->cores = cores;
+    follower->canon = canon_new();
+    follower->sites = g_array_sized_new(false, false, sizeof(Site), traced->sites->len);
+    for (unsigned i = 0; i < traced->sites->len; i++)
+        g_array_append_vals(follower->sites, &(Site){.probe = g_array_index(traced->sites, ProbeSite, i)}, 1);
+    follower->site_mask = (1U << g_bit_storage(traced->sites->len)) - 1;
+    follower->slots = g_new(SiteSlot, (size_t)follower->site_mask + 1);
+    for (size_t i = 0; i <= follower->site_mask; i++)
+        follower->slots[i] = NO_SLOT;
+    follower->uses = g_array_new(false, false, sizeof(Use));
+    follower->variables = g_array_new(false, false, sizeof(DataVariable));
+    const DataVariable rest[] = {
+        [VARIABLE_OTHER] = {.name = "(other)", .storage = STORAGE_OTHER, .place.function = ""},
+        [VARIABLE_STACK] = {.name = "(stack)", .storage = STORAGE_OTHER, .place.function = ""}};
+    g_array_append_vals(follower->variables, rest, G_N_ELEMENTS(rest));
+    follower->variable_numbers = g_hash_table_new(NULL, NULL);
+    follower->is_early = request->kernel != NULL;
+    follower->recorder = recorder_make(request->counts_only ? (RecordingLimits){0} : request->recording);
+    follower->filter_mask = filter_mask_for(&request->caches.data[0]);
+    if (!symbols) {
+        cores_open_account(cores, VARIABLE_OTHER);
+        g_array_append_vals(follower->uses, &(Use){.site = FIRST_SITE}, 1);
+    }
+    return follower;
+}
+
+static void thread_clear(Thread *thread)
+{
+    g_free(thread->calls);
+    g_clear_pointer(&thread->locals, g_array_unref);
+    *thread = (Thread){0};
+}
+
+void follower_free(Follower *follower)
+{
+    if (!follower)
+        return;
+    for (unsigned i = 0; i < MOST_RINGS; i++)
+        thread_clear(&follower->threads[i]);
+    canon_free(follower->canon);
+    g_array_unref(follower->sites);
+    g_free(follower->slots);
+    g_array_unref(follower->uses);
+    line_map_clear(&follower->accounts);
+    g_array_unref(follower->variables);
+    g_hash_table_unref(follower->variable_numbers);
+    line_map_clear(&follower->allocations);
+    g_free(follower->recorder.accesses);
+    g_free(follower);
+}
+
+static void flush(Follower *follower)
+{
+    if (follower->queued)
+        cores_run(follower->cores, follower->queue, follower->queued);
+    follower->queued = 0;
+}
+
+static guint32 account_for(Follower *follower, guint32 site, guint32 variable)
+{
+    guint64 *number = line_map_at(&follower->accounts, (guint64)site << 32 | variable);
+    if (!*number) {
+        *number = cores_open_account(follower->cores, variable) + 1;
+        g_array_append_vals(follower->uses, &(Use){site, variable, 0}, 1);
+    }
+    return (guint32)*number - 1;
+}
+
+static SiteSlot *slot_of(const Follower *follower, guint32 site)
+{
+    return site < follower->traced->sites->len ? &follower->slots[site] : &follower_site(follower, site)->slot;
+}
+
+static void settle_slot(Follower *follower, SiteSlot *slot)
+{
+    if (slot->accesses)
+        g_array_index(follower->uses, Use, slot->account).accesses += slot->accesses;
+    slot->accesses = 0;
+}
+
+void follower_settle(Follower *follower)
+{
+    flush(follower);
+    for (guint32 site = 0; site < follower->sites->len; site++)
+        settle_slot(follower, slot_of(follower, site));
+    if (!follower->symbols)
+        g_array_index(follower->uses, Use, 0).accesses = follower->total;
+}
+
+static guint32 book(Follower *follower, guint32 site, guint32 variable)
+{
+    SiteSlot *slot = slot_of(follower, site);
+    if ((slot->variable & ~(guint32)SLOT_IS_SLOW) != variable) {
+        settle_slot(follower, slot);
+        slot->variable = variable | (follower_site(follower, site)->probe.kind == SITE_ACCESS ? 0 : SLOT_IS_SLOW);
+        slot->account = account_for(follower, site, variable);
+    }
+    slot->accesses++;
+    return slot->account;
+}
+
+bool follower_is_in_scope(Follower *follower, const Thread *thread, guint32 number)
+{
+    if (!follower->request->function || follower->request->kernel || thread->calls[thread->depth].is_in_scope)
+        return true;
+    Site *site = follower_site(follower, number);
+    if (site->scope == SCOPE_UNKNOWN)
+        site->scope = symbols_is_within(follower->symbols, site->probe.pc, follower->request->function) ? SCOPE_INSIDE
+                                                                                                        : SCOPE_OUTSIDE;
+    return site->scope == SCOPE_INSIDE;
+}
+
+/* In extended din, where a modify is a read and then a write. */
+static void export(FILE *file, AccessType type, Touch touch)
+{
+    if (type != ACCESS_WRITE)
+        fprintf(file, "r %" PRIx64 " %x\n", touch.address, touch.bytes);
+    if (type != ACCESS_READ)
+        fprintf(file, "w %" PRIx64 " %x\n", touch.address, touch.bytes);
+}
+
+void follower_access(Follower *follower, Thread *thread, guint32 site, guint64 address, unsigned bytes)
+{
+    if (follower->is_early)
+        return;
+    const MemoryPage *page = canon_page(follower->canon, address);
+    const MemoryBlock *block = &follower->canon->map->blocks[memory_page_block(page, address)];
+    const guint64 offset = block->variable > VARIABLE_STACK ? address - block->start : 0;
+    const AccessType type = follower_site(follower, site)->probe.type;
+    const bool is_counted = follower_is_in_scope(follower, thread, site);
+    const Touch touch = {address + page->shift,
+                         follower->symbols ? book(follower, is_counted ? site : SITE_OUTSIDE, block->variable) : 0,
+                         bytes};
+    if (is_counted && follower->total++ == follower->recorder.next)
+        recorder_add(&follower->recorder, &(RecordedAccess){touch.address, (guint32)offset, site, block->variable,
+                                                            (guint16)bytes, (guint8)type, (guint8)thread->core});
+    if (is_counted && follower->request->din)
+        export(follower->request->din, type, touch);
+    if (follower->core_count > 1) {
+        cores_share(follower->cores, thread->core, touch, type != ACCESS_READ, offset);
+        return;
+    }
+    if (!follower->symbols) {
+        const unsigned line_bits = (unsigned)__builtin_ctz(follower->request->caches.data[0].line_bytes);
+        for (guint64 line = address >> line_bits; line <= (address + bytes - 1) >> line_bits; line++)
+            follower->newest[line & follower->filter_mask] = line;
+    }
+    follower->queue[follower->queued++] = touch;
+    if (follower->queued == FOLLOWER_QUEUE_LENGTH)
+        flush(follower);
+}
+
+/* The two inner loops. Each queues the accesses of records until it comes to one that needs more, and returns that. */
+
+G_GNUC_NO_INLINE static const TraceRecord *queue_named(Follower *follower, const TraceRecord *record,
+                                                       const TraceRecord *end)
+{
+    const Canon *canon = follower->canon;
+    const MemoryBlock *blocks = canon->map->blocks;
+    SiteSlot *slots = follower->slots;
+    const guint32 site_mask = follower->site_mask;
+    Touch *touch = follower->queue + follower->queued;
+    for (; record < end; record++) {
+        const guint64 address = record->value;
+        const guint32 tag = record->tag;
+        const MemoryPage *page = canon_recent(canon, address);
+        SiteSlot *slot = &slots[tag >> TAG_SHIFT & site_mask];
+        if (G_UNLIKELY(page->number != address >> PAGE_BITS ||
+                       slot->variable != blocks[memory_page_block(page, address)].variable))
+            break;
+        slot->accesses++;
+        *touch++ = (Touch){address + page->shift, slot->account, tag & TAG_SPECIAL};
+    }
+    follower->queued = (size_t)(touch - follower->queue);
+    return record;
+}
+
+/* An access to the newest line of its set changes nothing, and is dropped without a branch. */
+G_GNUC_NO_INLINE static const TraceRecord *queue_unnamed(Follower *follower, const TraceRecord *record,
+                                                         const TraceRecord *end)
+{
+    const guint32 line_bytes = follower->request->caches.data[0].line_bytes;
+    const unsigned line_bits = (unsigned)__builtin_ctz(line_bytes);
+    const guint64 mask = follower->filter_mask, quick_bytes = MIN(line_bytes, (TAG_SPECIAL + 1) / 2);
+    Touch *first = follower->queue + follower->queued, *touch = first;
+    for (; record < end; record++) {
+        const guint64 address = record->value, line = address >> line_bits;
+        if (G_UNLIKELY((address & (quick_bytes - 1)) + (record->tag & TAG_SPECIAL) > quick_bytes))
+            break;
+        touch->address = address;
+        touch += follower->newest[line & mask] != line;
+        follower->newest[line & mask] = line;
+    }
+    follower->queued = (size_t)(touch - follower->queue);
+    for (; first < touch; first++)
+        *first = (Touch){first->address + canon_page(follower->canon, first->address)->shift, 0, 1};
+    return record;
+}
+
+static void take_one(Follower *follower, Thread *thread, const TraceRecord *record)
+{
+    const guint32 site = record->tag >> TAG_SHIFT;
+    if (site >= follower->traced->sites->len)
+        return;
+    const ProbeSite *probe = &follower_site(follower, site)->probe;
+    if (probe->kind == SITE_ACCESS)
+        follower_access(follower, thread, site, record->value, probe->bytes);
+    else
+        follower_event(follower, thread, site, record->value);
+}
+
+static void take(void *data, unsigned number, const TraceRecord *record, size_t count)
+{
+    Follower *follower = data;
+    const ProfileRequest *request = follower->request;
+    Thread *thread = &follower->threads[number];
+    const bool is_plain = follower->core_count == 1 && !request->din && (!request->function || request->kernel);
+    for (const TraceRecord *end = record + count; record < end;) {
+        const guint64 unrecorded = follower->recorder.next - follower->total;
+        if (is_plain && unrecorded && !follower->is_early) {
+            const TraceRecord *first = record;
+            const size_t room = MIN(FOLLOWER_QUEUE_LENGTH - follower->queued, unrecorded);
+            const TraceRecord *stop = record + MIN(room, (size_t)(end - record));
+            record = (follower->symbols ? queue_named : queue_unnamed)(follower, record, stop);
+            follower->total += (guint64)(record - first);
+            if (follower->queued > FOLLOWER_QUEUE_LENGTH / 2)
+                flush(follower);
+            if (record == stop)
+                continue;
+        }
+        take_one(follower, thread, record++);
+    }
+}
+
+/* A thread gets the first core that has the fewest. */
+static void begin(void *data, unsigned number, unsigned parent_number)
+{
+    Follower *follower = data;
+    Thread *thread = &follower->threads[number];
+    const Thread *parent = &follower->threads[parent_number];
+    flush(follower);
+    if (!thread->is_alive) {
+        *thread = (Thread){.is_alive = true, .calls = g_new(Call, 1), .call_room = 1};
+        thread->calls[0] = (Call){.slot = G_MAXUINT64};
+        thread->locals = g_array_new(false, false, sizeof(guint64));
+        for (unsigned core = 1; core < MOST_CORES; core++)
+            if (follower->core_users[core] < follower->core_users[thread->core])
+                thread->core = core;
+        follower->core_users[thread->core]++;
+        follower->core_count = MAX(follower->core_count, thread->core + 1);
+    }
+    if (parent != thread) {
+        thread->depth = 0;
+        thread->calls[0].is_in_scope = parent->calls[parent->depth].is_in_scope;
+    }
+}
+
+static void end(void *data, unsigned number)
+{
+    Follower *follower = data;
+    Thread *thread = &follower->threads[number];
+    follower_end_stack(follower, thread);
+    follower->core_users[thread->core]--;
+    thread_clear(thread);
+}
+
+WeaveSink follower_sink(Follower *follower)
+{
+    return (WeaveSink){begin, take, end, follower};
+}

@@ -1,0 +1,21 @@
+/* Makes a Recording of a run whose length is not known. When the windows are all used, it drops every other one and
+ * from then on starts them twice as far apart. */
+#pragma once
+
+#include "trace/cache_profile.h"
+
+typedef struct {
+    RecordingLimits limits;
+    RecordedAccess *accesses;
+    size_t count, filled; /* in all, and in the window under way */
+    guint64 period;       /* between the starts of windows */
+    guint64 next;         /* the number in the run of the next access to record */
+} Recorder;
+
+Recorder recorder_make(RecordingLimits limits);
+
+/* For access number `next`. */
+void recorder_add(Recorder *recorder, const RecordedAccess *access);
+
+/* Gives the accesses to the profile. */
+void recorder_finish(Recorder *recorder, guint64 total, CacheProfile *profile);
