@@ -5,7 +5,6 @@
 enum {
     LEAF_BITS = 9,
     LEAF_PAGES = 1 << LEAF_BITS,
-    COARSEST_CELL_BYTES = 16, /* of a divided page: what malloc aligns to */
     VAST_BYTES = 64 << 20,
     FIRST_BLOCKS = 256,
 };

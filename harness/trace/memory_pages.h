@@ -5,6 +5,7 @@
 #include "trace/memory_map.h"
 
 enum { PAGE_BITS = 12, MEMORY_PAGE_BYTES = 1 << PAGE_BITS };
+enum { COARSEST_CELL_BYTES = 16 }; /* of a divided page: what malloc aligns to */
 
 /* A page is divided into cells, as finely as the alignment of its blocks calls for. It never moves. */
 typedef struct {

@@ -38,9 +38,13 @@ static void add_globals(Follower *follower, DataStorage storage, guint64 base)
     const GArray *globals = symbols_globals(follower->symbols);
     for (unsigned i = 0; i < globals->len; i++) {
         const DataVariable *global = &g_array_index(globals, DataVariable, i);
-        if (global->storage == storage)
-            add_block(follower,
-                      (MemoryBlock){base + global->address, global->bytes, variable_number(follower, global)});
+        if (global->storage != storage)
+            continue;
+        const guint64 start = base + global->address, end = start + global->bytes;
+        add_block(follower, (MemoryBlock){start, global->bytes, variable_number(follower, global)});
+        /* Its last cell would also take in what follows, such as a constant without a name. */
+        if (i + 1 == globals->len || global[1].address >= global->address + global->bytes)
+            memory_map_add(follower->canon->map, (MemoryBlock){end, -end % COARSEST_CELL_BYTES, VARIABLE_OTHER});
     }
 }
 

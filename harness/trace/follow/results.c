@@ -6,6 +6,8 @@
 
 #define UNUSED G_MAXUINT
 
+enum { LARGEST_HOLDER_BYTES = 256 }; /* a Fortran array's descriptor */
+
 typedef struct {
     Follower *follower;
     CacheProfile *profile;
@@ -81,6 +83,20 @@ static GArray *tally_up(const Results *results, bool is_by_site, unsigned *numbe
     return tallies;
 }
 
+/* A pointer or container that has the name of its heap block is "&name". */
+static void label_holders(CacheProfile *profile)
+{
+    g_autoptr(GHashTable) blocks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const ProfileVariable *end = profile->variables + profile->variable_count;
+    for (const ProfileVariable *variable = profile->variables; variable < end; variable++)
+        if (variable->data.storage == STORAGE_HEAP)
+            g_hash_table_add(blocks, g_strdup(variable->label));
+    for (ProfileVariable *variable = profile->variables; variable < end; variable++)
+        if (variable->data.storage != STORAGE_HEAP && variable->data.bytes <= LARGEST_HOLDER_BYTES &&
+            g_hash_table_contains(blocks, variable->label))
+            variable->label = cache_profile_keep(profile, g_strconcat("&", variable->label, NULL));
+}
+
 /* Adds the place to names that several have, and then a count if that is not enough. */
 static void label_variables(CacheProfile *profile)
 {
@@ -114,6 +130,7 @@ static void list_variables(const Results *results)
         const DataVariable *data = &g_array_index(results->follower->variables, DataVariable, tally->number);
         profile->variables[i] = (ProfileVariable){.data = *data, .label = data->name, .levels = tally->levels};
     }
+    label_holders(profile);
     label_variables(profile);
 }
 

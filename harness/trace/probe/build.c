@@ -64,7 +64,7 @@ static char *probed_object(const Probing *probing, size_t unit, GError **error)
     if (found)
         return found;
     const Isa isa = source->toolchain->is_aarch64 ? ISA_AARCH64 : ISA_X86_64;
-    g_autofree char *text = file_read(probing->files[unit], G_MAXINT, NULL, error);
+    g_autofree char *text = assembly_file_text(probing->files[unit], error);
     g_autofree char *probed = text ? probe_insert(text, isa, probing->follows_returns, error) : NULL;
     g_autofree char *object = probed ? scratch_path("probed.o", error) : NULL;
     if (!object || !program_assemble(probing->program, (unsigned)unit, probed, object, error))
