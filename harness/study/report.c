@@ -48,7 +48,7 @@ static const char *shown_fact(const Results *results, const char *key)
         return value;
     for (size_t row = 0; row < table_row_count(results->suites); row++) {
         const Study *study = study_find(table_text(results->suites, row, "study"), NULL);
-        if (!study || !study->has_programs)
+        if (!study || !study->has_programs || study->has_kernels_too)
             return value;
     }
     return "each program's own flags";

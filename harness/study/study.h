@@ -37,6 +37,7 @@ struct Study {
     const char *name;
     bool has_strategies;     /* takes the key `strategies` for members of the registry */
     bool has_programs;       /* its workloads are whole programs, not kernels */
+    bool has_kernels_too;    /* but a line with --set, --function or --init is a kernel */
     const StudyKey *keys;    /* of its own, in [suite] and the profiles' sections; may be NULL */
     const StudyKey *flags;   /* of its own, on a workload's line and without the dashes; may be NULL */
     const Measure *measures; /* for the rules of claims; may be NULL */

@@ -278,8 +278,8 @@ bool suite_load_kernels(Suite *suite, const Toolchain *toolchain, GError **error
 {
     for (guint i = 0; i < suite->workloads->len; i++) {
         Workload *workload = &g_array_index(suite->workloads, Workload, i);
-        if (!(suite->study->has_programs ? workload_load_program(suite, workload, toolchain, error)
-                                         : workload_load(workload, toolchain, error)) ||
+        if (!(workload->sources ? workload_load_program(suite, workload, toolchain, error)
+                                : workload_load(workload, toolchain, error)) ||
             (suite->study->accepts && !suite->study->accepts(suite, workload, error))) {
             g_prefix_error(error, "%s:%u: ", suite->path, workload->line);
             return false;

@@ -50,9 +50,9 @@ char *source_path(const char *suite_path, const char *file, GError **error)
 }
 
 /* Takes the words before the first flag, and returns the rest; NULL after an error. */
-static GStrv take_sources(const Suite *suite, GStrv words, Workload *workload, GError **error)
+static GStrv take_sources(const Suite *suite, const Study *study, GStrv words, Workload *workload, GError **error)
 {
-    if (!suite->study->has_programs) {
+    if (!study->has_programs) {
         workload->file = g_strdup(words[0]);
         return find_file(suite->path, workload->file, &workload->path, error) ? words + 1 : NULL;
     }
@@ -201,6 +201,7 @@ static GHashTable *flag_values(GHashTable *given, const StudyKey *flags, Profile
 
 typedef struct {
     Suite *suite;
+    const Study *study; /* the suite's, as it takes this line */
     const IniEntry *entry;
     const Workload *source; /* has the file */
     GHashTable *given;
@@ -251,8 +252,8 @@ static bool add_workload(const Line *line, Profile profile, const char *order, G
 
 static bool add_under(const Line *line, Profile profile, GArray *workloads, GError **error)
 {
-    g_autoptr(GHashTable) common = flag_values(line->given, common_flags(line->suite->study), profile, error);
-    g_autoptr(GHashTable) own = common ? flag_values(line->given, line->suite->study->flags, profile, error) : NULL;
+    g_autoptr(GHashTable) common = flag_values(line->given, common_flags(line->study), profile, error);
+    g_autoptr(GHashTable) own = common ? flag_values(line->given, line->study->flags, profile, error) : NULL;
     if (!own)
         return false;
     const char *only = g_hash_table_lookup(common, "only");
@@ -283,7 +284,7 @@ static bool depends_on_profile(GHashTable *given)
 /* What the line says of the other profiles is checked too. */
 static bool add_line(const Line *line, GStrv words, Profile chosen, GError **error)
 {
-    if (!parse_flags(line->suite->study, words, line->given, error))
+    if (!parse_flags(line->study, words, line->given, error))
         return false;
     line->suite->is_reduced |= chosen != PROFILE_PAPER && depends_on_profile(line->given);
     for (Profile profile = 0; profile < PROFILE_COUNT; profile++) {
@@ -293,6 +294,14 @@ static bool add_line(const Line *line, GStrv words, Profile chosen, GError **err
             return false;
     }
     return true;
+}
+
+static bool names_kernel(GStrv words)
+{
+    while (*words &&
+           !g_regex_match_simple("^--(set|function|init)(-\\w+)?(=|$)", *words, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        words++;
+    return *words != NULL;
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Workload, workload_clear)
@@ -308,9 +317,11 @@ bool workloads_add(Suite *suite, const IniEntry *entry, Profile profile, GError 
     g_auto(GStrv) words = entry_words(suite->path, entry, error);
     if (!words)
         return false;
-    GStrv flags = take_sources(suite, words, &source, error);
+    Study study = *suite->study;
+    study.has_programs &= !(study.has_kernels_too && names_kernel(words));
+    GStrv flags = take_sources(suite, &study, words, &source, error);
     g_autoptr(GHashTable) given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    const bool is_sound = flags && add_line(&(Line){suite, entry, &source, given}, flags, profile, error);
+    const bool is_sound = flags && add_line(&(Line){suite, &study, entry, &source, given}, flags, profile, error);
     if (!is_sound)
         g_prefix_error(error, "%s:%u: ", suite->path, entry->line);
     return is_sound;

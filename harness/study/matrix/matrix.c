@@ -75,7 +75,7 @@ Matrix *matrix_new(const Results *results, const char *suite, const char *last_c
     matrix->suite = table_text(results->suites, own, "suite");
     matrix->repeats = (unsigned)fmin(fmax(table_number(results->suites, own, "repeats"), 1), G_MAXINT);
     g_autofree char *names = g_strjoin(" ", table_text(results->suites, own, "strategies"), last_column, NULL);
-    matrix->strategies = g_regex_split_simple(" +", names, 0, 0);
+    matrix->strategies = g_regex_split_simple(" +", g_strstrip(names), 0, 0);
     matrix->columns = g_strv_length(matrix->strategies);
 
     const Table *workloads = results->workloads;
