@@ -285,7 +285,7 @@ static void choose(GSequence *candidates, SiteDistance *distances)
     }
 }
 
-void preload_cover(const MissTrace *trace, const Image *image, const Simulation *simulation, const VliwMachine *machine,
+bool preload_cover(const MissTrace *trace, const Image *image, const Simulation *simulation, const VliwMachine *machine,
                    SiteDistance *distances)
 {
     g_autofree uint64_t *times = g_new(uint64_t, trace->events->len);
@@ -294,9 +294,11 @@ void preload_cover(const MissTrace *trace, const Image *image, const Simulation 
     Cover cover = {trace, simulation, machine, times, in_time, NULL, candidates};
     find_misses(&cover, image);
     if (in_time->len == 0)
-        return;
+        return false;
     g_autoptr(GArray) by_line = cover.by_line = g_array_copy(in_time);
     g_array_sort(by_line, compare_lines);
     propose_all(&cover, image);
+    const bool has_any = !g_sequence_is_empty(candidates);
     choose(candidates, distances);
+    return has_any;
 }

@@ -4,6 +4,7 @@
 #include "strategy/preload_trace.h"
 #include "vliw/compile.h"
 
-/* Sets `prefetches` and `ahead_bytes` of the sites that pay. The simulation is the one that was traced. */
-void preload_cover(const MissTrace *trace, const Image *image, const Simulation *simulation, const VliwMachine *machine,
+/* Sets `prefetches` and `ahead_bytes` of the sites that pay, and says whether any does. The simulation is the one
+ * that was traced. */
+bool preload_cover(const MissTrace *trace, const Image *image, const Simulation *simulation, const VliwMachine *machine,
                    SiteDistance *distances);

@@ -28,10 +28,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(VliwProgram, vliw_program_free)
 
 /* How early to ask for one site's data. All zero schedules it as a cache hit. */
 typedef struct {
-    uint32_t extra_cycles; /* on top of a hit's latency, between the load and its first use */
-    bool prefetches;       /* the access also prefetches what lies `ahead_bytes` from its own address */
-    int32_t ahead_bytes;
+    uint32_t extra_cycles;     /* on top of a hit's latency, between the load and its first use */
     uint32_t overlapped_trips; /* of its loop, if that is one region, that are scheduled together */
+    bool passes_stores; /* where a store may hold the load back, a prefetch of its address moves up in its stead */
+
+    bool prefetches; /* the access also prefetches what lies `ahead_bytes` from its own address */
+    int32_t ahead_bytes;
+
+    /* For a[index[i]]. An access that follows its index works out its address again from what the loads before it in
+     * its region will give some trips later, and prefetches that. They find it `later_bytes` from their addresses. */
+    bool follows_index;
+    int32_t later_bytes;
 } SiteDistance;
 
 typedef struct {

@@ -37,12 +37,14 @@ static uint32_t access_bytes(Opcode opcode)
     return opcode == OP_LDW || opcode == OP_STW ? 4 : opcode == OP_LDH || opcode == OP_LDHU || opcode == OP_STH ? 2 : 1;
 }
 
-static bool places_may_overlap(const Place *x, const Place *y)
+bool places_may_overlap(const Place *x, const Place *y)
 {
     if (x->kind == OBJECT_SPILLS || y->kind == OBJECT_SPILLS)
         return x->kind == y->kind;
     if (x->kind == OBJECT_CONSTANT || y->kind == OBJECT_CONSTANT || (x->type && y->type && x->type != y->type))
         return false;
+    if (x->kind == OBJECT_HIDDEN || y->kind == OBJECT_HIDDEN)
+        return x->kind == y->kind && x->object == y->object;
     if (x->kind == OBJECT_UNKNOWN || y->kind == OBJECT_UNKNOWN || x->object == y->object)
         return true;
     return x->kind != OBJECT_PRIVATE && y->kind != OBJECT_PRIVATE &&
@@ -64,6 +66,12 @@ static bool is_source_load(const Instruction *instruction)
     return opcode_is_load(instruction->opcode) && instruction->place.kind != OBJECT_SPILLS;
 }
 
+static bool is_prefetch_of(const Instruction *prefetch, const Instruction *load)
+{
+    return prefetch->opcode == OP_PREFETCH && load->opcode != OP_PREFETCH && opcode_is_load(load->opcode) &&
+           prefetch->site == load->site && prefetch->a == load->a && prefetch->constant == load->constant;
+}
+
 static int memory_cycles(const Analysis *analysis, unsigned i, unsigned j)
 {
     const Instruction *early = &analysis->region->code[i], *late = &analysis->region->code[j];
@@ -71,7 +79,10 @@ static int memory_cycles(const Analysis *analysis, unsigned i, unsigned j)
         return INDEPENDENT;
     /* A prefetch that passed its own access could evict the line that the access is about to use. */
     if (early->opcode == OP_PREFETCH || late->opcode == OP_PREFETCH)
-        return early->site == late->site && late->opcode == OP_PREFETCH ? 0 : INDEPENDENT;
+        return (early->site == late->site && late->opcode == OP_PREFETCH && late->extra_cycles == 0) ||
+                       is_prefetch_of(early, late)
+                   ? 0
+                   : INDEPENDENT;
     if (!opcode_is_store(early->opcode) && !opcode_is_store(late->opcode))
         return analysis->rules->keeps_load_order && is_source_load(early) && is_source_load(late) ? 0 : INDEPENDENT;
     return !may_overlap(analysis, i, j) ? INDEPENDENT : opcode_is_store(early->opcode) ? 1 : 0;
@@ -87,12 +98,6 @@ static uint32_t latency(const ScheduleRules *rules, const Instruction *instructi
                                                              : rules->machine->alu_latency;
 }
 
-static uint32_t extra_latency(const ScheduleRules *rules, const Instruction *instruction)
-{
-    const bool is_planned = rules->distances && is_source_load(instruction) && instruction->result != REGISTER_ZERO;
-    return is_planned ? rules->distances[instruction->site].extra_cycles : 0;
-}
-
 static bool reads(const Instruction *instruction, Register r)
 {
     return r != REGISTER_ZERO && (instruction->a == r || instruction->b == r || instruction->c == r);
@@ -101,8 +106,7 @@ static bool reads(const Instruction *instruction, Register r)
 /* Whether the path that the branch takes can tell if the instruction has run. */
 static bool is_seen_from(const Analysis *analysis, const Instruction *branch, const Instruction *instruction)
 {
-    return opcode_is_store(instruction->opcode) || instruction->opcode == OP_PREFETCH ||
-           instruction->result == REGISTER_STACK ||
+    return opcode_is_store(instruction->opcode) || instruction->result == REGISTER_STACK ||
            set_has(live_at_entry(analysis->liveness, branch->constant), instruction->result);
 }
 
@@ -110,7 +114,9 @@ static int control_cycles(const Analysis *analysis, const Instruction *early, co
 {
     if (is_conditional(early))
         return opcode_unit(late->opcode) == UNIT_BRANCH || is_seen_from(analysis, early, late) ? 1 : INDEPENDENT;
-    return ends_region(late) || (is_conditional(late) && is_seen_from(analysis, late, early)) ? 0 : INDEPENDENT;
+    const bool is_needed =
+        is_conditional(late) && (early->opcode == OP_PREFETCH || is_seen_from(analysis, late, early));
+    return ends_region(late) || is_needed ? 0 : INDEPENDENT;
 }
 
 static void add_dependences_on(Region *region, const Analysis *analysis, unsigned i)
@@ -130,7 +136,8 @@ static void add_dependences_on(Region *region, const Analysis *analysis, unsigne
             cycles = (int)latency(analysis->rules, early);
         is_overwritten |= late->result == early->result;
         if (cycles != INDEPENDENT) {
-            const Dependence dependence = {j, (uint32_t)cycles, is_use ? extra_latency(analysis->rules, early) : 0};
+            const Dependence dependence = {j, (uint32_t)cycles,
+                                           is_use || is_prefetch_of(early, late) ? early->extra_cycles : 0};
             g_array_append_val(region->dependences, dependence);
             region->awaited[j]++;
         }
@@ -156,7 +163,7 @@ void region_find_dependences(Region *region, const Liveness *liveness, const Sch
     region->first[region->count] = region->dependences->len;
 
     for (unsigned i = region->count; i-- > 0;) {
-        uint32_t height = MAX(latency(rules, &region->code[i]), 1) + extra_latency(rules, &region->code[i]);
+        uint32_t height = MAX(latency(rules, &region->code[i]), 1) + region->code[i].extra_cycles;
         for (unsigned d = region->first[i]; d < region->first[i + 1]; d++) {
             const Dependence *dependence = region_dependence(region, d);
             height = MAX(height, dependence->cycles + dependence->wished + region->height[dependence->later]);

@@ -24,6 +24,8 @@ typedef struct {
 /* Fills in the rest from `code` and `count`. Only the last instruction may be a call, a jump or a trap. */
 void region_find_dependences(Region *region, const Liveness *liveness, const ScheduleRules *rules);
 
+bool places_may_overlap(const Place *x, const Place *y);
+
 static inline const Dependence *region_dependence(const Region *region, size_t index)
 {
     return &g_array_index(region->dependences, Dependence, index);

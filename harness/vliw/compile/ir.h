@@ -19,6 +19,7 @@ typedef enum {
     OBJECT_ARGUMENT, /* whatever a parameter points into */
     OBJECT_GLOBAL,
     OBJECT_PRIVATE, /* a local, a new allocation or a restrict parameter's */
+    OBJECT_HIDDEN,  /* a variable that no pointer of unknown origin can reach */
     OBJECT_CONSTANT,
     OBJECT_SPILLS,
 } ObjectKind;
@@ -39,6 +40,7 @@ typedef struct {
     bool is_dismissible, is_spill;
     uint32_t site;
     Place place;
+    uint32_t extra_cycles; /* between a load and its uses, or between a prefetch and its load */
     uint32_t file, line;
 
     /* Set by scheduling. */
@@ -148,12 +150,11 @@ void routine_form_regions(Routine *function);
 
 bool routine_has_longer_loads(const Routine *function, const SiteDistance *distances);
 
-/* Adds the prefetches that the distances ask for, and unrolls the loops. Scheduling does the rest. */
+/* Lengthens loads, adds prefetches and unrolls loops as the distances ask. Scheduling does the rest. */
 void routine_apply_distances(Routine *function, const SiteDistance *distances);
 
 typedef struct {
     const VliwMachine *machine;
-    const SiteDistance *distances; /* by site; may be NULL */
     bool keeps_load_order;
     bool is_allocated; /* otherwise the schedule is held to the machine's number of registers */
 } ScheduleRules;

@@ -11,10 +11,8 @@ static Routine *compile_function(const Routine *source, const VliwMachine *machi
         routine_schedule(function, &rules);
         rules.keeps_load_order = true;
     }
-    if (plan) {
+    if (plan)
         routine_apply_distances(function, plan->distances);
-        rules.distances = plan->distances;
-    }
     routine_schedule(function, &rules);
     routine_allocate(function, machine);
     routine_add_frame(function, machine);

@@ -206,28 +206,29 @@ static Words set_memory(const Use *use)
     return fill(use, "memset");
 }
 
-static Operand touch(const Use *use, Opcode opcode, Operand address, Operand value)
+static Operand touch(const Use *use, Opcode opcode, unsigned argument, Operand value)
 {
     const uint32_t site = lower_new_site(use->lowering, opcode_is_store(opcode), false);
-    return lower_access(use->lowering, opcode, address, value, (Place){0}, site);
+    const Place place = lower_place(use->lowering, LLVMGetOperand(use->call, argument), NULL);
+    return lower_access(use->lowering, opcode, lower_word(use->lowering, use->call, argument), value, place, site);
 }
 
 static Words prefetch(const Use *use)
 {
-    touch(use, OP_PREFETCH, use->x.word[0], literal(0));
+    touch(use, OP_PREFETCH, 0, literal(0));
     return ignore(use);
 }
 
 /* A va_list is a pointer to the next argument. */
 static Words start_arguments(const Use *use)
 {
-    touch(use, OP_STW, use->x.word[0], use->lowering->variadic_arguments);
+    touch(use, OP_STW, 0, use->lowering->variadic_arguments);
     return ignore(use);
 }
 
 static Words copy_arguments(const Use *use)
 {
-    touch(use, OP_STW, use->x.word[0], touch(use, OP_LDW, use->y.word[0], literal(0)));
+    touch(use, OP_STW, 0, touch(use, OP_LDW, 1, literal(0)));
     return ignore(use);
 }
 

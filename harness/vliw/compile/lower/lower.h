@@ -27,7 +27,7 @@ typedef struct {
     GHashTable *values;  /* to Words */
     GHashTable *blocks;  /* to the index of the first block that each becomes */
     GHashTable *inboxes; /* each phi, to the first of the registers that its predecessors write */
-    GHashTable *objects; /* to their numbers in a Place */
+    GHashTable *objects; /* to their Places */
     uint32_t outgoing_bytes;
     Operand variadic_arguments;
 } Lowering;

@@ -144,7 +144,7 @@ static void start_function(Lowering *lowering, Routine *function)
     lowering->values = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     lowering->blocks = g_hash_table_new(NULL, NULL);
     lowering->inboxes = g_hash_table_new(NULL, NULL);
-    lowering->objects = g_hash_table_new(NULL, NULL);
+    lowering->objects = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     emit_into(&lowering->emitter, blocks_add(function->blocks, 0));
 }
 

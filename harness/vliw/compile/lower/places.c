@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MOST_JOINS = 32 };
+enum { MOST_JOINS = 32, MOST_USES = 2048 };
 
 typedef struct {
     LLVMValueRef object;
@@ -11,13 +11,23 @@ typedef struct {
     unsigned join_count;
 } Origin;
 
+static bool is_offset(LLVMValueRef value)
+{
+    return LLVMIsAGetElementPtrInst(value) ||
+           (LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMGetElementPtr);
+}
+
+static bool is_join(LLVMValueRef value)
+{
+    return LLVMIsAPHINode(value) || LLVMIsASelectInst(value);
+}
+
 /* False if the pointer can come from more than one object. */
 static bool trace(Origin *origin, LLVMValueRef pointer)
 {
-    while (LLVMIsAGetElementPtrInst(pointer) ||
-           (LLVMIsAConstantExpr(pointer) && LLVMGetConstOpcode(pointer) == LLVMGetElementPtr))
+    while (is_offset(pointer))
         pointer = LLVMGetOperand(pointer, 0);
-    if (!LLVMIsAPHINode(pointer) && !LLVMIsASelectInst(pointer)) {
+    if (!is_join(pointer)) {
         origin->object = origin->object ? origin->object : pointer;
         return origin->object == pointer;
     }
@@ -33,13 +43,53 @@ static bool trace(Origin *origin, LLVMValueRef pointer)
     return true;
 }
 
+static bool forgets_pointer(LLVMValueRef call, LLVMValueRef pointer)
+{
+    const unsigned no_capture = LLVMGetEnumAttributeKindForName("nocapture", strlen("nocapture"));
+    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
+    for (unsigned a = 0; a < LLVMGetNumArgOperands(call); a++)
+        if (LLVMGetOperand(call, a) == pointer &&
+            !(callee && no_capture != 0 && LLVMGetEnumAttributeAtIndex(callee, a + 1, no_capture)))
+            return false;
+    return true;
+}
+
+/* Whether the user keeps the pointer to itself. A global that is passed on would have another name in the callee. */
+static bool is_discreet(LLVMValueRef user, LLVMValueRef pointer, LLVMValueRef object)
+{
+    if (is_join(user))
+        return trace(&(Origin){.object = object}, user);
+    if (LLVMIsACallInst(user))
+        return LLVMIsAMemIntrinsic(user) || (LLVMIsAAllocaInst(object) && forgets_pointer(user, pointer));
+    return is_offset(user) || LLVMIsALoadInst(user) || LLVMIsAICmpInst(user) ||
+           (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) != pointer);
+}
+
+static bool is_hidden(LLVMValueRef object)
+{
+    g_autoptr(GPtrArray) pointers = g_ptr_array_new();
+    g_ptr_array_add(pointers, object);
+    unsigned uses = 0;
+    for (unsigned p = 0; p < pointers->len; p++) {
+        for (LLVMUseRef use = LLVMGetFirstUse(pointers->pdata[p]); use; use = LLVMGetNextUse(use)) {
+            LLVMValueRef user = LLVMGetUser(use);
+            if (++uses > MOST_USES || !is_discreet(user, pointers->pdata[p], object))
+                return false;
+            if (is_offset(user) || (is_join(user) && !g_ptr_array_find(pointers, user, NULL)))
+                g_ptr_array_add(pointers, user);
+        }
+    }
+    return true;
+}
+
 static ObjectKind kind_of(LLVMValueRef function, LLVMValueRef object)
 {
     const unsigned no_alias = LLVMGetEnumAttributeKindForName("noalias", strlen("noalias"));
     if (LLVMIsAGlobalVariable(object))
-        return LLVMIsGlobalConstant(object) ? OBJECT_CONSTANT : OBJECT_GLOBAL;
-    if ((LLVMIsAAllocaInst(object) && is_fixed_alloca(object)) ||
-        (LLVMIsACallInst(object) && LLVMGetCallSiteEnumAttribute(object, LLVMAttributeReturnIndex, no_alias)))
+        return LLVMIsGlobalConstant(object) ? OBJECT_CONSTANT : is_hidden(object) ? OBJECT_HIDDEN : OBJECT_GLOBAL;
+    if (LLVMIsAAllocaInst(object) && is_fixed_alloca(object))
+        return is_hidden(object) ? OBJECT_HIDDEN : OBJECT_PRIVATE;
+    if (LLVMIsACallInst(object) && LLVMGetCallSiteEnumAttribute(object, LLVMAttributeReturnIndex, no_alias))
         return OBJECT_PRIVATE;
     for (unsigned p = 0; LLVMIsAArgument(object) && p < LLVMCountParams(function); p++)
         if (LLVMGetParam(function, p) == object)
@@ -76,9 +126,10 @@ Place lower_place(Lowering *lowering, LLVMValueRef pointer, LLVMValueRef access)
     Origin origin = {0};
     if (!trace(&origin, pointer) || !origin.object)
         return place;
-    if (!g_hash_table_contains(lowering->objects, origin.object))
-        g_hash_table_insert(lowering->objects, origin.object, GUINT_TO_POINTER(g_hash_table_size(lowering->objects)));
-    place.object = GPOINTER_TO_UINT(g_hash_table_lookup(lowering->objects, origin.object));
-    place.kind = kind_of(lowering->subject, origin.object);
-    return place;
+    if (!g_hash_table_contains(lowering->objects, origin.object)) {
+        const Place found = {kind_of(lowering->subject, origin.object), g_hash_table_size(lowering->objects), 0};
+        g_hash_table_insert(lowering->objects, origin.object, g_memdup2(&found, sizeof found));
+    }
+    const Place *known = g_hash_table_lookup(lowering->objects, origin.object);
+    return (Place){known->kind, known->object, place.type};
 }
