@@ -2,21 +2,15 @@
 
 #include <string.h>
 
-enum { STRETCH_BITS = 16, MOST_EVENTS = 1 << 18, RECENT_CYCLES = 1024 };
-
-static bool is_sampled(const MissTrace *trace, uint64_t cycle)
-{
-    return (cycle >> STRETCH_BITS & trace->skipped_stretches) == 0;
-}
+enum { STRETCH_EVENTS = 1 << 11, MOST_EVENTS = 1 << 17, RECENT_CYCLES = 1024 };
 
 static void drop_every_other_stretch(MissTrace *trace)
 {
-    trace->skipped_stretches = trace->skipped_stretches * 2 + 1;
-    unsigned kept = 0;
-    for (unsigned i = 0; i < trace->events->len; i++)
-        if (is_sampled(trace, g_array_index(trace->events, MissEvent, i).cycle))
-            g_array_index(trace->events, MissEvent, kept++) = g_array_index(trace->events, MissEvent, i);
-    g_array_set_size(trace->events, MIN(kept, MOST_EVENTS / 4 * 3));
+    trace->spacing *= 2;
+    for (unsigned kept = STRETCH_EVENTS; kept < MOST_EVENTS / 2; kept += STRETCH_EVENTS)
+        memcpy(&g_array_index(trace->events, MissEvent, kept),
+               &g_array_index(trace->events, MissEvent, 2 * (size_t)kept), STRETCH_EVENTS * sizeof(MissEvent));
+    g_array_set_size(trace->events, MOST_EVENTS / 2);
 }
 
 static void see(AccessObserver *observer, uint32_t site, uint32_t address, uint64_t cycle, bool has_missed)
@@ -33,7 +27,7 @@ static void see(AccessObserver *observer, uint32_t site, uint32_t address, uint6
     }
     trace->last_lines[site] = line;
     trace->event_counts[site]++;
-    if (!is_sampled(trace, cycle))
+    if ((trace->event_count++ / STRETCH_EVENTS & (trace->spacing - 1)) != 0)
         return;
     const MissEvent event = {cycle, site, address, has_missed};
     g_array_append_val(trace->events, event);
@@ -46,7 +40,8 @@ static void forget(AccessObserver *observer)
     MissTrace *trace = (MissTrace *)observer;
     g_array_set_size(trace->events, 0);
     memset(trace->event_counts, 0, trace->site_count * sizeof *trace->event_counts);
-    trace->skipped_stretches = 0;
+    trace->event_count = 0;
+    trace->spacing = 1;
 }
 
 MissTrace *miss_trace_new(const Image *image, const VliwMachine *machine)

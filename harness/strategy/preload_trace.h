@@ -1,5 +1,5 @@
 /* A sample of a simulation's accesses around its misses, from which to learn what each site could prefetch. It holds
- * stretches of the run, evenly spread, and stays small however long the run is. */
+ * evenly spread stretches of those events, and stays small however long the run is. */
 #pragma once
 
 #include "vliw/simulator.h"
@@ -20,8 +20,9 @@ typedef struct {
 
     uint32_t site_count;
     unsigned line_bits;
-    uint64_t skipped_stretches; /* as a mask of their numbers */
-    uint32_t *last_lines;       /* by site */
+    uint64_t event_count;
+    uint64_t spacing;     /* one stretch in this many is kept */
+    uint32_t *last_lines; /* by site */
     struct {
         uint32_t line;
         uint64_t cycle;
