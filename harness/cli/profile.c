@@ -1,7 +1,10 @@
+#include "advice/advice.h"
 #include "base/files.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/output.h"
+#include "cli/sample.h"
+#include "cli/watch.h"
 #include "trace/profile_tables.h"
 #include "trace/profiler.h"
 
@@ -18,7 +21,8 @@ enum {
 
 typedef struct {
     Options options;
-    gboolean counts_only;
+    gboolean counts_only, watches;
+    SampleOptions sample;
     char *protocol, *private_levels, *din;
     ProfileRequest request; /* without what is loaded for each run */
 } Profiling;
@@ -29,6 +33,8 @@ static void profiling_clear(Profiling *self)
     g_free(self->protocol);
     g_free(self->private_levels);
     g_free(self->din);
+    g_free(self->sample.event);
+    g_free(self->sample.typed_period);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Profiling, profiling_clear)
 
@@ -42,6 +48,12 @@ static bool parse(Profiling *self, int argc, char **argv, GError **error)
         {"private-levels", 0, 0, text, &self->private_levels,
          "How many levels each thread has to itself (all but the last)", "N"},
         {"din", 0, 0, text, &self->din, "Also write every access to this file, as an extended din trace", "FILE"},
+        {"watch", 0, 0, G_OPTION_ARG_NONE, &self->watches,
+         "Run again whenever a source or header is saved, and keep the page up to date", NULL},
+        {"sample", 0, 0, text, &self->sample.event,
+         "Sample an event of this machine instead of simulating: loads, page-faults, or a name of libpfm4's", "EVENT"},
+        {"period", 0, 0, text, &self->sample.typed_period,
+         "Sample one event in N (every page fault; otherwise 4000 a second)", "N"},
         {0},
     };
     const Usage usage = {
@@ -72,6 +84,15 @@ static bool read_protocol(const char *typed, CoherenceProtocol *protocol, GError
 static bool set_up(Profiling *self, GError **error)
 {
     const Options *options = &self->options;
+    const char *simulation_flag = self->counts_only      ? "--counts-only"
+                                  : self->protocol       ? "--protocol"
+                                  : self->private_levels ? "--private-levels"
+                                  : self->din            ? "--din"
+                                                         : NULL;
+    if (!sample_check(&self->sample, options, simulation_flag, error))
+        return false;
+    if (self->sample.event)
+        return !options->out || folder_create(options->out, error);
     Core core;
     if (options->cache ? !caches_parse(options->cache, &core.caches, error) : !topology_host_core(-1, &core, error))
         return false;
@@ -199,23 +220,32 @@ static bool check_run(CacheProfile *profile, GError **error)
     return false;
 }
 
-static bool run(const Profiling *self, GError **error)
+static bool run(const void *data, PageTarget *page, GError **error)
 {
+    const Profiling *self = data;
     const Options *options = &self->options;
+    if (self->sample.event)
+        return sample_report(&self->sample, options, page, error);
     g_autoptr(CacheProfile) profile = take_profile(self, error);
     if (!profile)
         return false;
     if (options->function && !profile->totals[0].accesses)
         progress_note(output_progress(), "%s made no access in this run", options->function);
     print_profile(profile, options->csv);
-    return (!options->out || save(profile, options->out, error)) && check_run(profile, error);
+    g_autoptr(Patterns) patterns = page->folder ? patterns_find(profile) : NULL;
+    g_autoptr(GArray) advice = page->folder ? advice_give(profile) : NULL;
+    const ProfileView view = {.profile = profile, .patterns = patterns, .advice = advice};
+    return (!options->out || save(profile, options->out, error)) && page_target_write(page, options, view, error) &&
+           check_run(profile, error);
 }
 
 int command_profile(int argc, char **argv)
 {
     g_auto(Profiling) self = {0};
     g_autoptr(GError) error = NULL;
-    if (!parse(&self, argc, argv, &error) || !set_up(&self, &error) || !run(&self, &error))
+    if (!parse(&self, argc, argv, &error) || !set_up(&self, &error))
         return output_error(error);
-    return STATUS_DONE;
+    const bool ok = self.watches ? watch_loop(&self.options, run, &self, &error)
+                                 : run(&self, &(PageTarget){.folder = self.options.out}, &error);
+    return ok ? STATUS_DONE : output_error(error);
 }

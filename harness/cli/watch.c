@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "base/stamps.h"
 #include "cli/output.h"
-#include "view/profile_page.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -19,14 +18,14 @@ enum { LOOK_MILLISECONDS = 100, MESSAGE_BYTES = 4096 };
 
 /* In memory that the round's process shares with ours. */
 typedef struct {
-    WatchRound round;
+    PageTarget page;
     char failure[MESSAGE_BYTES];
 } Report;
 
 typedef struct {
     const Options *options;
     WatchStep step;
-    void *data;
+    const void *data;
     char *folder;
     Stamps *stamps;
     Report *report;
@@ -88,7 +87,7 @@ static G_NORETURN void run_round(Watch *watch, int socket, pid_t parent)
     tell_inputs(watch->options, socket);
     GError *error = NULL;
     int status = STATUS_DONE;
-    if (!watch->step(watch->data, &watch->report->round, &error)) {
+    if (!watch->step(watch->data, &watch->report->page, &error)) {
         g_strlcpy(watch->report->failure, error->message, MESSAGE_BYTES);
         status = output_error(error);
         g_error_free(error);
@@ -98,7 +97,7 @@ static G_NORETURN void run_round(Watch *watch, int socket, pid_t parent)
 
 static bool start_round(Watch *watch, GError **error)
 {
-    *watch->report = (Report){.round = {watch->folder, MAX(g_get_real_time(), watch->edition + 1), false}};
+    *watch->report = (Report){.page = {watch->folder, MAX(g_get_real_time(), watch->edition + 1), false}};
     if (!profile_page_announce(watch->folder, watch->edition, LOOP_RUNNING, NULL, error))
         return false;
     int ends[2];
@@ -145,8 +144,8 @@ static bool reap(Watch *watch, int options, int *status)
         return false;
     watch->child = 0;
     close_socket(watch);
-    if (watch->report->round.has_page)
-        watch->edition = watch->report->round.edition;
+    if (watch->report->page.is_written)
+        watch->edition = watch->report->page.edition;
     return true;
 }
 
@@ -217,8 +216,9 @@ static bool stamp_operands(Watch *watch, GError **error)
     return true;
 }
 
-static bool prepare(Watch *watch, const char *title, GError **error)
+static bool prepare(Watch *watch, GError **error)
 {
+    g_autofree char *title = page_title(watch->options);
     const char *out = watch->options->out;
     if (!stamp_operands(watch, error) ||
         !(watch->folder = out ? g_canonicalize_filename(out, NULL) : g_dir_make_tmp("cachetrial-page-XXXXXX", error)) ||
@@ -234,7 +234,7 @@ static bool prepare(Watch *watch, const char *title, GError **error)
     return true;
 }
 
-bool watch_loop(const Options *options, const char *title, WatchStep step, void *data, GError **error)
+bool watch_loop(const Options *options, WatchStep step, const void *data, GError **error)
 {
     g_auto(Watch) watch = {.options = options,
                            .step = step,
@@ -244,7 +244,7 @@ bool watch_loop(const Options *options, const char *title, WatchStep step, void 
                            .socket = -1,
                            .inputs = g_string_new(NULL)};
     handle_signals(note_signal);
-    const bool ok = prepare(&watch, title, error) && follow(&watch, error);
+    const bool ok = prepare(&watch, error) && follow(&watch, error);
     stop_round(&watch);
     return ok && profile_page_announce(watch.folder, watch.edition, LOOP_STOPPED, NULL, error);
 }

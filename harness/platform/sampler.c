@@ -15,9 +15,9 @@
 enum { MOST_RING_BYTES = 4 << 20, ALL_RINGS_BYTES = 8 << 20, USUAL_RING_BYTES = 512 << 10, RECORD_WORDS = 32 };
 
 #ifdef __aarch64__
-#define REGISTERS (1ULL << PERF_REG_ARM64_LR | 1ULL << PERF_REG_ARM64_SP)
+#define REGISTERS (1ULL << PERF_REG_ARM64_X29 | 1ULL << PERF_REG_ARM64_LR | 1ULL << PERF_REG_ARM64_SP)
 #else
-#define REGISTERS (1ULL << PERF_REG_X86_SP)
+#define REGISTERS (1ULL << PERF_REG_X86_BP | 1ULL << PERF_REG_X86_SP)
 #endif
 
 /* An inherited event can be mapped only if it is bound to a CPU, so there is one for each. */
@@ -164,6 +164,7 @@ bool sampler_decode(const guint64 *words, guint64 period, Sample *sample)
     words += 4;
     sample->events = period ? period : *words++;
     if (*words++ != PERF_SAMPLE_REGS_ABI_NONE) {
+        sample->frame_pointer = *words++;
 #ifdef __aarch64__
         sample->return_address = *words++;
 #endif

@@ -10,7 +10,7 @@ typedef struct {
     guint64 instruction;
     guint64 return_address; /* if the instruction is in a leaf function, as memset is; otherwise noise */
     guint64 address;
-    guint64 stack_pointer;
+    guint64 stack_pointer, frame_pointer;
     guint64 events;         /* that it stands for */
     guint32 latency_cycles; /* 0 where the CPU does not tell */
     guint32 process, thread;

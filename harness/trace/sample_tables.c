@@ -1,5 +1,7 @@
 #include "trace/sampling.h"
 
+#include <string.h>
+
 #define COUNT_COLUMNS "samples,events,share_percent,mean_latency_cycles"
 
 static void add_row(Table *table, const SampleProfile *profile, const char *variable, const SampleCounts *counts)
@@ -24,13 +26,14 @@ Table *sample_variables_table(const SampleProfile *profile, unsigned most)
     return table;
 }
 
-Table *sample_lines_table(const SampleProfile *profile, unsigned most)
+Table *sample_lines_table(const SampleProfile *profile, unsigned most, bool has_short_names)
 {
     Table *table = table_new("event,file,line,function,variable," COUNT_COLUMNS);
     for (unsigned i = 0; i < MIN(profile->uses->len, most); i++) {
         const SampledUse *use = &g_array_index(profile->uses, SampledUse, i);
         add_row(table, profile, g_array_index(profile->variables, SampledVariable, use->variable).label, &use->counts);
-        table_set_text(table, "file", use->place.file);
+        table_set_text(table, "file",
+                       has_short_names && use->place.file ? strrchr(use->place.file, '/') + 1 : use->place.file);
         if (use->place.line)
             table_set_integer(table, "line", use->place.line);
         table_set_text(table, "function", use->place.function);

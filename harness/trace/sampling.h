@@ -60,4 +60,4 @@ SampleProfile *sampling_run(const SampleRequest *request, GError **error);
 
 /* With at most `most` rows, after the total's in the first. docs/sampling.md has the columns. */
 Table *sample_variables_table(const SampleProfile *profile, unsigned most);
-Table *sample_lines_table(const SampleProfile *profile, unsigned most);
+Table *sample_lines_table(const SampleProfile *profile, unsigned most, bool has_short_names);

@@ -71,6 +71,7 @@ static void a_record_gives_its_latency_and_period(G_GNUC_UNUSED void **state)
     guint64 record[] = {0x401000, 77ULL << 32 | 70,
                         123456,   0x5000,
                         250,      PERF_SAMPLE_REGS_ABI_64,
+                        0x8000,
 #ifdef __aarch64__
                         0x402000,
 #endif
@@ -81,7 +82,7 @@ static void a_record_gives_its_latency_and_period(G_GNUC_UNUSED void **state)
     assert_true(sampler_decode(record, 0, &sample));
     assert_true(sample.instruction == 0x401000 && sample.process == 70 && sample.thread == 77 &&
                 sample.address == 0x5000);
-    assert_true(sample.stack_pointer == 0x7ff0 && sample.return_address == 0x402000);
+    assert_true(sample.frame_pointer == 0x8000 && sample.stack_pointer == 0x7ff0 && sample.return_address == 0x402000);
     assert_true(sample.events == 250 && sample.latency_cycles == 311);
     record[0] = 0xffffffff81000000;
     assert_false(sampler_decode(record, 0, &sample));

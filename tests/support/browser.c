@@ -169,6 +169,13 @@ void browser_open(const char *folder, const char *name)
     browser_wait("!window.isLeft && document.readyState === 'complete'");
 }
 
+/* The page answers a change of address in a task of its own, which is queued before this one. */
+static void settle(void)
+{
+    call("Runtime.evaluate", "\"awaitPromise\":true,\"expression\":\"%s\"",
+         "new Promise(done => requestAnimationFrame(() => setTimeout(done)))");
+}
+
 void browser_click(const char *expression)
 {
     g_autofree char *script =
@@ -179,6 +186,7 @@ void browser_click(const char *expression)
     g_autofree char *place = g_strdup(browser_value(script));
     call("Input.dispatchMouseEvent", "\"type\":\"mousePressed\",\"button\":\"left\",\"clickCount\":1,%s", place);
     call("Input.dispatchMouseEvent", "\"type\":\"mouseReleased\",\"button\":\"left\",\"clickCount\":1,%s", place);
+    settle();
 }
 
 void browser_press(const char *key)
@@ -186,6 +194,7 @@ void browser_press(const char *key)
     call("Input.dispatchKeyEvent", "\"type\":\"keyDown\",\"key\":\"%s\",\"text\":\"%s\"", key,
          g_str_equal(key, "Enter") ? "\\r" : "");
     call("Input.dispatchKeyEvent", "\"type\":\"keyUp\",\"key\":\"%s\"", key);
+    settle();
 }
 
 int browser_stop(G_GNUC_UNUSED void **state)

@@ -1,4 +1,4 @@
-/* What only the tracer asks of a program's Symbols. */
+/* What only the tracer and the sampler ask of a program's Symbols. */
 #pragma once
 
 #include "trace/symbols.h"

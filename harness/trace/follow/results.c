@@ -1,5 +1,6 @@
 /* From the accounts of a run to its profile. */
 #include "trace/follow/follower.h"
+#include "trace/labels.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -97,26 +98,14 @@ static void label_holders(CacheProfile *profile)
             variable->label = cache_profile_keep(profile, g_strconcat("&", variable->label, NULL));
 }
 
-/* Adds the place to names that several have, and then a count if that is not enough. */
 static void label_variables(CacheProfile *profile)
 {
-    for (unsigned round = 0; round < 2; round++) {
-        g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-        for (unsigned pass = 0; pass < 2 * profile->variable_count; pass++) {
-            ProfileVariable *variable = &profile->variables[pass % profile->variable_count];
-            if (!g_hash_table_contains(counts, variable->label))
-                g_hash_table_insert(counts, g_strdup(variable->label), g_new0(unsigned, 2));
-            unsigned *count = g_hash_table_lookup(counts, variable->label);
-            count[pass / profile->variable_count]++;
-            const SourcePlace *place = &variable->data.place;
-            if (count[0] < 2 || !count[1] || (round == 0 && !place->file))
-                continue;
-            variable->label =
-                cache_profile_keep(profile, round ? g_strdup_printf("%s #%u", variable->label, count[1])
-                                                  : g_strdup_printf("%s (%s:%u)", variable->label,
-                                                                    strrchr(place->file, '/') + 1, place->line));
-        }
-    }
+    g_autofree const DataVariable **variables = g_new(const DataVariable *, profile->variable_count);
+    for (unsigned i = 0; i < profile->variable_count; i++)
+        variables[i] = &profile->variables[i].data;
+    g_autofree GStrv labels = variable_labels(variables, profile->variable_count);
+    for (unsigned i = 0; i < profile->variable_count; i++)
+        profile->variables[i].label = cache_profile_keep(profile, labels[i]);
 }
 
 static void list_variables(const Results *results)
@@ -128,7 +117,7 @@ static void list_variables(const Results *results)
     for (unsigned i = 0; i < tallies->len; i++) {
         const Tally *tally = &g_array_index(tallies, Tally, i);
         const DataVariable *data = &g_array_index(results->follower->variables, DataVariable, tally->number);
-        profile->variables[i] = (ProfileVariable){.data = *data, .label = data->name, .levels = tally->levels};
+        profile->variables[i] = (ProfileVariable){.data = *data, .levels = tally->levels};
     }
     label_holders(profile);
     label_variables(profile);

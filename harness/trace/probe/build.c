@@ -86,13 +86,15 @@ static void probe_job(size_t unit, void *data)
     }
 }
 
-/* The user's flags, such as -ffreestanding or -pg, are not for it. `wrappers` follows tracer.c. */
-static bool add_runtime(const Toolchain *toolchain, const char *wrappers, GStrvBuilder *objects, GError **error)
+/* The user's flags, such as -ffreestanding or -pg, are not for it. `wrappers` follows its C file. */
+static bool add_runtime(const Toolchain *toolchain, bool is_heap_only, const char *wrappers, GStrvBuilder *objects,
+                        GError **error)
 {
     g_autoptr(Toolchain) plain = toolchain_from_words(words_of(toolchain->cc), NULL, NULL, error);
     if (!plain)
         return false;
-    g_autofree char *tracer = driver_runtime_text("runtime/tracer.c"), *text = g_strconcat(tracer, wrappers, NULL);
+    g_autofree char *tracer = driver_runtime_text(is_heap_only ? "runtime/heap_log.c" : "runtime/tracer.c"),
+                    *text = g_strconcat(tracer, wrappers, NULL);
     const BuildRequest requests[] = {
         {.kind = BUILD_OBJECT,
          .text = text,
@@ -103,7 +105,7 @@ static bool add_runtime(const Toolchain *toolchain, const char *wrappers, GStrvB
              resource_text(plain->is_aarch64 ? "harness/runtime/tracer_aarch64.s" : "harness/runtime/tracer_x86_64.s"),
          .language = LANGUAGE_ASSEMBLY},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(requests); i++) {
+    for (size_t i = 0; i < (is_heap_only ? 1 : G_N_ELEMENTS(requests)); i++) {
         g_autofree char *object = toolchain_build(plain, &requests[i], error);
         if (!object)
             return false;
@@ -113,14 +115,14 @@ static bool add_runtime(const Toolchain *toolchain, const char *wrappers, GStrvB
 }
 
 /* `more` is further text for the runtime. */
-static Traced *link_traced(const Program *program, GStrv files, const char *more, GError **error)
+static char *link_runtime(const Program *program, GStrv files, bool is_heap_only, const char *more, GError **error)
 {
     g_autoptr(GString) wrappers = g_string_new(more);
     g_autoptr(GStrvBuilder) linking = g_strv_builder_new(), inputs = g_strv_builder_new();
-    g_strv_builder_add_many(linking, "-Wl,--wrap=__libc_start_main", "-pthread", "-ldl", NULL);
-    wrappers_choose(words_of(files), wrappers, linking);
+    g_strv_builder_add_many(linking, "-pthread", "-ldl", is_heap_only ? NULL : "-Wl,--wrap=__libc_start_main", NULL);
+    wrappers_choose(words_of(files), is_heap_only, wrappers, linking);
     words_add(inputs, words_of(files));
-    if (!add_runtime(program->toolchain, wrappers->str, inputs, error))
+    if (!add_runtime(program->toolchain, is_heap_only, wrappers->str, inputs, error))
         return NULL;
 
     Toolchain toolchain = *program->toolchain;
@@ -131,8 +133,26 @@ static Traced *link_traced(const Program *program, GStrv files, const char *more
     g_auto(GStrv) objects = g_strv_builder_end(inputs), flags = g_strv_builder_end(linking);
     g_autofree char *executable = scratch_path("traced", error);
     return executable && program_link(&linker, words_of(objects), words_of(flags), executable, error)
-               ? traced_number(executable, error)
+               ? g_steal_pointer(&executable)
                : NULL;
+}
+
+static Traced *link_traced(const Program *program, GStrv files, const char *more, GError **error)
+{
+    g_autofree char *executable = link_runtime(program, files, false, more, error);
+    return executable ? traced_number(executable, error) : NULL;
+}
+
+char *traced_heap_only(const Program *program, Progress *progress, GError **error)
+{
+    /* The calls to wrap are found in the objects' symbols, which under -flto have none. */
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    words_add(builder, DEBUG_INFORMATION.flags);
+    g_strv_builder_add(builder, "-fno-lto");
+    g_auto(GStrv) flags = g_strv_builder_end(builder);
+    const ProgramExtras extras = {.flags = words_of(flags), .gcc_flags = DEBUG_INFORMATION.gcc_flags};
+    g_auto(GStrv) objects = program_compile(program, BUILD_OBJECT, &extras, progress, error);
+    return objects ? link_runtime(program, objects, true, "", error) : NULL;
 }
 
 static bool probe_all(const Program *program, GStrv files, bool follows_returns, Progress *progress, GError **error)

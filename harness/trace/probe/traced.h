@@ -24,5 +24,8 @@ Traced *traced_from_kernel(const Kernel *kernel, GError **error);
 void traced_free(Traced *traced);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Traced, traced_free)
 
+/* An executable in the scratch folder without probes, which only keeps a log of its heap (runtime/heap_log.h). */
+char *traced_heap_only(const Program *program, Progress *progress, GError **error);
+
 /* Numbers the probes of a linked executable, in place. */
 Traced *traced_number(const char *executable, GError **error);

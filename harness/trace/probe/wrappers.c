@@ -36,6 +36,9 @@ static const struct {
     {"JUMPS", "", "longjmp _longjmp siglongjmp __longjmp_chk"},
 };
 
+static const char *const HEAP_MACROS[] = {"ALLOCATES", "ALLOCATES_INTO", "CLEARS", "REALLOCATES",
+                                          "MAPS",      "FREES",          NULL};
+
 static void add_undefined(Elf *elf, GPtrArray *names)
 {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
@@ -74,10 +77,12 @@ static GPtrArray *undefined_names(const char *const *objects)
     return names;
 }
 
-void wrappers_choose(const char *const *objects, GString *runtime, GStrvBuilder *flags)
+void wrappers_choose(const char *const *objects, bool is_heap_only, GString *runtime, GStrvBuilder *flags)
 {
     g_autoptr(GPtrArray) names = undefined_names(objects);
     for (size_t w = 0; w < G_N_ELEMENTS(WRAPPERS); w++) {
+        if (is_heap_only && !g_strv_contains(HEAP_MACROS, WRAPPERS[w].macro))
+            continue;
         g_auto(GStrv) patterns = g_strsplit(WRAPPERS[w].names, " ", -1);
         for (GStrv pattern = patterns; *pattern; pattern++) {
             for (unsigned i = 0; i < names->len; i++) {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* For each that some object calls without defining it, appends the line that makes its wrapper to `runtime`, and the
- * linker's flag to `flags`. */
-void wrappers_choose(const char *const *objects, GString *runtime, GStrvBuilder *flags);
+ * linker's flag to `flags`. `is_heap_only` leaves out all but those that allocate and free. */
+void wrappers_choose(const char *const *objects, bool is_heap_only, GString *runtime, GStrvBuilder *flags);

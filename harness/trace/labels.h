@@ -1,0 +1,7 @@
+/* Names that tell a profile's variables apart. */
+#pragma once
+
+#include "trace/variable.h"
+
+/* Each one's name, with its place if several have that name, and then a count if that is not enough. */
+GStrv variable_labels(const DataVariable *const *variables, unsigned count);
