@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { LARGEST_HOLDER_BYTES = 256 }; /* a Fortran array's descriptor */
+
 static void tell_apart(GStrv labels, const DataVariable *const *variables, unsigned count, bool is_by_place)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -23,8 +25,15 @@ static void tell_apart(GStrv labels, const DataVariable *const *variables, unsig
 GStrv variable_labels(const DataVariable *const *variables, unsigned count)
 {
     GStrv labels = g_new0(char *, count + 1);
+    g_autoptr(GHashTable) blocks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < count; i++)
-        labels[i] = g_strdup(variables[i]->name);
+        if (variables[i]->storage == STORAGE_HEAP)
+            g_hash_table_add(blocks, g_strdup(variables[i]->name));
+    for (unsigned i = 0; i < count; i++) {
+        const bool is_holder = variables[i]->storage != STORAGE_HEAP && variables[i]->bytes <= LARGEST_HOLDER_BYTES &&
+                               g_hash_table_contains(blocks, variables[i]->name);
+        labels[i] = g_strconcat(is_holder ? "&" : "", variables[i]->name, NULL);
+    }
     tell_apart(labels, variables, count, true);
     tell_apart(labels, variables, count, false);
     return labels;

@@ -3,5 +3,6 @@
 
 #include "trace/variable.h"
 
-/* Each one's name, with its place if several have that name, and then a count if that is not enough. */
+/* Each one's name, with its place if several have that name, and then a count if that is not enough. A pointer or
+ * container that has the name of its heap block is "&name". */
 GStrv variable_labels(const DataVariable *const *variables, unsigned count);

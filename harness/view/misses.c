@@ -2,7 +2,7 @@
 #include "plot/json.h"
 #include "view/parts.h"
 
-enum { MOST_EVICTIONS_OF_A_LEVEL = 150, MOST_SHARINGS = 20 };
+enum { MOST_EVICTIONS_OF_A_LEVEL = 60, MOST_SHARINGS = 20 };
 
 static void flatten(const MissCounts *levels, unsigned count, guint64 *flat)
 {

@@ -1,7 +1,7 @@
 #include "plot/json.h"
 #include "view/parts.h"
 
-enum { MOST_HISTOGRAMS = 16, MOST_STRIDES = 24, MOST_GROUPS = 16, MOST_PUSH_BACKS = 300 };
+enum { MOST_HISTOGRAMS = 16, MOST_STRIDES = 24, MOST_GROUPS = 16, MOST_PUSH_BACKS = 200 };
 
 static void write_bins(GString *json, const char *key, const guint64 *bins, unsigned count)
 {

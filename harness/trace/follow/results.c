@@ -7,8 +7,6 @@
 
 #define UNUSED G_MAXUINT
 
-enum { LARGEST_HOLDER_BYTES = 256 }; /* a Fortran array's descriptor */
-
 typedef struct {
     Follower *follower;
     CacheProfile *profile;
@@ -84,20 +82,6 @@ static GArray *tally_up(const Results *results, bool is_by_site, unsigned *numbe
     return tallies;
 }
 
-/* A pointer or container that has the name of its heap block is "&name". */
-static void label_holders(CacheProfile *profile)
-{
-    g_autoptr(GHashTable) blocks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    const ProfileVariable *end = profile->variables + profile->variable_count;
-    for (const ProfileVariable *variable = profile->variables; variable < end; variable++)
-        if (variable->data.storage == STORAGE_HEAP)
-            g_hash_table_add(blocks, g_strdup(variable->label));
-    for (ProfileVariable *variable = profile->variables; variable < end; variable++)
-        if (variable->data.storage != STORAGE_HEAP && variable->data.bytes <= LARGEST_HOLDER_BYTES &&
-            g_hash_table_contains(blocks, variable->label))
-            variable->label = cache_profile_keep(profile, g_strconcat("&", variable->label, NULL));
-}
-
 static void label_variables(CacheProfile *profile)
 {
     g_autofree const DataVariable **variables = g_new(const DataVariable *, profile->variable_count);
@@ -119,7 +103,6 @@ static void list_variables(const Results *results)
         const DataVariable *data = &g_array_index(results->follower->variables, DataVariable, tally->number);
         profile->variables[i] = (ProfileVariable){.data = *data, .levels = tally->levels};
     }
-    label_holders(profile);
     label_variables(profile);
 }
 
