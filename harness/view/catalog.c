@@ -27,6 +27,7 @@ struct Catalog {
     GPtrArray *variables, *lines, *functions;
     GHashTable *line_of, *function_of;
     GPtrArray *shown_variables, *shown_lines; /* by number */
+    unsigned lines_with_context;
 };
 
 static Entry *entry_new(Catalog *catalog, GPtrArray *list)
@@ -250,7 +251,8 @@ static void write_lines(const Catalog *catalog, GString *json)
     for (unsigned i = 0; i < catalog->shown_lines->len; i++) {
         const Entry *line = catalog->shown_lines->pdata[i];
         json_open(json, NULL, '{');
-        json_count(json, "file", excerpts_want(excerpts, line->place.file, line->place.line));
+        json_count(json, "file",
+                   excerpts_want(excerpts, line->place.file, line->place.line, i < catalog->lines_with_context));
         json_count(json, "number", line->place.line);
         counts_write(json, "counts", line->counts, catalog->levels);
         write_uses(catalog, json, line);
@@ -275,7 +277,7 @@ static void write_functions(Catalog *catalog, GString *json)
     json_close(json, ']');
 }
 
-void catalog_write(Catalog *catalog, GString *json)
+void catalog_list(Catalog *catalog, GString *json)
 {
     json_count(json, "variableCount", catalog->variables->len);
     json_count(json, "lineCount", catalog->lines->len);
@@ -285,11 +287,17 @@ void catalog_write(Catalog *catalog, GString *json)
     keep_heaviest(catalog, catalog->lines, MOST_LISTED_LINES);
     for (unsigned i = 0; i < catalog->lines->len; i++)
         refer(catalog->shown_lines, NULL, NULL, catalog->lines->pdata[i]);
+    write_functions(catalog, json);
+    for (unsigned i = 0; i < catalog->shown_variables->len; i++)
+        catalog_refer_to_place(catalog, NULL, NULL, &((Entry *)catalog->shown_variables->pdata[i])->data->place);
+    catalog->lines_with_context = catalog->shown_lines->len;
+}
 
+void catalog_write(Catalog *catalog, GString *json)
+{
     json_open(json, "variables", '[');
     for (unsigned i = 0; i < catalog->shown_variables->len; i++)
         write_variable(catalog, json, catalog->shown_variables->pdata[i]);
     json_close(json, ']');
-    write_functions(catalog, json);
     write_lines(catalog, json);
 }

@@ -21,7 +21,11 @@ void catalog_add_use(Catalog *catalog, unsigned variable, const SourcePlace *pla
 void catalog_refer_to_variable(Catalog *catalog, GString *json, const char *key, unsigned variable);
 void catalog_refer_to_place(Catalog *catalog, GString *json, const char *key, const SourcePlace *place);
 
-/* Writes the members variables, functions, lines and files, after the last reference. */
+/* Adds what misses most, and writes the member functions. A line that is first referred to after this is shown without
+ * those round it. */
+void catalog_list(Catalog *catalog, GString *json);
+
+/* Writes the members variables, lines and files, after the last reference. */
 void catalog_write(Catalog *catalog, GString *json);
 
 void counts_write(GString *json, const char *key, const guint64 *counts, unsigned levels);

@@ -13,9 +13,14 @@ enum {
     MOST_LINE_BYTES = 400,
 };
 
+typedef struct {
+    unsigned line;
+    bool with_context;
+} Wanted;
+
 struct Excerpts {
     GPtrArray *paths;
-    GPtrArray *wanted; /* for each path, a GArray of line numbers */
+    GPtrArray *wanted; /* for each path, a GArray of Wanted */
 };
 
 Excerpts *excerpts_new(void)
@@ -35,15 +40,15 @@ void excerpts_free(Excerpts *excerpts)
     g_free(excerpts);
 }
 
-unsigned excerpts_want(Excerpts *excerpts, const char *path, unsigned line)
+unsigned excerpts_want(Excerpts *excerpts, const char *path, unsigned line, bool with_context)
 {
     unsigned file;
     if (!g_ptr_array_find_with_equal_func(excerpts->paths, path, g_str_equal, &file)) {
         file = excerpts->paths->len;
         g_ptr_array_add(excerpts->paths, g_strdup(path));
-        g_ptr_array_add(excerpts->wanted, g_array_new(false, false, sizeof line));
+        g_ptr_array_add(excerpts->wanted, g_array_new(false, false, sizeof(Wanted)));
     }
-    g_array_append_val(excerpts->wanted->pdata[file], line);
+    g_array_append_vals(excerpts->wanted->pdata[file], &(Wanted){line, with_context}, 1);
     return file;
 }
 
@@ -73,23 +78,36 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* A wanted line may lie past the end, after a #line or an edit. */
-static void write_pieces(GString *json, const GPtrArray *lines, GArray *wanted, unsigned context)
+/* In order, with repeats. A wanted line may lie past the end, after a #line or an edit. */
+static GArray *lines_to_show(const GArray *wanted, unsigned length, bool is_whole)
 {
-    g_array_sort(wanted, ascending);
-    json_open(json, "pieces", '[');
-    guint64 next = 0; /* after the last line written */
+    GArray *shown = g_array_new(false, false, sizeof(unsigned));
+    for (unsigned line = 1; is_whole && line <= length; line++)
+        g_array_append_val(shown, line);
     for (unsigned i = 0; i < wanted->len; i++) {
-        const guint64 line = g_array_index(wanted, unsigned, i), reach = line <= lines->len ? context : 0;
-        const guint64 first = line > reach ? line - reach : 1, last = MAX(line, MIN(line + reach, lines->len));
-        if (!next || first > next + 1) {
-            if (next)
+        const Wanted *one = &g_array_index(wanted, Wanted, i);
+        g_array_append_val(shown, one->line);
+        for (unsigned line = one->line - MIN(one->line - 1, CONTEXT_LINES);
+             one->with_context && line <= MIN(one->line + CONTEXT_LINES, length); line++)
+            g_array_append_val(shown, line);
+    }
+    g_array_sort(shown, ascending);
+    return shown;
+}
+
+static void write_pieces(GString *json, const GPtrArray *lines, const GArray *shown)
+{
+    json_open(json, "pieces", '[');
+    for (unsigned i = 0, last = 0; i < shown->len; last = g_array_index(shown, unsigned, i++)) {
+        const unsigned line = g_array_index(shown, unsigned, i);
+        if (!last || line - last > 1) {
+            if (last)
                 json_close(json, ']');
             json_open(json, NULL, '[');
-            json_count(json, NULL, next = first);
+            json_count(json, NULL, line);
         }
-        for (; next <= last; next++)
-            write_line(json, next <= lines->len ? lines->pdata[next - 1] : "");
+        if (line != last)
+            write_line(json, line <= lines->len ? lines->pdata[line - 1] : "");
     }
     json_close(json, ']');
     json_close(json, ']');
@@ -116,7 +134,8 @@ void excerpts_write(const Excerpts *excerpts, GString *json, const char *key)
         json_open(json, NULL, '{');
         json_text(json, "name", short_name(path, here));
         json_text(json, "problem", text ? NULL : "This file could not be read, so its lines have counts but no text.");
-        write_pieces(json, lines, excerpts->wanted->pdata[i], is_whole ? WHOLE_FILE_LINES : CONTEXT_LINES);
+        g_autoptr(GArray) shown = lines_to_show(excerpts->wanted->pdata[i], lines->len, is_whole);
+        write_pieces(json, lines, shown);
         json_close(json, '}');
     }
     json_close(json, ']');

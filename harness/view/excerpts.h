@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef struct Excerpts Excerpts;
 
@@ -11,7 +12,7 @@ void excerpts_free(Excerpts *excerpts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Excerpts, excerpts_free)
 
 /* Returns the file's index in what will be written. */
-unsigned excerpts_want(Excerpts *excerpts, const char *path, unsigned line);
+unsigned excerpts_want(Excerpts *excerpts, const char *path, unsigned line, bool with_context);
 
 /* An array of {name, problem, pieces}; a piece is its first line's number and then the lines. A file that cannot be
  * read has a problem, and the wanted lines without their text. */

@@ -61,6 +61,7 @@ static void write_samples(GString *json, const SampleProfile *samples)
     json_text(json, "event", samples->event);
     json_count(json, "lost", samples->lost);
     counts_write(json, "counts", FLAT_SAMPLES(samples->total), 1);
+    catalog_list(catalog, json);
     catalog_write(catalog, json);
 }
 
@@ -69,10 +70,12 @@ static void write_profile(GString *json, const ProfileView *view)
     g_autoptr(Catalog) catalog = catalog_new(view->profile->caches.levels);
     const PageData data = {json, catalog, view->profile};
     page_data_misses(&data, view->advice);
-    if (view->patterns && view->patterns->total.accesses) {
+    const bool has_patterns = view->patterns && view->patterns->total.accesses;
+    if (has_patterns)
         page_data_patterns(&data, view->patterns);
+    catalog_list(catalog, json);
+    if (has_patterns)
         page_data_sets(&data);
-    }
     catalog_write(catalog, json);
 }
 

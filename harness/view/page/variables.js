@@ -66,7 +66,7 @@ function sharingSection() {
 }
 
 function variablesView() {
-    const variables = byMisses(profile.variables);
+    const variables = byMisses(profile.variables).filter((each, rank) => rank < 100 || each.id === pickedVariable);
     const chosen = profile.variables[pickedVariable] ?? variables[0];
     const note = variables.length < profile.variableCount &&
         `The ${variables.length} that matter most, of ${whole(profile.variableCount)}.`;
