@@ -81,7 +81,12 @@ need_for() {
         need clang-19 program clang-19
         need llvm-19 program llvm-profdata-19
         need libclang-rt-19-dev sh -c 'ls "$(clang-19 -print-resource-dir)"/lib/*/libclang_rt.profile*'
+        need_for csmith
         need_for emulation
+        ;;
+    csmith)
+        need csmith program csmith
+        need libcsmith-dev header csmith/csmith.h
         ;;
     emulation) # of AArch64, whose tests are skipped without it
         can_cross 2>/dev/null || return 0
@@ -105,6 +110,7 @@ need_for() {
         need_for programs
         need bolt-19 program llvm-bolt-19
         need libbolt-19-dev test -e /usr/lib/llvm-19/lib/libbolt_rt_instr.a
+        need_for csmith
         need valgrind program valgrind
         ;;
     esac

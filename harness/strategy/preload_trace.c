@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { STRETCH_EVENTS = 1 << 11, MOST_EVENTS = 1 << 17, RECENT_CYCLES = 1024 };
+enum { STRETCH_EVENTS = 1 << 13, MOST_EVENTS = 1 << 18, RECENT_CYCLES = 1024 };
 
 static void drop_every_other_stretch(MissTrace *trace)
 {
