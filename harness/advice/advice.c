@@ -1,5 +1,6 @@
 #include "advice/inquiry.h"
 
+#include "advice/worth.h"
 #include "base/units.h"
 #include "cache/blank.h"
 
@@ -231,6 +232,19 @@ GArray *advice_give(const CacheProfile *profile)
             counsel_on_level(&counsel, level);
     }
     return ranked(advice);
+}
+
+const ProfileUse *advice_unseen(const CacheProfile *profile)
+{
+    g_autoptr(GArray) suspects = suspects_at(profile, 0);
+    const Suspect *worst = suspects->len ? &g_array_index(suspects, Suspect, 0) : NULL;
+    const MissCounts *total = &profile->totals[0];
+    return worst && profile->recording.recorded < profile->recording.total &&
+                   2 * worst->use->levels[0].cold < worst->use->levels[0].misses &&
+                   advice_is_worthwhile(0, (double)worst->misses, (double)total->misses, (double)total->accesses) &&
+                   !sample_exists(profile, worst->use)
+               ? worst->use
+               : NULL;
 }
 
 char *advice_summary(const Advice *advice)

@@ -45,6 +45,9 @@ typedef struct {
  */
 GArray *advice_give(const CacheProfile *profile);
 
+/* The access that misses most, if it is worth advice but fell between the recording's windows; otherwise NULL. */
+const ProfileUse *advice_unseen(const CacheProfile *profile);
+
 /* "conflict: FINDING; REMEDY" */
 char *advice_summary(const Advice *advice);
 

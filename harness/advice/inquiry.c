@@ -3,7 +3,7 @@
 #include "advice/worth.h"
 #include "base/units.h"
 
-enum { MOST_LISTED = 6, MOST_EXACT_BYTES = 1 << 16 };
+enum { MOST_LISTED = 6 };
 
 /* Of the variable's misses in the sample. */
 static const double LEAST_GAIN = 0.4;
@@ -36,8 +36,12 @@ const char *say_count(Counsel *counsel, guint64 count)
 
 const char *say_bytes(Counsel *counsel, guint64 bytes)
 {
-    return bytes > MOST_EXACT_BYTES ? keep(counsel, units_bytes((double)bytes))
-                                    : say(counsel, "%" G_GUINT64_FORMAT " byte%s", bytes, bytes == 1 ? "" : "s");
+    return say(counsel, "%" G_GUINT64_FORMAT " byte%s", bytes, bytes == 1 ? "" : "s");
+}
+
+const char *say_size(Counsel *counsel, guint64 bytes)
+{
+    return keep(counsel, units_bytes((double)bytes));
 }
 
 const char *say_name(Counsel *counsel, unsigned variable)

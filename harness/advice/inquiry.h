@@ -19,7 +19,8 @@ bool counsel_matters(const Counsel *counsel, unsigned level, double misses);
 /* Texts that last as long as the counsel. */
 const char *say(Counsel *counsel, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *say_count(Counsel *counsel, guint64 count); /* "1,048,576" */
-const char *say_bytes(Counsel *counsel, guint64 bytes); /* "64 bytes", and "1.5 MiB" where exactness is no help */
+const char *say_bytes(Counsel *counsel, guint64 bytes); /* "4096 bytes" */
+const char *say_size(Counsel *counsel, guint64 bytes);  /* "4 KiB" */
 const char *say_name(Counsel *counsel, unsigned variable);
 const char *say_line(Counsel *counsel, unsigned site);          /* "main.c:12" */
 const char *say_list(Counsel *counsel, const GPtrArray *texts); /* "a, b and c", cut short if it is long */

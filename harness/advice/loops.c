@@ -4,8 +4,8 @@
 /* Fewer passes over data that the cache cannot hold are plain streaming. Counts can fall a little short of a pass. */
 static const double LEAST_PASSES = 7.5;
 
-/* Of two tiles, or of interchange and a tile, the simpler wins within this factor. */
-static const double NEARLY = 1.15;
+/* Within these factors of the misses, the larger tile wins, and an interchange wins over a tile. */
+static const double NEARLY = 1.15, INTERCHANGE_WINS = 1.5;
 
 enum { LEAST_RUNS = 3, LEAST_STRIDED_TILE = 4, MOST_STRIDED_TILE = 64 };
 
@@ -98,9 +98,10 @@ static const char *say_walk(const Inquiry *inquiry)
 {
     Counsel *counsel = inquiry->counsel;
     return say(counsel,
-               "the inner loop strides through %s %s at a time, and each line is evicted before the outer loop comes "
-               "back for the rest of it",
-               say_name(counsel, inquiry->use->variable), say_bytes(counsel, (guint64)ABS(inquiry->sample.step)));
+               "the inner loop strides through %s %s at a time, and loses each line (a %s miss) before the outer loop "
+               "comes back for the rest of it",
+               say_name(counsel, inquiry->use->variable), say_bytes(counsel, (guint64)ABS(inquiry->sample.step)),
+               inquiry->counts.conflict > inquiry->counts.capacity ? "conflict" : "capacity");
 }
 
 static const char *say_passes(const Inquiry *inquiry, const char *how)
@@ -108,20 +109,26 @@ static const char *say_passes(const Inquiry *inquiry, const char *how)
     Counsel *counsel = inquiry->counsel;
     const unsigned variable = inquiry->use->variable;
     return say(counsel, "%s (%s) does not stay in the %s of L%u %s, so each line is fetched %.0f times",
-               say_name(counsel, variable),
-               say_bytes(counsel, lines_of(inquiry, variable) * inquiry->cache->line_bytes),
-               say_bytes(counsel, inquiry->cache->bytes), inquiry->level + 1, how, passes_over(inquiry));
+               say_name(counsel, variable), say_size(counsel, lines_of(inquiry, variable) * inquiry->cache->line_bytes),
+               say_size(counsel, inquiry->cache->bytes), inquiry->level + 1, how, passes_over(inquiry));
 }
 
 static const char *const INTERCHANGE = "interchange the two loops, so that the inner one moves along the lines";
+
+/* A tile of compiled iterations, in the source's. */
+static guint64 source_iterations(const Inquiry *inquiry, size_t tile)
+{
+    const Sample *sample = &inquiry->sample;
+    return MAX(tile * (guint64)ABS(sample->stride) /
+                   (is_strided(inquiry) ? (guint64)ABS(sample->step) : inquiry_element_bytes(inquiry)),
+               1);
+}
 
 static void advise_tile(Inquiry *inquiry, size_t tile, guint64 misses)
 {
     Counsel *counsel = inquiry->counsel;
     const Sample *sample = &inquiry->sample;
-    const guint64 bytes = tile * (guint64)ABS(sample->stride);
-    const guint64 iterations =
-        bytes / (is_strided(inquiry) ? (guint64)ABS(sample->step) : inquiry_element_bytes(inquiry));
+    const guint64 iterations = source_iterations(inquiry, tile);
     const char *finding =
         sample->outer == 0 ? say_passes(inquiry, "from one pass to the next")
         : is_strided(inquiry)
@@ -158,6 +165,49 @@ static size_t best_tile(const Inquiry *inquiry, guint64 *best)
     return chosen;
 }
 
+/* The access of the same site in another iteration, or NULL. */
+static const RecordedAccess *counterpart(const Sample *sample, const RecordedAccess *access, size_t iteration)
+{
+    for (const RecordedAccess *other = sample_iteration(sample, iteration - 1) + 1;
+         other <= sample_iteration(sample, iteration); other++)
+        if (other->site == access->site)
+            return other;
+    return NULL;
+}
+
+/* An interchange makes other accesses leap, as in a transposition. Where the sample has only a part of the outer loop,
+ * that part's lines may fit in the cache, though the whole loop's would not. These are the misses that it then hides.
+ */
+static guint64 misses_turned_crosswise(const Inquiry *inquiry)
+{
+    const Sample *sample = &inquiry->sample;
+    size_t nests = 1, run = 0;
+    for (size_t r = 1; r < sample_run_count(sample); r++) {
+        nests += !continues_nest(sample, r);
+        if (r > 1 && continues_nest(sample, r) && run_start(sample, r + 1) - run_start(sample, r) > 2 &&
+            run_start(sample, r) - run_start(sample, r - 1) > 2)
+            run = r;
+    }
+    if (!run || nests > LEAST_RUNS || sample->iterations->len == inquiry->use->levels[0].accesses)
+        return 0;
+    const size_t own = run_start(sample, run) + 2;
+    const gint64 line_bytes = inquiry->cache->line_bytes;
+    guint64 turned = 0, last_line = 0;
+    for (const RecordedAccess *access = sample_iteration(sample, own - 1) + 1; access < sample_iteration(sample, own);
+         access++) {
+        const RecordedAccess *along = counterpart(sample, access, own - 1),
+                             *across = counterpart(sample, access, run_start(sample, run - 1) + 2);
+        if (!along || !across || ABS((gint64)(access->address - along->address)) > line_bytes ||
+            ABS((gint64)(access->address - across->address)) < line_bytes ||
+            access->address / (guint64)line_bytes == last_line)
+            continue;
+        last_line = access->address / (guint64)line_bytes;
+        turned++;
+    }
+    /* Each of the source's iterations would miss, however many of them a vector or an unrolled body holds now. */
+    return turned ? sample->iterations->len * MAX(turned, (guint64)(sample->stride / sample->step)) : 0;
+}
+
 void inquire_loop_order(Inquiry *inquiry)
 {
     const Sample *sample = &inquiry->sample;
@@ -177,11 +227,17 @@ void inquire_loop_order(Inquiry *inquiry)
     const bool is_crosswise =
         is_strided(inquiry) && ABS(sample->outer) < MIN(ABS(sample->step), inquiry->cache->line_bytes);
     guint64 tiled = inquiry->misses;
-    const guint64 swapped = is_crosswise ? replay_tiled(inquiry, 1) : inquiry->misses;
+    const guint64 swapped =
+        is_crosswise ? replay_tiled(inquiry, 1) + misses_turned_crosswise(inquiry) : inquiry->misses;
     const size_t tile = best_tile(inquiry, &tiled);
-    if (inquiry_gains(inquiry, swapped) && (double)swapped <= 2 * NEARLY * (double)tiled)
-        inquiry_predict(inquiry, CURE_INTERCHANGE, swapped, say_walk(inquiry), INTERCHANGE);
-    if (inquiry_gains(inquiry, tiled))
+    const char *otherwise = inquiry_gains(inquiry, tiled)
+                                ? say(inquiry->counsel, ", or else tile the inner one by %" G_GUINT64_FORMAT,
+                                      source_iterations(inquiry, tile))
+                                : "";
+    if (inquiry_gains(inquiry, swapped) && (double)swapped <= INTERCHANGE_WINS * (double)tiled)
+        inquiry_predict(inquiry, CURE_INTERCHANGE, swapped, say_walk(inquiry),
+                        say(inquiry->counsel, "%s%s", INTERCHANGE, otherwise));
+    else if (*otherwise)
         advise_tile(inquiry, tile, tiled);
 }
 
@@ -207,8 +263,8 @@ void inquire_capacity(Inquiry *inquiry)
 {
     Counsel *counsel = inquiry->counsel;
     const Sample *sample = &inquiry->sample;
-    if (2 * inquiry->counts.capacity < inquiry->counts.misses || !sample_is_hot(sample, inquiry->use->site) ||
-        passes_over(inquiry) < LEAST_PASSES)
+    if ((!sample->is_regular && !sample->is_scattered) || 2 * inquiry->counts.capacity < inquiry->counts.misses ||
+        !sample_is_hot(sample, inquiry->use->site) || passes_over(inquiry) < LEAST_PASSES)
         return;
     g_autofree bool *is_refetched = g_new(bool, inquiry->profile->variable_count);
     unsigned arrays = 0;
@@ -227,7 +283,7 @@ void inquire_capacity(Inquiry *inquiry)
     }
     const guint64 bytes = (guint64)1 << (g_bit_storage(inquiry->cache->bytes / 2 / MAX(arrays, 1)) - 1);
     const guint64 elements = MAX(bytes / inquiry_element_bytes(inquiry), 1);
-    const char *part = say(counsel, "%" G_GUINT64_FORMAT " elements (%s)", elements, say_bytes(counsel, bytes));
+    const char *part = say(counsel, "%" G_GUINT64_FORMAT " elements (%s)", elements, say_size(counsel, bytes));
     Advice *advice =
         sample->is_regular
             ? inquiry_suggest(
@@ -266,7 +322,7 @@ void inquire_prefetching(Inquiry *inquiry)
     const unsigned level = MIN(1, profile->caches.levels - 1);
     const guint64 misses = line_misses(&(Inquiry){.profile = profile, .level = level, .sample = *sample},
                                        inquiry->use->variable, inquiry->use->site);
-    const RecordedAccess *index = sample->is_regular ? NULL : index_access(inquiry);
+    const RecordedAccess *index = sample->is_scattered ? index_access(inquiry) : NULL;
     const bool leaps = sample->is_regular &&
                        (guint64)ABS(sample->step) >= LEAST_PREFETCHED_LINES * (guint64)inquiry->cache->line_bytes;
     const MissCounts *far = &inquiry->use->levels[level];

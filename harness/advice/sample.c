@@ -114,6 +114,12 @@ static void find_step(const CacheProfile *profile, const ProfileUse *use, Sample
         sample->step = stride / parts;
 }
 
+bool sample_exists(const CacheProfile *profile, const ProfileUse *use)
+{
+    g_autoptr(GArray) offsets = g_array_new(false, false, sizeof(guint32));
+    return best_stretch(&profile->recording, use, offsets).hits > 0;
+}
+
 bool sample_take(const CacheProfile *profile, const ProfileUse *use, Sample *sample)
 {
     *sample = (Sample){.site_counts = g_new0(guint32, profile->site_count),
@@ -128,6 +134,7 @@ bool sample_take(const CacheProfile *profile, const ProfileUse *use, Sample *sam
         return false;
     find_runs(sample);
     find_step(profile, use, sample);
+    sample->is_scattered = !sample->is_regular && profile->sites[use->site].pc != 0;
     for (guint i = 1; sample->is_regular && i < offsets->len; i++)
         sample->changes_phase |=
             ((gint64)g_array_index(offsets, guint32, i) - g_array_index(offsets, guint32, 0)) % sample->step != 0;

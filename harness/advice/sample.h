@@ -15,12 +15,14 @@ typedef struct {
     gint64 stride;      /* the commonest distance in bytes between the use's accesses */
     gint64 outer;       /* likewise between the runs' starts */
     bool is_regular;    /* most distances are the stride, and that is not 0 */
+    bool is_scattered;  /* it is not regular, and is known to be one instruction and not several taking turns */
     gint64 step;        /* the stride as the source has it, before any unrolling */
     bool changes_phase; /* elsewhere in the recording the use is at other offsets, modulo the stride */
 } Sample;
 
 /* False if the recording has next to nothing of the use. */
 bool sample_take(const CacheProfile *profile, const ProfileUse *use, Sample *sample);
+bool sample_exists(const CacheProfile *profile, const ProfileUse *use); /* without taking it */
 void sample_clear(Sample *sample);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sample, sample_clear)
 

@@ -142,7 +142,7 @@ void inquire_grouping(Inquiry *inquiry)
 {
     Counsel *counsel = inquiry->counsel;
     const Sample *sample = &inquiry->sample;
-    if (sample->is_regular || inquiry->data->blocks > 1 || inquiry->data->storage == STORAGE_OTHER)
+    if (!sample->is_scattered || inquiry->data->blocks > 1 || inquiry->data->storage == STORAGE_OTHER)
         return;
     g_autofree Partner *partners = g_new0(Partner, inquiry->profile->variable_count);
     match_indices(inquiry, partners);

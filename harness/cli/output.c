@@ -135,6 +135,15 @@ void output_say(bool as_csv, const char *format, ...)
         output_print("%s\n", text);
 }
 
+void output_aside(bool as_csv, const char *lines)
+{
+    clear_line();
+    if (as_csv)
+        fputs(lines, stderr);
+    else
+        output_print("%s", lines);
+}
+
 void output_table(const Table *table, bool as_csv)
 {
     g_autofree char *text = as_csv ? table_to_csv(table) : table_to_text(table);

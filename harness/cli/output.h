@@ -16,6 +16,9 @@ void output_table(const Table *table, bool as_csv);
 /* A line to stdout, unless that is for the CSV alone. */
 void output_say(bool as_csv, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Likewise for whole lines, which then go to stderr as they are. */
+void output_aside(bool as_csv, const char *lines);
+
 /* Shows the time left on one line of a terminal, or else in a line every few seconds. Says each note only once. */
 Progress *output_progress(void);
 

@@ -1,6 +1,6 @@
-#include "advice/advice.h"
 #include "base/files.h"
 #include "cli/commands.h"
+#include "cli/insight.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/sample.h"
@@ -21,7 +21,7 @@ enum {
 
 typedef struct {
     Options options;
-    gboolean counts_only, watches;
+    gboolean counts_only, shows_patterns, watches;
     SampleOptions sample;
     char *protocol, *private_levels, *din;
     ProfileRequest request; /* without what is loaded for each run */
@@ -44,6 +44,7 @@ static bool parse(Profiling *self, int argc, char **argv, GError **error)
     const GOptionEntry own[] = {
         {"counts-only", 0, 0, G_OPTION_ARG_NONE, &self->counts_only,
          "Count each level's misses, without kinds, variables or lines, which is faster", NULL},
+        {"patterns", 0, 0, G_OPTION_ARG_NONE, &self->shows_patterns, PATTERNS_HELP, NULL},
         {"protocol", 0, 0, text, &self->protocol, "Coherence between threads: msi, mesi (default) or moesi", "P"},
         {"private-levels", 0, 0, text, &self->private_levels,
          "How many levels each thread has to itself (all but the last)", "N"},
@@ -96,6 +97,9 @@ static bool set_up(Profiling *self, GError **error)
     Core core;
     if (options->cache ? !caches_parse(options->cache, &core.caches, error) : !topology_host_core(-1, &core, error))
         return false;
+    if ((self->counts_only || self->sample.event) && self->shows_patterns)
+        return fail_input(error, "%s records nothing for --patterns to look at; give one of them",
+                          self->counts_only ? "--counts-only" : "--sample");
     guint64 private_levels = 0;
     if (self->private_levels && !options_integer("--private-levels", self->private_levels, 1,
                                                  MAX(core.caches.levels, 1), &private_levels, error))
@@ -232,9 +236,12 @@ static bool run(const void *data, PageTarget *page, GError **error)
     if (options->function && !profile->totals[0].accesses)
         progress_note(output_progress(), "%s made no access in this run", options->function);
     print_profile(profile, options->csv);
-    g_autoptr(Patterns) patterns = page->folder ? patterns_find(profile) : NULL;
-    g_autoptr(GArray) advice = page->folder ? advice_give(profile) : NULL;
-    const ProfileView view = {.profile = profile, .patterns = patterns, .advice = advice};
+    g_auto(Insight) insight = {0};
+    if (!self->counts_only && !insight_report(profile, options, self->shows_patterns, &insight, error))
+        return false;
+    if (page->folder && !insight.patterns)
+        insight.patterns = patterns_find(profile);
+    const ProfileView view = {.profile = profile, .patterns = insight.patterns, .advice = insight.advice};
     return (!options->out || save(profile, options->out, error)) && page_target_write(page, options, view, error) &&
            check_run(profile, error);
 }

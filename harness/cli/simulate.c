@@ -1,11 +1,14 @@
+#include "advice/worth.h"
 #include "base/files.h"
 #include "cache/hierarchy.h"
 #include "cache/trace.h"
 #include "cli/commands.h"
+#include "cli/insight.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "table/csv.h"
 #include "trace/profile_tables.h"
+#include "trace/sketch.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -16,9 +19,10 @@ static const CacheLevel USUAL_INSTRUCTION_CACHE = {.bytes = 32 << 10, .ways = 8,
 typedef struct {
     Options options;
     char *policies;
-    gboolean is_data_only, omits_kinds, skips_bad_lines;
+    gboolean is_data_only, omits_kinds, skips_bad_lines, shows_patterns;
     HierarchySettings settings;
     Hierarchy *hierarchy;
+    TraceSketch sketch;
 } Simulate;
 
 static void simulate_clear(Simulate *simulate)
@@ -26,6 +30,7 @@ static void simulate_clear(Simulate *simulate)
     options_clear(&simulate->options);
     g_free(simulate->policies);
     hierarchy_free(simulate->hierarchy);
+    trace_sketch_clear(&simulate->sketch);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Simulate, simulate_clear)
 
@@ -37,7 +42,8 @@ static bool parse(Simulate *simulate, int argc, char **argv, GError **error)
         {"data-only", 0, 0, G_OPTION_ARG_NONE, &simulate->is_data_only,
          "Ignore instruction fetches, which otherwise share the levels after L1", NULL},
         {"no-kinds", 0, 0, G_OPTION_ARG_NONE, &simulate->omits_kinds,
-         "Do not tell cold, capacity and conflict misses apart, which is faster", NULL},
+         "Do not tell cold, capacity and conflict misses apart, or give advice, which is faster", NULL},
+        {"patterns", 0, 0, G_OPTION_ARG_NONE, &simulate->shows_patterns, PATTERNS_HELP, NULL},
         {"skip-bad-lines", 0, 0, G_OPTION_ARG_NONE, &simulate->skips_bad_lines,
          "Skip lines that are no record, instead of stopping", NULL},
         {0},
@@ -57,6 +63,8 @@ static bool parse(Simulate *simulate, int argc, char **argv, GError **error)
         return false;
     if (options->operand_count != 1)
         return fail_input(error, "give one trace, or - for a pipe, as in `cachetrial simulate TRACE`");
+    if (simulate->omits_kinds && simulate->shows_patterns)
+        return fail_input(error, "--no-kinds records nothing for --patterns to look at; give one of them");
     if (strcmp(options->operands[0], "-") == 0 && isatty(STDIN_FILENO))
         return fail_input(error,
                           "- reads a trace from a pipe, but the input is a terminal; pipe one in or name a file");
@@ -89,9 +97,12 @@ static unsigned least_line_bytes(const Caches *caches)
     return least;
 }
 
-static void take_accesses(void *hierarchy, const MemoryAccess *accesses, size_t count)
+static void take_accesses(void *data, const MemoryAccess *accesses, size_t count)
 {
-    hierarchy_run(hierarchy, accesses, count);
+    Simulate *simulate = data;
+    hierarchy_run(simulate->hierarchy, accesses, count);
+    if (!simulate->omits_kinds)
+        trace_sketch_add(&simulate->sketch, accesses, count);
 }
 
 /* A trace is one core's, so no miss is of coherence. */
@@ -123,6 +134,24 @@ static Table *results_table(const Simulate *simulate)
     return table;
 }
 
+/* Finding a trace's variables takes a second simulation of what was recorded, which few misses would not repay. */
+static bool advise(Simulate *simulate, GError **error)
+{
+    const Caches *caches = &simulate->settings.caches;
+    const guint64 accesses = hierarchy_data_counts(simulate->hierarchy, 0).accesses;
+    bool is_wanted = simulate->shows_patterns || simulate->options.out;
+    for (unsigned level = 0; level < caches->levels; level++) {
+        const LevelCounts counts = hierarchy_data_counts(simulate->hierarchy, level);
+        is_wanted |=
+            advice_is_worthwhile(level, (double)(counts.misses - counts.cold), (double)counts.misses, (double)accesses);
+    }
+    if (simulate->omits_kinds || !is_wanted)
+        return true;
+    g_autoptr(CacheProfile) profile = trace_sketch_profile(&simulate->sketch, simulate->hierarchy, caches, error);
+    g_auto(Insight) insight = {0};
+    return profile && insight_report(profile, &simulate->options, simulate->shows_patterns, &insight, error);
+}
+
 static bool run(Simulate *simulate, GError **error)
 {
     const Options *options = &simulate->options;
@@ -131,13 +160,14 @@ static bool run(Simulate *simulate, GError **error)
                                   .skips_bad_lines = simulate->skips_bad_lines,
                                   .lackey_limit_bytes = least_line_bytes(caches),
                                   .progress = output_progress()};
-    if (!trace_read(&request, take_accesses, simulate->hierarchy, error))
+    simulate->sketch = trace_sketch_new();
+    if (!trace_read(&request, take_accesses, simulate, error))
         return false;
 
     g_autoptr(Table) table = results_table(simulate);
     output_table(table, options->csv);
     g_autofree char *path = options->out ? g_build_filename(options->out, "misses.csv", NULL) : NULL;
-    return !path || table_write(table, path, error);
+    return (!path || table_write(table, path, error)) && advise(simulate, error);
 }
 
 int command_simulate(int argc, char **argv)

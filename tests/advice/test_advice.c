@@ -1,0 +1,129 @@
+/* Programs with one planted fault each, which -DCURED mends as the advice says, and programs with none. */
+#include "advice/advice.h"
+#include "support/support.h"
+#include "trace/profiler.h"
+
+#include <math.h>
+
+#define USUAL "32K:8:64,512K:8:64"
+
+typedef struct {
+    const char *file, *flags, *cache;
+    const char *cause; /* NULL for a clean program, whose argument is then `variable` */
+    const char *variable, *remedy;
+    Cure cure;
+    CacheProfile *faulty, *cured;
+} Plant;
+
+static Plant plants[] = {
+    {"conflict.c", "-O2", USUAL, "conflict", "channels", "by 64 bytes, from 4096 to 4112 elements",
+     .cure = CURE_PAD_ROWS},
+    {"rivals.c", "-O1", "16K:2:64", "conflict", NULL, "`velocity` by 64 bytes and `force` by 128",
+     .cure = CURE_PAD_ARRAYS},
+    {"capacity.c", "-O2", USUAL, "capacity", "field", "2048 elements", .cure = CURE_TILE},
+    {"order.c", "-O2", USUAL, "loop order", "grid", "interchange", .cure = CURE_INTERCHANGE},
+    {"order.c", "-O0", USUAL, "loop order", "grid", "interchange", .cure = CURE_INTERCHANGE},
+    {"transpose.c", "-O2", USUAL, "capacity", "from", "take 64 of its iterations", .cure = CURE_TILE},
+    {"structures.c", "-O2", USUAL, "array of structures", "particles", "split `mass` off", .cure = CURE_SPLIT},
+    {"scattered.c", "-O2", USUAL, "separate arrays", NULL, "of 12 bytes", .cure = CURE_GROUP},
+    {"gather.c", "-O1", USUAL, "latency", "table", "iterations ahead", .cure = CURE_PREFETCH},
+    {"sharing.c", "-O2 -pthread", USUAL, "false sharing", "counters", "multiple of 64 bytes", .cure = CURE_SEPARATE},
+    {"sharing.c", "-O2 -pthread -DONE_COUNTER", USUAL, "true sharing", "counters", "private copy",
+     .cure = CURE_PRIVATISE},
+    {"clean.c", "-O2", USUAL, .variable = "stream"},
+    {"clean.c", "-O2", USUAL, .variable = "repeat"},
+    {"clean.c", "-O2", USUAL, .variable = "multiply"},
+};
+
+static CacheProfile *profile_of(const Plant *plant, const char *more_flags)
+{
+    g_autofree char *folder = project_path("tests/advice/programs"),
+                    *flags = g_strconcat(plant->flags, more_flags, NULL);
+    const ProgramRequest source = {(const char *[]){plant->file, NULL}, .cflags = flags,
+                                   .arguments = plant->cause ? NULL : plant->variable, .directory = folder};
+    g_autoptr(Program) program = program_load(&source, NULL);
+    ProfileRequest request = {program, .recording = RECORDING_USUAL};
+    return program && caches_parse(plant->cache, &request.caches, NULL) ? profiler_run(&request, NULL) : NULL;
+}
+
+static void profile_plant(size_t index, G_GNUC_UNUSED void *data)
+{
+    Plant *plant = &plants[index];
+    plant->faulty = profile_of(plant, "");
+    plant->cured = plant->cause && plant->cure != CURE_PREFETCH ? profile_of(plant, " -DCURED") : NULL;
+}
+
+static void the_first_advice_names_the_variable_and_the_cause(G_GNUC_UNUSED void **state)
+{
+    for (const Plant *plant = plants; plant->cause; plant++) {
+        assert_non_null(plant->faulty);
+        g_autoptr(GArray) advice = advice_give(plant->faulty);
+        g_autofree char *summary =
+            advice->len ? advice_summary(&g_array_index(advice, Advice, 0)) : g_strdup(plant->file);
+        assert_contains(summary, plant->remedy);
+        assert_true(g_str_has_prefix(summary, plant->cause));
+        const Advice *first = &g_array_index(advice, Advice, 0);
+        assert_int_equal(first->cure, plant->cure);
+        assert_true(g_str_has_suffix(first->place.file, plant->file) && first->place.line > 0);
+        if (plant->variable)
+            assert_string_equal(plant->faulty->variables[first->variable].label, plant->variable);
+    }
+}
+
+static void following_it_saves_what_it_says(G_GNUC_UNUSED void **state)
+{
+    for (const Plant *plant = plants; plant->cause; plant++) {
+        if (plant->cure == CURE_PREFETCH)
+            continue;
+        assert_non_null(plant->cured);
+        assert_string_equal(plant->cured->run.out->str, plant->faulty->run.out->str);
+        g_autoptr(GArray) advice = advice_give(plant->faulty), again = advice_give(plant->cured);
+        const double before = (double)plant->faulty->totals[0].misses,
+                     saved = before - (double)plant->cured->totals[0].misses;
+        assert_true(saved > before / 2);
+        /* A change of layout also helps loops that were not in the sample, so it may do better than was said. */
+        assert_near((double)g_array_index(advice, Advice, 0).saved / before, saved / before - 0.08, 0.11);
+        for (guint i = 0; i < again->len; i++)
+            assert_int_not_equal(g_array_index(again, Advice, i).cure, plant->cure);
+    }
+}
+
+static void a_clean_program_gets_none(G_GNUC_UNUSED void **state)
+{
+    for (const Plant *plant = plants; plant < plants + G_N_ELEMENTS(plants); plant++) {
+        if (plant->cause)
+            continue;
+        assert_true(plant->faulty && plant->faulty->totals[0].accesses > 100000);
+        g_autoptr(GArray) advice = advice_give(plant->faulty);
+        assert_int_equal(advice->len, 0);
+        assert_null(advice_unseen(plant->faulty));
+    }
+}
+
+static void a_loop_that_was_not_recorded_is_pointed_out(G_GNUC_UNUSED void **state)
+{
+    assert_null(advice_unseen(plants[0].faulty));
+    CacheProfile profile = *plants[0].faulty;
+    RecordedWindow start = {0, 1000, profile.recording.windows[0].accesses};
+    profile.recording = (Recording){&start, 1, start.count, profile.recording.total};
+    g_autoptr(GArray) advice = advice_give(&profile);
+    assert_int_equal(advice->len, 0);
+    assert_string_equal(profile.variables[advice_unseen(&profile)->variable].label, plants[0].variable);
+}
+
+int main(void)
+{
+    process_parallel(G_N_ELEMENTS(plants), profile_plant, NULL, NULL, NULL);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_first_advice_names_the_variable_and_the_cause),
+        cmocka_unit_test(following_it_saves_what_it_says),
+        cmocka_unit_test(a_clean_program_gets_none),
+        cmocka_unit_test(a_loop_that_was_not_recorded_is_pointed_out),
+    };
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(plants); i++) {
+        cache_profile_free(plants[i].faulty);
+        cache_profile_free(plants[i].cured);
+    }
+    return failures;
+}
