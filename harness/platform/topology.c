@@ -154,12 +154,21 @@ bool topology_host_core(int wanted, Core *core, GError **error)
 }
 
 /* This is the call that hwloc_set_cpubind makes, without the allocation that is unsafe between fork and exec. */
+static bool pin_among(const Core *cores, size_t count)
+{
+    cpu_set_t cpus[MAX_CPUS / CPU_SETSIZE] = {0};
+    for (size_t i = 0; i < count; i++)
+        CPU_SET_S((size_t)cores[i].cpu, sizeof cpus, cpus);
+    return !cores->can_pin || sched_setaffinity(0, sizeof cpus, cpus) == 0;
+}
+
 bool topology_pin(const void *core)
 {
-    const Core *chosen = core;
-    if (!chosen->can_pin)
-        return true;
-    cpu_set_t cpus[MAX_CPUS / CPU_SETSIZE] = {0};
-    CPU_SET_S((size_t)chosen->cpu, sizeof cpus, cpus);
-    return sched_setaffinity(0, sizeof cpus, cpus) == 0;
+    return pin_among(core, 1);
+}
+
+bool topology_pin_among(const void *cores)
+{
+    const GArray *list = cores;
+    return pin_among(&g_array_index(list, Core, 0), list->len);
 }

@@ -59,3 +59,6 @@ bool topology_host_core(int wanted, Core *core, GError **error);
 /* Pins the calling thread to a `const Core *`; memory that it then touches first is local. Async-signal-safe, to serve
  * as a ProcessRequest's setup. Does nothing unless can_pin. */
 bool topology_pin(const void *core);
+
+/* Likewise to any of a `const GArray *` of Core, for a program with threads. */
+bool topology_pin_among(const void *cores);

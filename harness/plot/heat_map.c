@@ -63,6 +63,7 @@ static void define_cells(Figure *figure, const HeatMap *map)
     figure_number(figure, "NEUTRAL", HEAT_NEUTRAL);
     figure_number(figure, "BLANK", HEAT_BLANK);
     figure_number(figure, "FAILED", HEAT_FAILED);
+    figure_number(figure, "MARKED", HEAT_MARKED);
 }
 
 bool heat_map_draw(const HeatMap *map, const char *stem, GError **error)
@@ -77,7 +78,8 @@ bool heat_map_draw(const HeatMap *map, const char *stem, GError **error)
     double bottom = top + CELL_HEIGHT * (double)map->rows;
     double width = fmax(right + fmax(overhang - cell_width / 2, 0), left + SCALE_WIDTH + FIGURE_EDGE) + FIGURE_EDGE;
 
-    g_autoptr(Figure) figure = figure_new(&map->caption, width, bottom + SCALE_HEIGHT + FIGURE_FOOT);
+    g_autoptr(Figure) figure =
+        figure_new(&map->caption, width, bottom + (map->scale_title ? SCALE_HEIGHT : 0) + FIGURE_FOOT);
     figure_plot_area(figure, left, top, right, bottom);
     figure_number(figure, "scale_width", SCALE_WIDTH);
     figure_number(figure, "is_slanted", is_slanted);

@@ -17,6 +17,7 @@ set colorbox horizontal user noborder origin screen across(left_edge), down(bott
 set cbtics () scale 0 font ',10' textcolor rgb grey offset 0, 0.4
 do for [i = 1 : |tick|] { set cbtics add (tick_text[i] log(tick[i])) }
 set label scale_title at screen across(left_edge), down(bottom_edge + 21) left font ',10' textcolor rgb grey
+if (scale_title eq '') { unset colorbox }
 
 do for [i = 1 : rows] {
     set label row_name[i] at screen across(left_edge - 8), first i right textcolor rgb ink
@@ -35,7 +36,7 @@ do for [i = 1 : columns] {
     }
 }
 
-is_dark(i) = kind[i] == FAILED || abs(log(ratio[i])) > 0.77 * log(high)
+is_dark(i) = kind[i] == FAILED || kind[i] == MARKED || abs(log(ratio[i])) > 0.77 * log(high)
 do for [i = 1 : |kind|] {
     shade = is_dark(i) ? white : kind[i] == BLANK ? grey : ink
     lift = small_print[i] eq '' ? 0 : 0.16
@@ -45,7 +46,7 @@ do for [i = 1 : |kind|] {
 }
 
 # Cells with no ratio are painted over the palette's.
-cover(i) = kind[i] == FAILED ? ink : kind[i] == NEUTRAL ? pale : white
+cover(i) = kind[i] == FAILED ? ink : kind[i] == MARKED ? blue : kind[i] == NEUTRAL ? pale : white
 plot kind using (x_of($1)):(y_of($1)):(0.5):(0.5):(log(ratio[$1])) with boxxyerror \
          fillstyle solid noborder linecolor palette, \
      kind using (x_of($1)):(y_of($1)):($2 == RATIO ? 0 : 0.5):($2 == RATIO ? 0 : 0.5):(cover($1)) with boxxyerror \

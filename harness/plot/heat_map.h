@@ -8,6 +8,7 @@ typedef enum {
     HEAT_NEUTRAL, /* grey: measured, but not known to differ from 1 */
     HEAT_BLANK,   /* nothing was measured */
     HEAT_FAILED,  /* black */
+    HEAT_MARKED,  /* blue, for a map that only picks cells out */
 } HeatKind;
 
 typedef struct {
@@ -19,7 +20,7 @@ typedef struct {
 
 typedef struct {
     Caption caption;
-    const char *scale_title;
+    const char *scale_title; /* NULL to leave the scale out */
     const char *const *row_names;
     const char *const *column_names;
     size_t rows, columns;             /* at least one of each */

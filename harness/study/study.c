@@ -4,13 +4,14 @@
 #include "base/process.h"
 #include "strategy/journal.h"
 #include "study/layout/study.h"
+#include "study/locality/study.h"
 #include "study/matrix/study.h"
 #include "study/preload/study.h"
 #include "study/search/study.h"
 #include "study/stream/study.h"
 
 static const Study *const studies[] = {
-    &layout_study, &matrix_study, &preload_study, &search_study, &stream_study,
+    &layout_study, &locality_study, &matrix_study, &preload_study, &search_study, &stream_study,
 };
 
 const Study *study_find(const char *name, GError **error)

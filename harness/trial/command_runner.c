@@ -188,7 +188,8 @@ static Trials *open_command(const char *command, bool is_program, const CommandR
     self->is_program = is_program;
     self->contenders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, contender_free);
     trials->original = (Variant){.name = "original", .command = self->text};
-    if (!trials_start(trials, &runner, settings, FIRST_LIMIT_SECONDS, progress, error))
+    if (!trials_start(trials, &runner, settings, FIRST_LIMIT_SECONDS, progress, error) ||
+        (settings->cores > 1 && !(trials->cores = trials_cores(trials, G_MAXUINT, error))))
         return NULL;
     self->rules = output_rules_new(request, error);
     self->original = self->rules ? command_parse(command, error) : NULL;

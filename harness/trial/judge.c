@@ -162,6 +162,19 @@ GArray *trials_judge(const TrialLog *log, const char *workload)
     return judgements;
 }
 
+const Judgement *judgements_find(const GArray *judgements, const char *variant)
+{
+    for (guint i = 0; judgements && i < judgements->len; i++)
+        if (g_str_equal(g_array_index(judgements, Judgement, i).variant, variant))
+            return &g_array_index(judgements, Judgement, i);
+    return NULL;
+}
+
+bool judgement_is_complete(const Judgement *judgement, double repeats)
+{
+    return judgement && (verdict_is_failure(judgement->verdict) || judgement->rounds >= repeats);
+}
+
 Table *judgements_table(const GArray *judgements, const char *const *events)
 {
     Table *table = table_new("workload,variant,role,median_seconds,speedup,speedup_low,speedup_high,verdict,rounds,"

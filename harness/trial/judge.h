@@ -24,6 +24,12 @@ typedef struct {
  * variants in the caller's order, then the control. The array frees its strings. */
 GArray *trials_judge(const TrialLog *log, const char *workload);
 
+/* The judgement of that variant among those of one workload, which may be NULL; or NULL. */
+const Judgement *judgements_find(const GArray *judgements, const char *variant);
+
+/* Whether there is one, and its variant has had so many rounds or has failed. */
+bool judgement_is_complete(const Judgement *judgement, double repeats);
+
 /* As summary.csv: workload,variant,role,median_seconds,speedup,speedup_low,speedup_high,verdict,rounds,repeats_needed,
  * noise,source,detail and a column for each of `events` (ended by NULL; may be NULL). */
 Table *judgements_table(const GArray *judgements, const char *const *events);

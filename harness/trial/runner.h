@@ -45,6 +45,7 @@ struct Trials {
     const Runner *runner;
     TrialSettings settings;
     Core core;
+    GArray *cores; /* Core: those that a command's threads share, if it has more than the one; or NULL */
     Counters *counters;
     char *platform; /* the CPU and its caches */
     Variant original;
@@ -58,6 +59,10 @@ struct Trials {
 /* Until trials_learn_limit, a trial may take `first_limit_seconds`, unless the settings have a timeout. */
 bool trials_start(Trials *trials, const Runner *runner, const TrialSettings *settings, double first_limit_seconds,
                   Progress *progress, GError **error);
+
+/* Core: the settings' number of them, from the trials' own outwards. An input error if there are fewer, or if that is
+ * above `most`. */
+GArray *trials_cores(const Trials *trials, unsigned most, GError **error);
 
 /* Derives the time limit from how long the original's process took. */
 void trials_learn_limit(Trials *trials, double original_seconds);

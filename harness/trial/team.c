@@ -20,20 +20,12 @@ typedef struct {
 
 Team *team_new(const Trials *trials, const Plan *plan, GError **error)
 {
-    const unsigned size = trials->settings.cores;
-    g_autoptr(Topology) topology = topology_load(error);
-    if (!topology)
+    GArray *cores = trials_cores(trials, WORKER_SEATS, error);
+    if (!cores)
         return NULL;
     g_autoptr(Team) team = g_new(Team, 1);
-    *team =
-        (Team){topology_nearest(topology, &trials->core), g_ptr_array_new_with_free_func((GDestroyNotify)launch_free)};
-    const unsigned most = MIN(team->cores->len, (unsigned)WORKER_SEATS);
-    if (size > most) {
-        fail_input(error, "a trial on %u cores was asked for, and it can have %u; ask for fewer", size, most);
-        return NULL;
-    }
-    g_array_set_size(team->cores, size);
-    while (plan->keeps_pages && team->pages->len < size) {
+    *team = (Team){cores, g_ptr_array_new_with_free_func((GDestroyNotify)launch_free)};
+    while (plan->keeps_pages && team->pages->len < cores->len) {
         Launch *pages = launch_new(plan, error);
         if (!pages)
             return NULL;

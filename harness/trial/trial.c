@@ -57,6 +57,19 @@ bool trials_start(Trials *trials, const Runner *runner, const TrialSettings *set
     return trials->counters != NULL;
 }
 
+GArray *trials_cores(const Trials *trials, unsigned most, GError **error)
+{
+    g_autoptr(Topology) topology = topology_load(error);
+    if (!topology)
+        return NULL;
+    g_autoptr(GArray) cores = topology_nearest(topology, &trials->core);
+    if (trials->settings.cores <= MIN(cores->len, most))
+        return g_array_set_size(g_steal_pointer(&cores), trials->settings.cores);
+    fail_input(error, "a trial on %u cores was asked for, and it can have %u; ask for fewer", trials->settings.cores,
+               MIN(cores->len, most));
+    return NULL;
+}
+
 void trials_learn_limit(Trials *trials, double original_seconds)
 {
     /* A bad loop order can be fifty times slower than a good one, and is then slower, not hung. */
@@ -72,8 +85,8 @@ bool trials_spawn(const Trials *trials, const char *const *argv, const char *inp
         .directory = trials->directory,
         .input_path = input_path,
         .timeout_seconds = trials->limit_seconds,
-        .setup = topology_pin,
-        .setup_data = &trials->core,
+        .setup = trials->cores ? topology_pin_among : topology_pin,
+        .setup_data = trials->cores ? (const void *)trials->cores : &trials->core,
     };
     return process_run(&request, result, error);
 }
@@ -84,6 +97,7 @@ void trials_free(Trials *trials)
         return;
     trials->runner->clear(trials);
     g_clear_pointer(&trials->counters, counters_free);
+    g_clear_pointer(&trials->cores, g_array_unref);
     g_free(trials->platform);
     g_free(trials);
 }

@@ -13,10 +13,10 @@ typedef struct {
     int cpu;                /* the operating system's number, or -1 to choose */
     double timeout_seconds; /* for one trial; 0 to derive it from the baseline's time */
     const char *events;     /* comma-separated libpfm4 names, or NULL */
-    /* These two are for kernels only. */
-    unsigned cores; /* above 1, so many call the kernel together, each on arrays of its own; see team.h */
-    /* Above 0, a trial's time is not the call's but that of one walk, just after it, through a working set of this size
-     * that was in cache just before it. */
+    /* Above 1, so many call a kernel together, each on arrays of its own (see team.h), or share a command's threads. */
+    unsigned cores;
+    /* For kernels only. Above 0, a trial's time is not the call's but that of one walk, just after it, through a
+     * working set of this size that was in cache just before it. */
     size_t bystander_bytes;
 } TrialSettings;
 

@@ -103,19 +103,6 @@ double cases_believed(const Cases *cases, const Case *self)
     return row < 0 ? NAN : 1 - 1 / table_number(cases->sheets[SHEET_LAYOUTS], (size_t)row, "believed_speedup");
 }
 
-static bool has_all_rounds(const Cases *cases, const Judgement *judgement)
-{
-    return judgement && (verdict_is_failure(judgement->verdict) || judgement->rounds >= cases->repeats);
-}
-
-static const Judgement *judgement_of(const GArray *judgements, const char *variant)
-{
-    for (guint i = 0; i < judgements->len; i++)
-        if (g_str_equal(g_array_index(judgements, Judgement, i).variant, variant))
-            return &g_array_index(judgements, Judgement, i);
-    return NULL;
-}
-
 static void read_gain(const Cases *cases, const Case *self, Score *score)
 {
     g_autofree char *key = results_key(cases->suite, self->name);
@@ -138,7 +125,7 @@ static void read_gain(const Cases *cases, const Case *self, Score *score)
 /* Whether the case is finished. */
 static bool read_scores(const Cases *cases, Case *self)
 {
-    bool is_finished = has_all_rounds(cases, judgement_of(self->judgements, CONTROL_NAME));
+    bool is_finished = judgement_is_complete(judgements_find(self->judgements, CONTROL_NAME), cases->repeats);
     for (LayoutMethod method = 0; method < LAYOUT_METHODS; method++) {
         const char *name = layout_method_name(method);
         Score *score = &self->scores[method];
@@ -148,8 +135,8 @@ static bool read_scores(const Cases *cases, Case *self)
         } else if (isnan(table_number(cases->sheets[SHEET_LAYOUTS], (size_t)score->row, "text_bytes"))) {
             score->gain = 0;
         } else {
-            score->judgement = judgement_of(self->judgements, name);
-            is_finished &= has_all_rounds(cases, score->judgement);
+            score->judgement = judgements_find(self->judgements, name);
+            is_finished &= judgement_is_complete(score->judgement, cases->repeats);
             if (score->judgement && !verdict_is_failure(score->judgement->verdict))
                 read_gain(cases, self, score);
         }

@@ -239,10 +239,7 @@ bool agenda_proposes(const Agenda *agenda, const char *workload, const char *ver
 
 const Judgement *item_judgement(const Item *item, const char *version)
 {
-    for (guint i = 0; item && item->judgements && i < item->judgements->len; i++)
-        if (g_str_equal(g_array_index(item->judgements, Judgement, i).variant, version))
-            return &g_array_index(item->judgements, Judgement, i);
-    return NULL;
+    return judgements_find(item ? item->judgements : NULL, version);
 }
 
 const char *item_outcome(const Agenda *agenda, const Item *item, const char *version)
