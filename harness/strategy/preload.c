@@ -37,6 +37,7 @@ Simulation *preload_simulate(PreloadChoice *choice, const Image *image, AccessOb
 {
     SimulationRequest run = *choice->request->run;
     run.observer = observer;
+    run.store_limit = choice->store_limit;
     choice->simulation_count++;
     return vliw_simulate(image, choice->request->machine, &run, error);
 }
@@ -45,8 +46,7 @@ bool preload_try(PreloadChoice *choice, Preloaded *trial, GError **error)
 {
     trial->simulation = preload_simulate(choice, trial->image, NULL, error);
     return trial->simulation &&
-           (trial->simulation->is_cut_short || choice->baseline->is_cut_short ||
-            simulation_same_output(trial->simulation, choice->baseline) ||
+           (trial->simulation->is_cut_short || simulation_same_output(trial->simulation, choice->baseline) ||
             fail_step(error, "rescheduling changed the program's output; look for undefined behaviour, such as reading "
                              "an uninitialised variable or breaking the aliasing rules"));
 }

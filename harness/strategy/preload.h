@@ -18,11 +18,10 @@ bool preload_strategy_find(const char *name, PreloadStrategy *strategy, GError *
 
 typedef struct {
     const VliwProgram *program;
-    const VliwMachine *machine;   /* with the pending-load queue to schedule for */
-    const Image *original;        /* what vliw_compile gives without a plan */
-    const SimulationRequest *run; /* preload/auto keeps the original unless the run is whole */
-    const Simulation
-        *baseline; /* of the original on that machine and run, which spares the paper's rule one; or NULL */
+    const VliwMachine *machine; /* with the pending-load queue to schedule for */
+    const Image *original;      /* what vliw_compile gives without a plan */
+    const SimulationRequest *run;
+    const Simulation *baseline; /* of the original on that machine and run, which spares simulations; or NULL */
 } PreloadRequest;
 
 typedef struct {

@@ -5,7 +5,11 @@
 
 static const double WORTH_A_TRIAL = 0.001; /* of the program's cycles */
 static const double STUBBORN_STALLS = 0.2; /* of the original's, which justify one more trial if they are left */
+static const double TYPICAL_STALLS = 0.9;  /* of a long run's, whose sites must also stall at its start */
 enum {
+    LONG_RUN_OPERATIONS = 64 << 20,
+    START_OPERATIONS = 16 << 20,
+    LEAST_START_STORES = 64,
     LATE_WEIGHT = 4, /* a load that is late one time in this many gets a whole miss's time */
     OVERLAPPED_TRIPS = 4,
 };
@@ -59,7 +63,7 @@ static bool run_trial(DistanceSearch *search, Preloaded *trial, GError **error)
         compile_trial(search, trial);
     if (!preload_try(search->choice, trial, error))
         return false;
-    if (!trial->simulation->is_cut_short && trial->simulation->cycles < search->best->simulation->cycles)
+    if (trial->simulation->cycles < search->best->simulation->cycles)
         search->best = trial;
     return true;
 }
@@ -159,8 +163,7 @@ static bool try_allocating(DistanceSearch *search, GError **error)
 
 static uint64_t cycles_in(const Preloaded *trial, uint32_t function)
 {
-    const bool is_whole = trial->simulation && !trial->simulation->is_cut_short;
-    return is_whole ? cycle_parts_sum(&trial->simulation->functions[function].parts) : UINT64_MAX;
+    return trial->simulation ? cycle_parts_sum(&trial->simulation->functions[function].parts) : UINT64_MAX;
 }
 
 static bool try_mixing(DistanceSearch *search, GError **error)
@@ -199,8 +202,6 @@ static char *describe(const DistanceSearch *search)
 {
     if (search->machine->pending_loads == 0)
         return g_strdup("a blocking cache overlaps no miss with other work");
-    if (search->choice->baseline->is_cut_short)
-        return g_strdup("the run was cut short, so schedules cannot be compared");
     if (search->best == &search->trials[TRIAL_ORIGINAL])
         return g_strdup("no other schedule simulated faster");
     unsigned prefetching = 0, lengthened = 0;
@@ -212,7 +213,24 @@ static char *describe(const DistanceSearch *search)
                            prefetching == 1 ? "" : "es", lengthened, lengthened == 1 ? "" : "s");
 }
 
-bool preload_by_search(PreloadChoice *choice, Preloaded *preloaded, GError **error)
+static uint64_t stalls_of(const SiteProfile *profile)
+{
+    return profile->wait_cycles + profile->queue_cycles;
+}
+
+/* Whether the start of a run shows the sites that stall in the whole of it, each at a good part of its rate. */
+static bool is_typical(const Image *image, const Simulation *start, const Simulation *whole)
+{
+    const double part = (double)start->total.operations / (double)whole->total.operations;
+    uint64_t shown = 0;
+    for (uint32_t s = 0; s < image->site_count; s++)
+        if ((double)stalls_of(&start->sites[s]) * 4 > part * (double)stalls_of(&whole->sites[s]))
+            shown += stalls_of(&whole->sites[s]);
+    return (double)shown >= TYPICAL_STALLS * (double)whole->total.parts.dcache;
+}
+
+/* Leaves `preloaded` empty if the choice is limited to a start that is not typical. */
+static bool search_distances(PreloadChoice *choice, Preloaded *preloaded, GError **error)
 {
     const PreloadRequest *request = choice->request;
     g_autoptr(MissTrace) trace = miss_trace_new(request->original, request->machine);
@@ -223,7 +241,9 @@ bool preload_by_search(PreloadChoice *choice, Preloaded *preloaded, GError **err
     choice->baseline = original->simulation = preload_simulate(choice, request->original, &trace->observer, error);
     if (!choice->baseline)
         return false;
-    if (request->machine->pending_loads > 0 && !choice->baseline->is_cut_short && !make_trials(&search, trace, error))
+    if (choice->store_limit > 0 && !is_typical(request->original, choice->baseline, request->baseline))
+        return true;
+    if (request->machine->pending_loads > 0 && !make_trials(&search, trace, error))
         return false;
 
     if (search.best == original)
@@ -232,4 +252,33 @@ bool preload_by_search(PreloadChoice *choice, Preloaded *preloaded, GError **err
     preloaded->detail = describe(&search);
     search.trials[search.best - search.trials] = (Preloaded){0};
     return true;
+}
+
+/* Where to end the trials of a long run; 0 for a short one. */
+static uint64_t end_of_start(const Simulation *whole)
+{
+    if (!whole || whole->total.operations < LONG_RUN_OPERATIONS)
+        return 0;
+    const uint64_t stores = (whole->last_store - whole->first_store) / (whole->total.operations / START_OPERATIONS);
+    return stores >= LEAST_START_STORES ? whole->first_store + stores : 0;
+}
+
+/* A long run's trials are made on its start, and only the winner runs to the end. If that fails, all must. */
+bool preload_by_search(PreloadChoice *choice, Preloaded *preloaded, GError **error)
+{
+    const Simulation *whole = choice->request->baseline;
+    choice->store_limit = end_of_start(whole);
+    if (choice->store_limit > 0 && !search_distances(choice, preloaded, error))
+        return false;
+    choice->store_limit = 0;
+    if (preloaded->image) {
+        choice->baseline = whole;
+        g_clear_pointer(&preloaded->simulation, simulation_free);
+        if (!preload_try(choice, preloaded, error))
+            return false;
+        if (preloaded->simulation->cycles <= whole->cycles)
+            return true;
+        preloaded_clear(preloaded);
+    }
+    return search_distances(choice, preloaded, error);
 }

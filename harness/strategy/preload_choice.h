@@ -7,6 +7,7 @@
 typedef struct {
     const PreloadRequest *request;
     const Simulation *baseline; /* of the original, once there is one */
+    uint64_t store_limit;       /* of its simulations, or 0 */
     unsigned simulation_count;
 } PreloadChoice;
 

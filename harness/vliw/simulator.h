@@ -66,7 +66,11 @@ typedef struct {
     uint64_t static_distances[DISTANCE_BINS], dynamic_distances[DISTANCE_BINS];
     bool has_filled_queue; /* if no miss had to wait for room, a longer queue would give the same counts */
 
-    bool is_cut_short; /* by cycle_limit, so that everything here is of a part of the run */
+    /* How many of the source's stores the program had made when counting started and stopped. That is the same under
+     * every schedule, and so measures its progress. */
+    uint64_t first_store, last_store;
+
+    bool is_cut_short; /* by store_limit, so that everything here is of a part of the run */
     int status;        /* of exit */
     GString *out, *err;
     GHashTable *files; /* that it wrote, which reach no disk: the name as it gave it -> GString */
@@ -86,7 +90,7 @@ typedef struct {
     size_t input_bytes;
     const char *directory;  /* from which it opens files; NULL for ours */
     double timeout_seconds; /* on our clock; passing it is an error */
-    uint64_t cycle_limit;   /* soon after this many counted cycles the run is cut short, which is no error */
+    uint64_t store_limit;   /* when Simulation.last_store reaches it the run is cut short, which is no error */
     AccessObserver *observer;
 } SimulationRequest;
 

@@ -134,6 +134,33 @@ static void auto_is_never_slower_whatever_the_memory(void **state)
     }
 }
 
+/* The first program is all alike, and the second misses only after a long start that hits. */
+static void a_long_run_is_judged_by_its_start_only_if_that_is_typical(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *folder =
+        folder_with("unsigned a[1 << 16], sums[64];\n"
+                    "#define SWEEPS(count, n) for (int k = 0; k < count; k++) { unsigned s = k, t = 1; \\\n"
+                    "  for (int i = 0; i < n; i++) s = (s ^ a[i] ^ t) + (s >> 3), t = (t << 5) - (t >> 2 ^ i); \\\n"
+                    "  for (int i = 0; i < 8; i++) ((volatile unsigned *)sums)[i] = s; }\n"
+                    "int main(int argc, char **argv) { if (argc > 1) SWEEPS(100000, 64) else SWEEPS(110, 65536) "
+                    "SWEEPS(5, 65000) }");
+    g_autoptr(VliwProgram) program =
+        vliw_program_load(&(VliwSources){.sources = (const char *[]){"in.c", NULL}, .directory = folder}, NULL);
+    const VliwMachine machine = vliw_machine_default();
+    g_autoptr(Image) original = vliw_compile(program, &machine, NULL);
+    for (int has_phases = 0; has_phases <= 1; has_phases++) {
+        const SimulationRequest run = {.arguments = (const char *[]){has_phases ? "phases" : NULL, NULL}};
+        g_autoptr(Simulation) whole = vliw_simulate(original, &machine, &run, NULL);
+        g_auto(Preloaded) best = {0};
+        assert_true(
+            preload_schedule(PRELOAD_AUTO, &(PreloadRequest){program, &machine, original, &run, whole}, &best, NULL));
+        assert_false(best.simulation->is_cut_short);
+        assert_true(best.simulation->total.parts.dcache < whole->total.parts.dcache / 10);
+        /* Two on the start and the winner; or the start, which is given up, and two whole ones. */
+        assert_int_equal(best.simulation_count, 3);
+    }
+}
+
 static void strategies_are_found_by_either_name(G_GNUC_UNUSED void **state)
 {
     PreloadStrategy strategy;
@@ -150,6 +177,7 @@ int main(void)
         cmocka_unit_test(the_papers_rule_lengthens_stalling_functions_and_keeps_the_order),
         cmocka_unit_test(auto_hides_every_kind_of_miss),
         cmocka_unit_test(auto_is_never_slower_whatever_the_memory),
+        cmocka_unit_test(a_long_run_is_judged_by_its_start_only_if_that_is_typical),
         cmocka_unit_test(strategies_are_found_by_either_name),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

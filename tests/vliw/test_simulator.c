@@ -187,12 +187,13 @@ static void a_fault_names_its_line(void **state)
     assert_int_equal(dismissed->status, 0);
 }
 
-static void a_cycle_limit_cuts_a_run_short(void **state)
+static void a_store_limit_cuts_a_run_short(void **state)
 {
     (void)state;
-    g_autoptr(Image) image = IMAGE({.opcode = OP_JUMP, .constant = 1});
+    g_autoptr(Image) image = IMAGE(STORE(A, 0), NEXT, {.opcode = OP_JUMP, .constant = 1});
     const VliwMachine machine = vliw_machine_default();
-    g_autoptr(Simulation) simulation = vliw_simulate(image, &machine, &(SimulationRequest){.cycle_limit = 1000}, NULL);
+    g_autoptr(Simulation) simulation = vliw_simulate(image, &machine, &(SimulationRequest){.store_limit = 1000}, NULL);
+    assert_int_equal(simulation->total.parts.calc, 2 * 1000 - 1);
     assert_true(simulation->is_cut_short);
     assert_int_equal(cycle_parts_sum(&simulation->total.parts), simulation->cycles);
 }
@@ -213,7 +214,7 @@ int main(void)
         cmocka_unit_test(a_sweep_shows_its_stride),
         cmocka_unit_test(a_marked_stretch_is_counted_alone),
         cmocka_unit_test(a_fault_names_its_line),
-        cmocka_unit_test(a_cycle_limit_cuts_a_run_short),
+        cmocka_unit_test(a_store_limit_cuts_a_run_short),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

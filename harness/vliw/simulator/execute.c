@@ -245,7 +245,11 @@ HOT bool store(Processor *cpu, const Step *step, uint32_t address, uint32_t valu
     profile->accesses++;
     profile->misses += has_missed;
     tell_observer(cpu, step, address, has_missed);
-    return true;
+    if (cpu->sites[step->site].is_frame || G_LIKELY(++cpu->stores != cpu->request->store_limit))
+        return true;
+    cpu->simulation->is_cut_short = true;
+    processor_stop_counting(cpu, step->bundle);
+    return false;
 }
 
 /* The first step of the target, or NULL if the run is over. */

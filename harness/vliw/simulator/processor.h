@@ -47,6 +47,7 @@ typedef struct {
      * by the caches' stalls. */
     uint64_t origin, stalled;
     uint64_t next_poll;      /* a static cycle */
+    uint64_t stores;         /* of the source, so far */
     uint64_t opened, closed; /* load-use intervals so far */
 
     uint8_t *memory;

@@ -21,6 +21,7 @@ void processor_start_counting(Processor *cpu, uint32_t bundle)
         cpu->sites[s] = (SiteState){.is_frame = image->sites[s].is_frame};
     cpu->entries[bundle + 1] = 1;
     cpu->first_cycle = processor_clock(cpu, bundle + 1);
+    cpu->simulation->first_store = cpu->stores;
     cpu->is_counting = true;
     cpu->observer = cpu->request->observer;
     if (cpu->observer)
@@ -47,6 +48,7 @@ void processor_stop_counting(Processor *cpu, uint32_t bundle)
     const Image *image = cpu->image;
     Simulation *simulation = cpu->simulation;
     simulation->has_filled_queue = cpu->caches.has_filled_queue;
+    simulation->last_store = cpu->stores;
     simulation->cycles = processor_clock(cpu, bundle + 1) - cpu->first_cycle;
     for (uint32_t f = 0; f < image->function_count; f++)
         simulation->functions[f] = (FunctionProfile){.parts = cpu->stalls[f]};
@@ -74,12 +76,6 @@ bool processor_poll(Processor *cpu, uint32_t bundle)
 {
     const SimulationRequest *request = cpu->request;
     cpu->next_poll = cpu->origin + bundle + POLL_CYCLES;
-    if (cpu->is_counting && request->cycle_limit > 0 &&
-        processor_clock(cpu, bundle) - cpu->first_cycle > request->cycle_limit) {
-        cpu->simulation->is_cut_short = true;
-        processor_stop_counting(cpu, bundle);
-        return false;
-    }
     if (request->timeout_seconds <= 0 || clock_seconds() < cpu->deadline)
         return true;
     g_autofree char *time = units_seconds(request->timeout_seconds);
