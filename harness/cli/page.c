@@ -25,7 +25,9 @@ bool page_target_write(PageTarget *target, const Options *options, ProfileView v
     if (!target->folder)
         return true;
     g_autofree char *title = page_title(options), *path = g_build_filename(target->folder, PROFILE_PAGE_NAME, NULL);
+    const ProgramRequest program = options_program(options);
     view.title = title;
+    view.program = &program;
     view.edition = target->edition;
     target->is_written = profile_page_write(&view, target->folder, error);
     if (target->is_written && !target->edition && !options->csv)

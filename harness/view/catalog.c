@@ -244,9 +244,9 @@ static void write_uses(const Catalog *catalog, GString *json, const Entry *line)
     json_close(json, ']');
 }
 
-static void write_lines(const Catalog *catalog, GString *json)
+static void write_lines(const Catalog *catalog, GString *json, const ProgramRequest *program)
 {
-    g_autoptr(Excerpts) excerpts = excerpts_new();
+    g_autoptr(Excerpts) excerpts = excerpts_new(program);
     json_open(json, "lines", '[');
     for (unsigned i = 0; i < catalog->shown_lines->len; i++) {
         const Entry *line = catalog->shown_lines->pdata[i];
@@ -293,11 +293,11 @@ void catalog_list(Catalog *catalog, GString *json)
     catalog->lines_with_context = catalog->shown_lines->len;
 }
 
-void catalog_write(Catalog *catalog, GString *json)
+void catalog_write(Catalog *catalog, GString *json, const ProgramRequest *program)
 {
     json_open(json, "variables", '[');
     for (unsigned i = 0; i < catalog->shown_variables->len; i++)
         write_variable(catalog, json, catalog->shown_variables->pdata[i]);
     json_close(json, ']');
-    write_lines(catalog, json);
+    write_lines(catalog, json, program);
 }

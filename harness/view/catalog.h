@@ -3,6 +3,7 @@
 #pragma once
 
 #include "trace/variable.h"
+#include "workload/program.h"
 
 /* Of each level: accesses, misses and the four kinds; or samples, events, timed samples and cycles. */
 enum { COUNTS_PER_LEVEL = 6, MOST_LISTED_VARIABLES = 100, MOST_LISTED_LINES = 500 };
@@ -25,7 +26,7 @@ void catalog_refer_to_place(Catalog *catalog, GString *json, const char *key, co
  * those round it. */
 void catalog_list(Catalog *catalog, GString *json);
 
-/* Writes the members variables, lines and files, after the last reference. */
-void catalog_write(Catalog *catalog, GString *json);
+/* Writes the members variables, lines and files, after the last reference. `program` is as for excerpts_new. */
+void catalog_write(Catalog *catalog, GString *json, const ProgramRequest *program);
 
 void counts_write(GString *json, const char *key, const guint64 *counts, unsigned levels);

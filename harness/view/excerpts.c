@@ -2,13 +2,14 @@
 
 #include "base/files.h"
 #include "plot/json.h"
+#include "view/origins.h"
 
 #include <string.h>
 
 enum {
     MOST_FILE_BYTES = 64 << 20,
     WHOLE_FILE_LINES = 1000,
-    ALL_WHOLE_FILES_LINES = 3000,
+    ALL_WHOLE_FILES_LINES = 2000,
     CONTEXT_LINES = 4,
     MOST_LINE_BYTES = 400,
 };
@@ -19,14 +20,16 @@ typedef struct {
 } Wanted;
 
 struct Excerpts {
+    const ProgramRequest *program;
+    Origins *origins; /* NULL until they are needed */
     GPtrArray *paths;
     GPtrArray *wanted; /* for each path, a GArray of Wanted */
 };
 
-Excerpts *excerpts_new(void)
+Excerpts *excerpts_new(const ProgramRequest *program)
 {
     Excerpts *excerpts = g_new(Excerpts, 1);
-    *excerpts = (Excerpts){g_ptr_array_new_with_free_func(g_free),
+    *excerpts = (Excerpts){program, NULL, g_ptr_array_new_with_free_func(g_free),
                            g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
     return excerpts;
 }
@@ -37,6 +40,7 @@ void excerpts_free(Excerpts *excerpts)
         return;
     g_ptr_array_unref(excerpts->paths);
     g_ptr_array_unref(excerpts->wanted);
+    origins_free(excerpts->origins);
     g_free(excerpts);
 }
 
@@ -118,16 +122,24 @@ static const char *short_name(const char *path, const char *here)
     return g_str_has_prefix(path, here) && path[strlen(here)] == '/' ? path + strlen(here) + 1 : path;
 }
 
-void excerpts_write(const Excerpts *excerpts, GString *json, const char *key)
+static char *text_of(Excerpts *excerpts, const char *path)
+{
+    /* A #line may name anything, and reading a pipe would never end. */
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return file_read_text(path, MOST_FILE_BYTES, NULL);
+    if (excerpts->program && !excerpts->origins)
+        excerpts->origins = origins_find(excerpts->program);
+    return excerpts->origins ? origins_text(excerpts->origins, path) : NULL;
+}
+
+void excerpts_write(Excerpts *excerpts, GString *json, const char *key)
 {
     g_autofree char *here = g_get_current_dir();
     unsigned whole_lines = 0;
     json_open(json, key, '[');
     for (unsigned i = 0; i < excerpts->paths->len; i++) {
         const char *path = excerpts->paths->pdata[i];
-        /* A #line may name anything, and reading a pipe would never end. */
-        g_autofree char *text =
-            g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read_text(path, MOST_FILE_BYTES, NULL) : NULL;
+        g_autofree char *text = text_of(excerpts, path);
         g_autoptr(GPtrArray) lines = split_lines(text);
         const bool is_whole = lines->len <= WHOLE_FILE_LINES && whole_lines + lines->len <= ALL_WHOLE_FILES_LINES;
         whole_lines += is_whole ? lines->len : 0;

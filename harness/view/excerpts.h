@@ -2,12 +2,12 @@
  * only. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "workload/program.h"
 
 typedef struct Excerpts Excerpts;
 
-Excerpts *excerpts_new(void);
+/* `program` may be NULL. It is loaded only to look for a file that is not there. */
+Excerpts *excerpts_new(const ProgramRequest *program);
 void excerpts_free(Excerpts *excerpts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Excerpts, excerpts_free)
 
@@ -16,4 +16,4 @@ unsigned excerpts_want(Excerpts *excerpts, const char *path, unsigned line, bool
 
 /* An array of {name, problem, pieces}; a piece is its first line's number and then the lines. A file that cannot be
  * read has a problem, and the wanted lines without their text. */
-void excerpts_write(const Excerpts *excerpts, GString *json, const char *key);
+void excerpts_write(Excerpts *excerpts, GString *json, const char *key);

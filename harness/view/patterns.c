@@ -66,6 +66,37 @@ static void write_stride(const PageData *data, const StridePattern *pattern)
     json_close(json, '}');
 }
 
+static bool looks_alike(const CacheProfile *profile, const Stride *a, const Stride *b)
+{
+    const SourcePlace *here = &profile->sites[a->site].place, *there = &profile->sites[b->site].place;
+    return a->variable == b->variable && a->distance == b->distance && here->line == there->line &&
+           g_strcmp0(here->file, there->file) == 0;
+}
+
+/* An unrolled loop has one stride at several instructions, and those are drawn as one. */
+static void write_strides(const PageData *data, const GArray *strides)
+{
+    StridePattern shown[MOST_STRIDES];
+    unsigned count = 0;
+    for (unsigned i = 0; i < strides->len; i++) {
+        const StridePattern *pattern = &g_array_index(strides, StridePattern, i);
+        StridePattern *same = shown;
+        while (same < shown + count && !looks_alike(data->profile, &same->longest, &pattern->longest))
+            same++;
+        if (same < shown + count) {
+            same->runs += pattern->runs;
+            same->accesses += pattern->accesses;
+            same->misses += pattern->misses;
+        } else if (count < MOST_STRIDES) {
+            shown[count++] = *pattern;
+        }
+    }
+    json_open(data->json, "strides", '[');
+    for (unsigned i = 0; i < count; i++)
+        write_stride(data, &shown[i]);
+    json_close(data->json, ']');
+}
+
 static void write_group(const PageData *data, const AddressGroup *group)
 {
     json_open(data->json, NULL, '{');
@@ -99,10 +130,7 @@ void page_data_patterns(const PageData *data, const Patterns *patterns)
     json_count(data->json, "recorded", data->profile->recording.recorded);
     json_count(data->json, "recordedOf", data->profile->recording.total);
     write_reuse(data, patterns);
-    json_open(data->json, "strides", '[');
-    for (unsigned i = 0; i < MIN(patterns->strides->len, MOST_STRIDES); i++)
-        write_stride(data, &g_array_index(patterns->strides, StridePattern, i));
-    json_close(data->json, ']');
+    write_strides(data, patterns->strides);
     json_open(data->json, "groups", '[');
     for (unsigned i = 0; i < MIN(patterns->groups->len, MOST_GROUPS); i++)
         write_group(data, &g_array_index(patterns->groups, AddressGroup, i));

@@ -47,8 +47,9 @@ static void write_output(GString *json, const ProcessResult *run)
 #define FLAT_SAMPLES(counts)                                                                                           \
     ((guint64[COUNTS_PER_LEVEL]){(counts).samples, (counts).events, (counts).timed, (counts).latency_cycles})
 
-static void write_samples(GString *json, const SampleProfile *samples)
+static void write_samples(GString *json, const ProfileView *view)
 {
+    const SampleProfile *samples = view->samples;
     g_autoptr(Catalog) catalog = catalog_new(1);
     for (unsigned i = 0; i < samples->variables->len; i++) {
         const SampledVariable *variable = &g_array_index(samples->variables, SampledVariable, i);
@@ -62,7 +63,7 @@ static void write_samples(GString *json, const SampleProfile *samples)
     json_count(json, "lost", samples->lost);
     counts_write(json, "counts", FLAT_SAMPLES(samples->total), 1);
     catalog_list(catalog, json);
-    catalog_write(catalog, json);
+    catalog_write(catalog, json, view->program);
 }
 
 static void write_profile(GString *json, const ProfileView *view)
@@ -76,7 +77,7 @@ static void write_profile(GString *json, const ProfileView *view)
     catalog_list(catalog, json);
     if (has_patterns)
         page_data_sets(&data);
-    catalog_write(catalog, json);
+    catalog_write(catalog, json, view->program);
 }
 
 static bool write_data(GString *json, const ProfileView *view, const char *folder, GError **error)
@@ -88,7 +89,7 @@ static bool write_data(GString *json, const ProfileView *view, const char *folde
     if (view->profile)
         write_profile(json, view);
     else if (view->samples)
-        write_samples(json, view->samples);
+        write_samples(json, view);
     if (run && run->out)
         write_output(json, run);
     if (run && view->edition) {

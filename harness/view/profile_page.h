@@ -9,9 +9,10 @@
 
 typedef struct {
     const char *title;
-    const CacheProfile *profile; /* or else `samples`; or neither, while there is no run to show */
-    const Patterns *patterns;    /* may be NULL */
-    const GArray *advice;        /* may be NULL */
+    const ProgramRequest *program; /* may be NULL; where to look for source that only a #line names */
+    const CacheProfile *profile;   /* or else `samples`; or neither, while there is no run to show */
+    const Patterns *patterns;      /* may be NULL */
+    const GArray *advice;          /* may be NULL */
     const SampleProfile *samples;
     /* In the edit loop, when this page was made; otherwise 0. Such a page follows the status file, and its run is added
      * to runs.csv and shown beside those that are there. */

@@ -96,7 +96,6 @@ static void a_miss_shows_where_it_would_hit(G_GNUC_UNUSED void **state)
 {
     open_walks("Source");
     browser_click("all('[data-line=\"12\"] a')[0]");
-    browser_click("find('.uses a', 'Where would it hit?')");
     /* In two ways, the second store after `right` evicts it, and that is the one just before its next. */
     assert_contains(browser_value("texts('.move')"), "1 access earlier: before the access to middle at walks.c:11");
     assert_shows("all('.landing')[0].nextSibling.dataset.line", "11");
@@ -163,6 +162,21 @@ static void a_large_program_makes_a_small_page(G_GNUC_UNUSED void **state)
     assert_shows("(box => box.top > 0 && box.bottom < innerHeight)(all('#focus')[0].getBoundingClientRect())", "true");
 }
 
+static void an_amalgamation_shows_the_text_of_files_that_are_gone(G_GNUC_UNUSED void **state)
+{
+    g_free(open_profile("all.c", "#line 40 \"parts/data.h\"\n"
+                                 "volatile char data[1 << 14];\n"
+                                 "#line 7 \"parts/main.c\"\n"
+                                 "int main(void) {\n"
+                                 "    for (int i = 0; i < 1 << 14; i += 64) data[i] = 1;\n"
+                                 "}\n"));
+    browser_click("find('td a', 'main.c:8')");
+    assert_contains(browser_value("texts('.line.open')"), "data[i] = 1;");
+    browser_click("find('#tabs a', 'Variables')");
+    browser_click("find('.details a', 'data.h:40')");
+    assert_shows("texts('.marked > code')", "volatile char data[1 << 14];");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +187,7 @@ int main(void)
         cmocka_unit_test(strides_and_reuse_are_drawn),
         cmocka_unit_test(template_names_and_markup_stay_text),
         cmocka_unit_test(a_large_program_makes_a_small_page),
+        cmocka_unit_test(an_amalgamation_shows_the_text_of_files_that_are_gone),
     };
     return cmocka_run_group_tests(tests, NULL, browser_stop);
 }

@@ -27,6 +27,13 @@ const label = (x, y, text, anchor = 'start') => svg('text', {x, y, 'text-anchor'
 const tip = text => svg('title', text);
 const shorten = (text, length) => text.length > length ? '…' + text.slice(1 - length) : text;
 
+// Text that gives way in its middle when there is no room, since its end is often a line's number.
+function clipped(tag, text) {
+    const letters = [...text], END = 7;
+    return html(`${tag}.clipped`, {title: text}, html('span', letters.slice(0, -END).join('')), html('span', letters.slice(-END).join('')));
+}
+const named = text => clipped('code', text);
+
 const link = (changes, isCurrent, ...children) =>
     html('a', {href: addressOf(changes), 'aria-current': isCurrent && 'true'}, children);
 const section = (title, note, ...children) =>
@@ -35,11 +42,11 @@ const columns = (...children) => html('div.columns', children);
 
 const NO_MARKS = {variable: null, group: null, miss: null};
 const variableLink = (variable, view = 'variables') =>
-    link({...NO_MARKS, view, line: null, variable: variable.label}, false, html('code', variable.label));
+    link({...NO_MARKS, view, line: null, variable: variable.label}, false, named(variable.label));
 
 function lineLink(line, variable) {
     const marks = {...NO_MARKS, variable: variable?.label ?? null};
-    return line ? link({...marks, view: 'source', line: lineKey(line)}, false, lineName(line)) : '';
+    return line ? link({...marks, view: 'source', line: lineKey(line)}, false, clipped('span', lineName(line))) : '';
 }
 
 // A column is [heading, class, row => contents]; one that is false is left out.

@@ -21,7 +21,7 @@ function replace(id, ...children) {
 // Brings an element into its scrolling box, or into the window, unless it is there already.
 function reveal(element, box) {
     const inner = element.getBoundingClientRect();
-    const outer = box?.getBoundingClientRect() ?? {top: 60, bottom: innerHeight - 120, left: -Infinity, right: Infinity};
+    const outer = box?.getBoundingClientRect() ?? {top: 110, bottom: innerHeight - 120, left: -Infinity, right: Infinity};
     if (inner.top < outer.top || inner.bottom > outer.bottom)
         (box ?? window).scrollBy(0, inner.top - (2 * outer.top + outer.bottom) / 3);
     if (inner.left < outer.left || inner.left > outer.right - 20)

@@ -60,8 +60,8 @@ function firstAdvice() {
 function hotSpots() {
     const MOST = 8;
     const where = isSampled ? '' : `${levels[level].name} `;
-    const functionName = each => each.line === null ? html('code', each.name)
-        : link({...NO_MARKS, view: 'source', line: lineKey(profile.lines[each.line])}, false, html('code', each.name));
+    const functionName = each => each.line === null ? named(each.name)
+        : link({...NO_MARKS, view: 'source', line: lineKey(profile.lines[each.line])}, false, named(each.name));
     return [
         columns(
             section(`${where}${MISSES} by variable`.replace(/^e/, 'E'), null,

@@ -1,6 +1,6 @@
 // Reuse and set-reuse histograms, and miss-ratio curves.
 
-const PLOT = {width: 620, height: 250, left: 46, right: 600, top: 22, bottom: 206};
+const PLOT = {width: 620, height: 250, left: 52, right: 600, top: 22, bottom: 206};
 const plotY = (share, most) => PLOT.bottom - (PLOT.bottom - PLOT.top) * share / most;
 
 // A top for the axis that divides into four round steps.
@@ -9,10 +9,11 @@ function roundShare(share) {
     return Math.min(1, unit * [1, 2, 4, 6, 8, 10].find(factor => factor * unit >= share));
 }
 
-function plot(title, axis, most, ...children) {
-    const grid = [0, 1, 2, 3, 4].map(i => most * i / 4).map(share => [
-        svg('path.grid', {d: `M${PLOT.left} ${plotY(share, most)}H${PLOT.right}`}),
-        label(PLOT.left - 6, plotY(share, most) + 4, `${+(100 * share).toPrecision(3)}%`, 'end')]);
+// `shares` label the grid's lines, from the bottom up.
+function plot(title, axis, shares, ...children) {
+    const grid = shares.map((share, i) => [
+        svg('path.grid', {d: `M${PLOT.left} ${plotY(i, shares.length - 1)}H${PLOT.right}`}),
+        label(PLOT.left - 6, plotY(i, shares.length - 1) + 4, `${+(100 * share).toPrecision(3)}%`, 'end')]);
     return html('div.fits', drawing(PLOT.width, PLOT.height, title, grid, children,
         label((PLOT.left + PLOT.right) / 2, PLOT.height - 6, axis, 'middle')));
 }
@@ -24,7 +25,7 @@ const limitLine = (x, text) =>
 function histogram(title, axis, bars, accesses, limit, limitText) {
     const most = roundShare(largest(bars.map(bar => bar.count)) / accesses);
     const pitch = (PLOT.right - PLOT.left) / bars.length, every = Math.ceil(bars.length / 12);
-    return plot(title, axis, most, bars.map((bar, i) => {
+    return plot(title, axis, [0, 1, 2, 3, 4].map(i => most * i / 4), bars.map((bar, i) => {
         const x = PLOT.left + i * pitch, y = plotY(bar.count / accesses, most);
         return [svg(`rect.${bar.type}`, {x: x + pitch * 0.1, y, width: pitch * 0.8, height: PLOT.bottom - y},
                     tip(`${bar.name}: ${whole(bar.count)} accesses, ${percent(bar.count, accesses)}`)),
@@ -61,14 +62,16 @@ function missRatioPlot(curves) {
     const bins = curves[0].missRatios.length, every = Math.ceil(bins / 8);
     const x = bin => PLOT.left + (PLOT.right - PLOT.left) * bin / (bins - 1);
     const size = bin => bytesText(2 ** bin * levels[0].lineBytes);
-    const most = roundShare(largest(curves.flatMap(curve => curve.missRatios)));
-    return plot('Miss-ratio curves', 'size of a fully associative LRU cache', most,
+    // On a log scale, since a program that misses one access in fifty may still be bound by memory.
+    const decades = Math.min(4, Math.max(1, Math.ceil(largest(curves.map(curve => -Math.log10(curve.missRatios.at(-1)))))));
+    const y = ratio => plotY(Math.max(0, decades + Math.log10(ratio)), decades);
+    return plot('Miss-ratio curves', 'size of a fully associative LRU cache', Array.from({length: decades + 1}, (_, i) => 10 ** (i - decades)),
         curves[0].missRatios.map((_, bin) => bin % every === 0 && label(x(bin), PLOT.bottom + 16, size(bin), 'middle')),
         levels.map(cache => [Math.log2(cache.bytes / levels[0].lineBytes), cache.name])
             .map(([bin, name]) => bin <= bins - 1 && limitLine(x(bin), name)),
         curves.map((curve, i) => svg(`g.curve.series${i}`,
-            svg('polyline', {points: curve.missRatios.map((ratio, bin) => [x(bin), plotY(ratio, most)]).join(' ')}),
-            curve.missRatios.map((ratio, bin) => svg('circle', {cx: x(bin), cy: plotY(ratio, most), r: 2.5},
+            svg('polyline', {points: curve.missRatios.map((ratio, bin) => [x(bin), y(ratio)]).join(' ')}),
+            curve.missRatios.map((ratio, bin) => svg('circle', {cx: x(bin), cy: y(ratio), r: 2.5},
                 tip(`${reuseName(curve)}, ${size(bin)}: ${percent(ratio, 1)}`))))).reverse());
 }
 
@@ -77,14 +80,14 @@ const reuseName = reuse => profile.variables[reuse.variable]?.label ?? 'all data
 function pushBackTable() {
     const own = profile.pushBacks.filter(each => each.variable === pickedVariable);
     const place = each => each.line === null ? '' : link({view: 'source', ...NO_MARKS, line: lineKey(profile.lines[each.line]),
-        variable: profile.variables[each.variable].label, miss: missKey(each)}, false, lineName(profile.lines[each.line]));
+        variable: profile.variables[each.variable].label, miss: missKey(each)}, false, clipped('span', lineName(profile.lines[each.line])));
     return table([
-        hasVariables() && ['Variable', 'name', each => html('code', profile.variables[each.variable].label)],
-        hasVariables() && ['At', 'words', place],
+        hasVariables() && ['Variable', 'name', each => named(profile.variables[each.variable].label)],
+        profile.lines.length > 0 && ['At', 'name', place],
         ['Least', 'numbers', each => whole(each.least)],
         ['Median', 'numbers', each => whole(each.median)],
         ['Most', 'numbers', each => whole(each.most)],
-        hasVariables() && ['Evicted by', 'name', each => html('code', profile.variables[each.evictor].label)],
+        hasVariables() && ['Evicted by', 'name', each => named(profile.variables[each.evictor].label)],
     ], (own.length ? own : profile.pushBacks).slice(0, 8));
 }
 

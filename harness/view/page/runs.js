@@ -48,7 +48,7 @@ function runsView() {
     const worst = name => largest(runs.map(run => run.variables.get(name) ?? 0));
     const names = [...new Set(runs.flatMap(run => [...run.variables.keys()]))].sort((a, b) => worst(b) - worst(a));
     return [runsSection(Infinity), names.length > 0 && section('By variable', null, table([
-        ['Variable', 'name', name => html('code', name)],
+        ['Variable', 'name', name => named(name)],
         ['Last change', 'numbers', name => change(latest.variables.get(name), latest.previous?.variables.get(name))],
         ...runs.map(run => [`Run ${run.number}`, 'numbers', name => run.variables.has(name) ? whole(run.variables.get(name)) : '–']),
     ], names.slice(0, 16)))];

@@ -57,7 +57,7 @@ function timeline({steps, tenants}, tintOf, current) {
         const room = Math.floor((x(nextUse < 0 ? steps.length : nextUse) - x(tenant.from) - 22) / LETTER);
         return width > 0 && svg('g.stay', tip(tenant.name),
             svg(`rect.tint${tintOf(tenant.variable)}`, {x: x(tenant.from), y: y(tenant.way), width, height: ROW - 3, rx: 3}),
-            room > 3 && label(x(tenant.from) + 19, y(tenant.way) + ROW / 2 + 3, shorten(tenant.name, room)));
+            room >= Math.min(tenant.name.length, 8) && label(x(tenant.from) + 19, y(tenant.way) + ROW / 2 + 3, shorten(tenant.name, room)));
     };
     const mark = (step, i) => svg('a', {href: addressOf({step: i}), 'aria-label': `Step ${i + 1}`},
         tip(`${step.name}: ${step.outcome}` + (step.evicted ? `, replacing ${step.evicted.name}` : '')),
@@ -74,12 +74,12 @@ function stepsTable(steps, current) {
     return html('div.steps', {'data-scrolls': 'steps'}, table([
         ['Step', 'numbers', step => link({step: steps.indexOf(step)}, false, `${steps.indexOf(step) + 1}`)],
         ['Access', 'numbers', step => whole(profile.sets.first + step.index + 1)],
-        ['Element', 'name', step => html('code', step.name)],
+        ['Element', 'name', step => named(step.name)],
         profile.lines.length > 0 && ['At', 'words', step => lineLink(step.line, step.variable)],
         ['Way', 'numbers', step => `${step.way}`],
         ['Operation', 'words', operation],
         ['Because', 'words', step => step.type !== 'hit' && [html(`i.${step.type}`), step.outcome]],
-        ['Puts out the line of', 'name', step => step.evicted && html('code', step.evicted.name)],
+        ['Puts out the line of', 'name', step => step.evicted && named(step.evicted.name)],
         ['Hits straight after', 'numbers', step => step.repeats > 0 && whole(step.repeats)],
     ], steps, step => step === steps[current]));
 }

@@ -65,14 +65,16 @@ function lineDetails(line, move) {
     const uses = byMisses(line.uses);
     const moveLink = use => {
         const pushBack = pushBackOf(use);
-        return pushBack && link({...NO_MARKS, variable: use.variable.label, miss: missKey(pushBack)}, pushBack === move,
-            'Where would it hit?');
+        const {misses, cold, coherence} = countsOf(use, 0);
+        if (pushBack)
+            return pushBack === move ? html('span.note', 'Shown') : link({miss: missKey(pushBack)}, false, 'Where would it hit?');
+        return misses > 0 && html('span.note', misses > cold + coherence ? 'No eviction was recorded' : 'No move would help');
     };
     return uses.length > 0 && table([
-        ['Variable', 'name', use => link({...NO_MARKS, variable: use.variable.label}, false, html('code', use.variable.label))],
+        ['Variable', 'name', use => link({...NO_MARKS, variable: use.variable.label}, false, named(use.variable.label))],
         ...missColumns(uses),
         !isSampled && ['Accesses', 'numbers', use => whole(countsOf(use).accesses)],
-        uses.some(pushBackOf) && ['', 'words', moveLink],
+        profile.recorded > 0 && ['', 'words', moveLink],
     ], uses);
 }
 
@@ -106,7 +108,8 @@ function sourceRows(line, number, text, shown) {
 function sourceListing(file, openLine, marks) {
     const index = profile.files.indexOf(file);
     const lines = new Map(profile.lines.filter(line => line.file === index).map(line => [line.number, line]));
-    const move = profile.pushBacks.find(each => each.line !== null && missKey(each) === picks.miss);
+    const move = profile.pushBacks.find(each => each.line !== null && missKey(each) === picks.miss) ??
+        profile.pushBacks.find(each => each.line === openLine.id && (pickedVariable < 0 || each.variable === pickedVariable));
     const ends = move ? [move.line, move.evictorLine].map(id => profile.lines[id]).filter(line => line?.file === index) : [];
     const isOnPath = number => ends.length === 2 && (number - ends[0].number) * (number - ends[1].number) <= 0;
     const most = largest((profile.variables[pickedVariable]?.uses ?? profile.lines).map(missesOf));
@@ -128,16 +131,16 @@ function groupPick(group, index) {
     const shown = isPicked || names.length <= 4 ? names : [...names.slice(0, 3), `+${names.length - 3}`];
     return link({...NO_MARKS, line: null, file: null, group: isPicked ? null : index}, isPicked,
         html('span.members', shown.map(name => [html('code', name), ' ']),
-            html('small', `${whole(group.occurrences)} times; ${group.cacheLines} cache lines that could be ${group.packedLines}`)));
+            html('small', `${whole(group.occurrences)}×; ${group.cacheLines} cache lines, ${group.packedLines} if packed`)));
 }
 
 function sourceSidebar(marks) {
     const MOST_LINES = 30;
     const variable = profile.variables[pickedVariable];
     const variablePick = each => link({...NO_MARKS, line: null, file: null, variable: each === variable ? null : each.label},
-        each === variable, html('code', each.label), html('small', brief(missesOf(each))));
+        each === variable, named(each.label), html('small', brief(missesOf(each))));
     const linePick = (line, owner) => link({line: lineKey(line), miss: null}, picks.line === lineKey(line),
-        html('span', lineName(line)), html('small', brief(missesOf(owner))));
+        clipped('span', lineName(line)), html('small', brief(missesOf(owner))));
     const lines = variable ? byMisses(variable.uses).map(use => linePick(use.line, use))
         : byMisses(marks.size ? marks.keys() : profile.lines.filter(missesOf)).slice(0, MOST_LINES).map(line => linePick(line, line));
     return html('aside.sidebar',
@@ -163,7 +166,7 @@ function sourceView() {
     const chooser = html('select', {'aria-label': 'File', change: event => location.hash = addressOf({line: null, file: event.target.value})},
         profile.files.map(each => html('option', {value: each.name, selected: each === file}, each.name)));
     const whose = pickedVariable < 0 ? '' : ` of ${picks.variable}`;
-    const part = profile.lines.length < profile.lineCount ? ` Only the ${whole(profile.lines.length)} lines that matter most have counts.` : '';
+    const part = profile.lines.length < profile.lineCount ? ` Only the lines that matter most have counts.` : '';
     return html('div.with-sidebar', sourceSidebar(marks), html('section',
         html('div.heading', profile.files.length > 1 ? chooser : html('h2', file.name), kindLegend()),
         html('p.note', `${isSampled ? 'Events' : levels[level].name + ' misses'}${whose} on each line. Pick a count for its details.${part}`),

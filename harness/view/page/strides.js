@@ -7,7 +7,8 @@ const outcomeAt = (stride, i) => stride.missed[i] === '1' ? 'miss' : 'hit';
 function rowBytes(stride, variable) {
     const declared = variable.lengths.length > 1 ? variable.lengths.at(-1) * variable.elementBytes : 0;
     const [inner, outer] = [stride.distance, stride.outerDistance].map(Math.abs);
-    return declared || (outer && outer < inner ? inner : outer >= inner * stride.count ? outer : 0);
+    const suggested = outer && outer < inner ? inner : outer >= inner * stride.count ? outer : 0;
+    return [declared, suggested].find(bytes => bytes >= levels[0].lineBytes) ?? 0;
 }
 
 function arrayMap(stride, variable) {
@@ -42,9 +43,10 @@ function closeUp(stride, variable) {
     const startOf = row => isLong ? lineOf(place(row)) : stride.distance > 0 ? row * span : lineBytes - (row + 1) * span;
     const x = bytes => LEFT + bytes * scale + Math.floor(bytes / lineBytes) * GAP;
     const cell = variable.elementBytes * scale >= 6 && variable.elementBytes;
+    const known = Array.from(stride.missed, (_, i) => i);
     const drawRow = row => {
         const start = startOf(row), y = TOP + row * ROW, height = ROW - 5;
-        const inside = [...stride.missed].map((_, i) => i).filter(i => place(i) >= start && place(i) < start + span);
+        const inside = known.filter(i => place(i) >= start && place(i) < start + span);
         const nameAt = i => variable.storage ? elementName(variable, stride.offset + i * stride.distance) : signedBytes(i * stride.distance);
         const firstEdge = cell && ((stride.offsetInLine - stride.offset - start) % cell + cell) % cell;
         return inside.length > 0 && [
@@ -88,5 +90,5 @@ function stridesView() {
     const own = profile.strides.filter(stride => stride.variable === pickedVariable);
     return section('Strides', `Runs of equally spaced accesses by one instruction, the most misses first. ${recordingNote()}`,
         variableChips(profile.strides), legend([['miss', 'miss'], ['access.hit', 'hit'], ['array', 'not used by the run']]),
-        (own.length ? own : profile.strides).map(strideCard));
+        [...own.length ? own : profile.strides].sort((a, b) => b.misses - a.misses).map(strideCard));
 }

@@ -4,7 +4,7 @@
 const hasVariables = () => profile.variables.length > 1 || profile.lines.length > 0;
 
 function variablesTable(variables, chosen) {
-    const name = variable => link({...NO_MARKS, variable: variable.label}, variable === chosen, html('code', variable.label));
+    const name = variable => link({...NO_MARKS, variable: variable.label}, variable === chosen, named(variable.label));
     const missRatio = variable => percent(missesOf(variable), countsOf(variable).accesses);
     return table([
         ['Variable', 'name', name],
@@ -58,8 +58,8 @@ function sharingSection() {
         'True sharing: the core goes on to use a byte that another wrote. False sharing: only the cache line is common. ' +
         'The elements named are one example of each pair.',
         table([
-            ['Misses on', 'name', each => access(each.variable, each.offset, each.line)],
-            ['After another core wrote', 'name', each => access(each.writer, each.writerOffset, each.writerLine)],
+            ['Misses on', 'prose', each => access(each.variable, each.offset, each.line)],
+            ['After another core wrote', 'prose', each => access(each.writer, each.writerOffset, each.writerLine)],
             ['False sharing', 'numbers', each => whole(each.falseMisses)],
             ['True sharing', 'numbers', each => whole(each.trueMisses)],
         ], profile.sharings));
@@ -70,11 +70,10 @@ function variablesView() {
     const chosen = profile.variables[pickedVariable] ?? variables[0];
     const note = variables.length < profile.variableCount &&
         `The ${variables.length} that matter most, of ${whole(profile.variableCount)}.`;
-    return [
-        html('div.with-details',
+    return html('div.with-details',
+        html('div',
             section(isSampled ? 'Events by variable' : `${levels[level].name} misses by variable and kind`, note,
                 variablesTable(variables, chosen)),
-            variableDetails(chosen)),
-        profile.sharings.length > 0 && sharingSection(),
-    ];
+            profile.sharings.length > 0 && sharingSection()),
+        variableDetails(chosen));
 }
