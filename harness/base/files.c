@@ -178,3 +178,10 @@ void folder_remove(const char *path)
     enum { OPEN_FOLDERS = 16 };
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
+
+const char *path_from_here(const char *path)
+{
+    g_autofree char *folder = g_get_current_dir();
+    const size_t length = strlen(folder);
+    return g_str_has_prefix(path, folder) && path[length] == '/' ? path + length + 1 : path;
+}

@@ -20,6 +20,9 @@ bool file_write_all(int descriptor, const void *data, size_t bytes);
 /* Fails with "path: cannot VERB: the reason that `code`, an errno, gives; what to do". */
 bool fail_file(GError **error, const char *path, const char *verb, int code);
 
+/* The end of an absolute path, from the current folder if it is under that; otherwise all of it. */
+const char *path_from_here(const char *path);
+
 /* Creates a folder and its parents, unless they exist. */
 bool folder_create(const char *path, GError **error);
 

@@ -1,5 +1,6 @@
 #include "cli/insight.h"
 
+#include "base/files.h"
 #include "base/units.h"
 #include "cli/output.h"
 #include "table/csv.h"
@@ -14,14 +15,6 @@ void insight_clear(Insight *insight)
     g_clear_pointer(&insight->advice, g_array_unref);
 }
 
-/* From the current folder if it is under that. */
-static const char *short_path(const char *path)
-{
-    g_autofree char *folder = g_get_current_dir();
-    const size_t length = strlen(folder);
-    return g_str_has_prefix(path, folder) && path[length] == '/' ? path + length + 1 : path;
-}
-
 /* Names come from the user's files, and must not break the line or steer a terminal. */
 static void append_line(GString *text, const char *start, const char *rest)
 {
@@ -33,7 +26,7 @@ static void append_line(GString *text, const char *start, const char *rest)
 
 static char *note_at(const SourcePlace *place)
 {
-    return place->file && place->line ? g_strdup_printf("%s:%u: note: ", short_path(place->file), place->line)
+    return place->file && place->line ? g_strdup_printf("%s:%u: note: ", path_from_here(place->file), place->line)
                                       : g_strdup("note: ");
 }
 
@@ -70,7 +63,7 @@ static Table *excerpt_of(const Table *whole, bool is_histogram)
         for (size_t column = 0; column < table_column_count(table); column++) {
             const char *name = table_column_name(table, column);
             if (g_str_has_suffix(name, "file"))
-                table_set_text(table, name, short_path(table_text(whole, row, name)));
+                table_set_text(table, name, path_from_here(table_text(whole, row, name)));
         }
     }
     return table;

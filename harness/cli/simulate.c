@@ -6,6 +6,7 @@
 #include "cli/insight.h"
 #include "cli/options.h"
 #include "cli/output.h"
+#include "cli/page.h"
 #include "table/csv.h"
 #include "trace/profile_tables.h"
 #include "trace/sketch.h"
@@ -111,15 +112,22 @@ static MissCounts misses_of(LevelCounts counts)
     return (MissCounts){counts.accesses, counts.misses, counts.cold, counts.capacity, counts.conflict, 0};
 }
 
+static CacheProfile *totals_of(const Simulate *simulate)
+{
+    CacheProfile *profile = cache_profile_new(&simulate->settings.caches);
+    profile->tells_kinds = simulate->settings.tells_kinds;
+    for (unsigned level = 0; level < profile->caches.levels; level++)
+        profile->totals[level] = misses_of(hierarchy_data_counts(simulate->hierarchy, level));
+    return profile;
+}
+
 static Table *results_table(const Simulate *simulate)
 {
     const HierarchySettings *settings = &simulate->settings;
-    g_autoptr(CacheProfile) profile = cache_profile_new(&settings->caches);
-    profile->tells_kinds = settings->tells_kinds;
+    g_autoptr(CacheProfile) profile = totals_of(simulate);
     Table *table = table_new("level,variable," MISS_COLUMNS ",writes,write_misses,writes_out,cache");
     for (unsigned level = 0; level < settings->caches.levels; level++) {
         const LevelCounts counts = hierarchy_data_counts(simulate->hierarchy, level);
-        profile->totals[level] = misses_of(counts);
         profile_table_add_total(table, profile, level, NULL);
         table_set_integer(table, "writes", (gint64)counts.writes);
         table_set_integer(table, "write_misses", (gint64)counts.write_misses);
@@ -145,11 +153,15 @@ static bool advise(Simulate *simulate, GError **error)
         is_wanted |=
             advice_is_worthwhile(level, (double)(counts.misses - counts.cold), (double)counts.misses, (double)accesses);
     }
-    if (simulate->omits_kinds || !is_wanted)
-        return true;
-    g_autoptr(CacheProfile) profile = trace_sketch_profile(&simulate->sketch, simulate->hierarchy, caches, error);
+    is_wanted &= !simulate->omits_kinds;
+    const Options *options = &simulate->options;
+    g_autoptr(CacheProfile) profile =
+        is_wanted ? trace_sketch_profile(&simulate->sketch, simulate->hierarchy, caches, error) : totals_of(simulate);
     g_auto(Insight) insight = {0};
-    return profile && insight_report(profile, &simulate->options, simulate->shows_patterns, &insight, error);
+    if (!profile || (is_wanted && !insight_report(profile, options, simulate->shows_patterns, &insight, error)))
+        return false;
+    const ProfileView view = {.profile = profile, .patterns = insight.patterns, .advice = insight.advice};
+    return page_target_write(&(PageTarget){.folder = options->out}, options, view, error);
 }
 
 static bool run(Simulate *simulate, GError **error)

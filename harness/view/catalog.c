@@ -281,9 +281,10 @@ void catalog_list(Catalog *catalog, GString *json)
 {
     json_count(json, "variableCount", catalog->variables->len);
     json_count(json, "lineCount", catalog->lines->len);
-    keep_heaviest(catalog, catalog->variables, MOST_LISTED_VARIABLES);
-    for (unsigned i = 0; i < catalog->variables->len; i++)
-        refer(catalog->shown_variables, NULL, NULL, catalog->variables->pdata[i]);
+    g_autoptr(GPtrArray) variables = g_ptr_array_copy(catalog->variables, NULL, NULL); /* whose order numbers them */
+    keep_heaviest(catalog, variables, MOST_LISTED_VARIABLES);
+    for (unsigned i = 0; i < variables->len; i++)
+        refer(catalog->shown_variables, NULL, NULL, variables->pdata[i]);
     keep_heaviest(catalog, catalog->lines, MOST_LISTED_LINES);
     for (unsigned i = 0; i < catalog->lines->len; i++)
         refer(catalog->shown_lines, NULL, NULL, catalog->lines->pdata[i]);

@@ -117,11 +117,6 @@ static void write_pieces(GString *json, const GPtrArray *lines, const GArray *sh
     json_close(json, ']');
 }
 
-static const char *short_name(const char *path, const char *here)
-{
-    return g_str_has_prefix(path, here) && path[strlen(here)] == '/' ? path + strlen(here) + 1 : path;
-}
-
 static char *text_of(Excerpts *excerpts, const char *path)
 {
     /* A #line may name anything, and reading a pipe would never end. */
@@ -134,7 +129,6 @@ static char *text_of(Excerpts *excerpts, const char *path)
 
 void excerpts_write(Excerpts *excerpts, GString *json, const char *key)
 {
-    g_autofree char *here = g_get_current_dir();
     unsigned whole_lines = 0;
     json_open(json, key, '[');
     for (unsigned i = 0; i < excerpts->paths->len; i++) {
@@ -144,7 +138,7 @@ void excerpts_write(Excerpts *excerpts, GString *json, const char *key)
         const bool is_whole = lines->len <= WHOLE_FILE_LINES && whole_lines + lines->len <= ALL_WHOLE_FILES_LINES;
         whole_lines += is_whole ? lines->len : 0;
         json_open(json, NULL, '{');
-        json_text(json, "name", short_name(path, here));
+        json_text(json, "name", path_from_here(path));
         json_text(json, "problem", text ? NULL : "This file could not be read, so its lines have counts but no text.");
         g_autoptr(GArray) shown = lines_to_show(excerpts->wanted->pdata[i], lines->len, is_whole);
         write_pieces(json, lines, shown);

@@ -97,6 +97,7 @@ static void write_advice(const PageData *data, const GArray *all)
         json_open(data->json, NULL, '{');
         page_data_use(data, "variable", advice->variable, "line", advice->site);
         catalog_refer_to_place(data->catalog, data->json, "editLine", &advice->place);
+        json_integer(data->json, "isAlternative", advice->is_alternative);
         json_text(data->json, "cause", cure_cause(advice->cure));
         json_text(data->json, "finding", advice->finding);
         json_text(data->json, "remedy", advice->remedy);
@@ -105,6 +106,12 @@ static void write_advice(const PageData *data, const GArray *all)
         json_close(data->json, '}');
     }
     json_close(data->json, ']');
+    const ProfileUse *unseen = advice_unseen(data->profile);
+    if (unseen) {
+        json_open(data->json, "unseen", '{');
+        page_data_use(data, "variable", unseen->variable, "line", unseen->site);
+        json_close(data->json, '}');
+    }
 }
 
 void page_data_misses(const PageData *data, const GArray *advice)

@@ -25,6 +25,15 @@ static void finish_histogram(GString *json, const ReuseHistogram *histogram, uns
     json_close(json, '}');
 }
 
+/* A trace's variables are in order of address. */
+static int most_misses_first(const void *left, const void *right, void *data)
+{
+    const ProfileVariable *variables = data;
+    const guint64 a = variables[*(const unsigned *)left].levels->misses,
+                  b = variables[*(const unsigned *)right].levels->misses;
+    return (a < b) - (a > b);
+}
+
 static void write_reuse(const PageData *data, const Patterns *patterns)
 {
     /* Far enough to show where the first level ends. */
@@ -34,9 +43,13 @@ static void write_reuse(const PageData *data, const Patterns *patterns)
     json_open(data->json, "reuse", '[');
     json_open(data->json, NULL, '{');
     finish_histogram(data->json, &patterns->total, bins);
-    for (unsigned i = 0; i < MIN(data->profile->variable_count, MOST_HISTOGRAMS); i++) {
-        if (!patterns->variables[i].accesses)
-            continue;
+    g_autoptr(GArray) order = g_array_new(false, false, sizeof(unsigned));
+    for (unsigned i = 0; i < data->profile->variable_count; i++)
+        if (patterns->variables[i].accesses)
+            g_array_append_val(order, i);
+    g_array_sort_with_data(order, most_misses_first, data->profile->variables);
+    for (unsigned rank = 0; rank < MIN(order->len, MOST_HISTOGRAMS); rank++) {
+        const unsigned i = g_array_index(order, unsigned, rank);
         json_open(data->json, NULL, '{');
         catalog_refer_to_variable(data->catalog, data->json, "variable", i);
         finish_histogram(data->json, &patterns->variables[i], bins);

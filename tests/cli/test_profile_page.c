@@ -160,6 +160,12 @@ static void a_large_program_makes_a_small_page(G_GNUC_UNUSED void **state)
     browser_click("find('#tabs a', 'Source')");
     assert_contains(browser_value("texts('#focus')"), "worst[i] = 1;");
     assert_shows("(box => box.top > 0 && box.bottom < innerHeight)(all('#focus')[0].getBoundingClientRect())", "true");
+    /* The sets' histories name variables that were not worth listing, each with its own line. */
+    browser_click("find('#tabs a', 'Cache sets')");
+    assert_shows("all('.steps tbody tr').filter(row => /^v/.test(row.cells[2].textContent)).map(row =>"
+                 "`large.c:${3 + 21 * parseInt(row.cells[2].textContent.slice(1))}` === row.cells[3].textContent)"
+                 ".reduce((a, b) => a && b)",
+                 "true");
 }
 
 static void an_amalgamation_shows_the_text_of_files_that_are_gone(G_GNUC_UNUSED void **state)
@@ -177,6 +183,26 @@ static void an_amalgamation_shows_the_text_of_files_that_are_gone(G_GNUC_UNUSED 
     assert_shows("texts('.marked > code')", "volatile char data[1 << 14];");
 }
 
+static void a_trace_has_the_views_that_need_no_names(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *folder = browser_folder();
+    g_auto(CommandRun) run = run_shell(folder, "for i in 1 2 3 4; do printf '0 1000\\n0 1400\\n0 1800\\n'; done |"
+                                               "\"$CACHETRIAL\" simulate - --cache " CACHES " --out .");
+    assert_status(run, 0);
+    browser_open(folder, "index.html");
+    assert_shows("texts('#tabs a')", "Overview|Advice|Variables|Cache sets|Strides|Reuse");
+    assert_shows("texts('.card:first-child dd')", "0|12|3|0|9");
+    browser_click("find('#tabs a', 'Cache sets')");
+    assert_contains(browser_value("texts('.steps tr:nth-child(4) td')"), "0x1000|1|replace|conflict miss|0x1400");
+    browser_click("find('#tabs a', 'Strides')");
+    assert_contains(browser_value("texts('.stride dd')"), "+1,024 B");
+
+    g_auto(CommandRun) bare =
+        run_shell(folder, "echo 0 1000 | \"$CACHETRIAL\" simulate - --no-kinds --cache " CACHES " --out .");
+    browser_open(folder, "index.html");
+    assert_shows("texts('#tabs a, .card:first-child dd')", "Overview|0|1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -188,6 +214,7 @@ int main(void)
         cmocka_unit_test(template_names_and_markup_stay_text),
         cmocka_unit_test(a_large_program_makes_a_small_page),
         cmocka_unit_test(an_amalgamation_shows_the_text_of_files_that_are_gone),
+        cmocka_unit_test(a_trace_has_the_views_that_need_no_names),
     };
     return cmocka_run_group_tests(tests, NULL, browser_stop);
 }

@@ -6,6 +6,7 @@ const profile = {
     ...JSON.parse(document.getElementById('data').textContent),
 };
 const isSampled = 'event' in profile;
+const isTrace = 'levels' in profile && !profile.output; // whose variables are ranges, named by their first address
 const levels = isSampled ? [{name: profile.event}] : profile.levels ?? [];
 const KINDS = profile.tellsKinds ? ['cold', 'capacity', 'conflict', 'coherence'] : [];
 const MISSES = isSampled ? 'events' : 'misses';
@@ -79,6 +80,8 @@ function elementName(variable, offset) {
     const {name, elementBytes, lengths, members} = variable;
     if (!variable.storage)
         return `0x${offset.toString(16)}`;
+    if (isTrace)
+        return `0x${(BigInt(name) + BigInt(offset)).toString(16)}`;
     if (!elementBytes)
         return offset ? `${name}+${offset}` : name;
     let index = Math.floor(offset / elementBytes);
@@ -101,7 +104,7 @@ function describe(variable) {
     const shape = variable.type && variable.type + variable.lengths.map(length => `[${length || ''}]`).join('');
     const size = variable.storage && variable.bytes &&
         (variable.blocks > 1 ? `${whole(variable.blocks)} blocks of up to ` : '') + bytesText(variable.bytes);
-    return [variable.storage, shape, size].filter(Boolean).join(' · ');
+    return [variable.storage && isTrace ? 'a range of addresses' : variable.storage, shape, size].filter(Boolean).join(' · ');
 }
 
 function recordingNote() {

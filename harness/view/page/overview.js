@@ -37,24 +37,31 @@ const sentence = clause => (clause[0].toUpperCase() + clause.slice(1) + '.').spl
 function adviceCard(advice) {
     const variable = profile.variables[advice.variable];
     const line = profile.lines[advice.editLine ?? advice.line];
-    return html('article.advice',
-        html('h3', html('span.cause', advice.cause), variableLink(variable), line && html('small', lineLink(line, variable))),
+    return html(advice.isAlternative ? 'article.advice.alternative' : 'article.advice',
+        html('h3', advice.isAlternative > 0 && 'Or ', html('span.cause', advice.cause), variableLink(variable), line && html('small', lineLink(line, variable))),
         line && sourceText(line) && html('pre', sourceText(line).trim()),
         html('dl', [['Finding', advice.finding], ['Remedy', advice.remedy], ['Effect', advice.prediction],
-                    ['Evidence', advice.evidence]].map(([topic, text]) => text && [html('dt', topic), html('dd', sentence(text))])));
+                    ['Evidence', !advice.isAlternative && advice.evidence]].map(([topic, text]) => text && [html('dt', topic), html('dd', sentence(text))])));
 }
 
-const NO_ADVICE = 'No change that the rules know of would save a worthwhile share of the misses.';
+// What there is to say besides the advice.
+function adviceNote() {
+    const variable = profile.variables[profile.unseen?.variable], line = profile.lines[profile.unseen?.line];
+    if (variable)
+        return html('p.warning', variableLink(variable), ' misses most', line && [' at ', lineLink(line, variable)],
+            ', in a part of the run that was not recorded. For advice on it, make the run shorter or narrow it with --function.');
+    return !profile.advice.length && html('p', 'No cure that was tried would save much.');
+}
 
 function adviceView() {
     return section('What to change', 'The most misses saved first. Each effect is that of its own change alone.',
-        profile.advice.map(adviceCard), !profile.advice.length && html('p', NO_ADVICE));
+        profile.advice.map(adviceCard), adviceNote());
 }
 
 function firstAdvice() {
     const more = profile.advice.length - 1;
-    return section('What to change first', null, more < 0 ? html('p', NO_ADVICE) : adviceCard(profile.advice[0]),
-        more > 0 && html('p', link({view: 'advice'}, false, `${plural(more, 'more piece')} of advice`)));
+    return section('What to change first', null, more >= 0 && adviceCard(profile.advice[0]), adviceNote(),
+        more > 0 && html('p', link({view: 'advice'}, false, `All ${more + 1} cures`)));
 }
 
 function hotSpots() {
@@ -64,10 +71,10 @@ function hotSpots() {
         : link({...NO_MARKS, view: 'source', line: lineKey(profile.lines[each.line])}, false, named(each.name));
     return [
         columns(
-            section(`${where}${MISSES} by variable`.replace(/^e/, 'E'), null,
+            section(`${where}${MISSES} by variable`.replace(/^e/, 'E'), traceNote(),
                 missTable([['Variable', 'name', each => variableLink(each)]], profile.variables, MOST)),
-            profile.lines.length > 0 && section('By function', null,
-                missTable([['Function', 'name', functionName]], profile.functions, MOST))),
+            section(isTrace ? 'By instruction' : 'By function', null,
+                missTable([[isTrace ? 'Instruction' : 'Function', 'name', functionName]], profile.functions, MOST))),
         profile.lines.length > 0 && section('By line', null,
             missTable([['Line', 'words', line => lineLink(line)],
                        ['Source', 'code', line => html('code', sourceText(line).trim())]], profile.lines, MOST)),

@@ -82,19 +82,19 @@ function pushBackTable() {
     const place = each => each.line === null ? '' : link({view: 'source', ...NO_MARKS, line: lineKey(profile.lines[each.line]),
         variable: profile.variables[each.variable].label, miss: missKey(each)}, false, clipped('span', lineName(profile.lines[each.line])));
     return table([
-        hasVariables() && ['Variable', 'name', each => named(profile.variables[each.variable].label)],
+        ['Variable', 'name', each => named(profile.variables[each.variable].label)],
         profile.lines.length > 0 && ['At', 'name', place],
         ['Least', 'numbers', each => whole(each.least)],
         ['Median', 'numbers', each => whole(each.median)],
         ['Most', 'numbers', each => whole(each.most)],
-        hasVariables() && ['Evicted by', 'name', each => named(profile.variables[each.evictor].label)],
+        ['Evicted by', 'name', each => named(profile.variables[each.evictor].label)],
     ], (own.length ? own : profile.pushBacks).slice(0, 8));
 }
 
 function reuseView() {
     const [all, ...variables] = profile.reuse;
     const own = variables.find(each => each.variable === pickedVariable);
-    const curves = [all, ...own ? [own] : hasVariables() ? variables.slice(0, 4) : []];
+    const curves = [all, ...own ? [own] : variables.slice(0, 4)];
     const caveat = profile.recorded < profile.recordedOf
         ? ' A line’s first use in each stretch counts as a miss, so the curves end too high.' : '';
     return [

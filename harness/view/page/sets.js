@@ -99,7 +99,7 @@ function setsView() {
             'A row is a way, a band is a cache line’s stay in it, and a dot is an access. Time runs to the right.',
             html('p.chips', 'Worst sets', histories.map(each => link({set: each.set, step: null}, each === history, `${each.set}`))),
             legend([...OUTCOMES.map(([type, text]) => [`${type}.dot`, text]),
-                    ...hasVariables() ? variables.slice(0, TINTS).map((variable, i) => [`tint${i}`, variable.label]) : [],
+                    ...variables.slice(0, TINTS).map((variable, i) => [`tint${i}`, variable.label]),
                     ...variables.length > TINTS ? [[`tint${TINTS}`, 'others']] : []]),
             timeline(contents, tintOf, +picks.step), stepsTable(contents.steps, +picks.step)),
     ];

@@ -74,7 +74,7 @@ function strideCard(stride) {
         ['Misses', `${percent(stride.misses, stride.accesses)} of ${brief(stride.accesses)} accesses`],
     ];
     return html('article.stride',
-        html('div', hasVariables() && html('h3', variableLink(variable), html('small', lineLink(line, variable))),
+        html('div', html('h3', variableLink(variable), html('small', lineLink(line, variable))),
             html('dl', facts.map(([topic, text]) => [html('dt', topic), html('dd', text)]))),
         html('div.map', variable.storage && arrayMap(stride, variable)), html('div.fits', closeUp(stride, variable)));
 }

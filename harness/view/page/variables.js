@@ -1,7 +1,8 @@
 // Misses by variable and kind, who evicts whom, and what threads share.
 
-// A trace has one variable, for everything.
-const hasVariables = () => profile.variables.length > 1 || profile.lines.length > 0;
+const hasVariables = () => profile.variables.length > 0;
+const traceNote = () => isTrace && 'A trace has no names, so a variable is a range of addresses that is swept' +
+    (profile.recorded < profile.recordedOf ? ', and its counts are estimates from the stretches that were recorded.' : '.');
 
 function variablesTable(variables, chosen) {
     const name = variable => link({...NO_MARKS, variable: variable.label}, variable === chosen, named(variable.label));
@@ -68,7 +69,7 @@ function sharingSection() {
 function variablesView() {
     const variables = byMisses(profile.variables).filter((each, rank) => rank < 100 || each.id === pickedVariable);
     const chosen = profile.variables[pickedVariable] ?? variables[0];
-    const note = variables.length < profile.variableCount &&
+    const note = traceNote() || variables.length < profile.variableCount &&
         `The ${variables.length} that matter most, of ${whole(profile.variableCount)}.`;
     return html('div.with-details',
         html('div',
