@@ -3,7 +3,7 @@
 
 #include "cache/cores.h"
 #include "cache/line_map.h"
-#include "cache/line_table.h"
+#include "cache/ordered_sets.h"
 #include "cache/shadow.h"
 
 typedef enum { CAUSE_COLD, CAUSE_CAPACITY, CAUSE_CONFLICT, CAUSE_COHERENCE, CAUSES } Cause;
@@ -23,13 +23,13 @@ typedef struct {
 } Books;
 
 typedef struct {
+    OrderedSets ordered; /* if it has tags, or else */
     Cache cache;
+    guint32 set_count, ways;
     unsigned line_bits;
     Books *books;
-    /* The rest is there if kinds are told. */
+    bool tells_kinds;
     Shadow shadow;
-    LineTable histories;
-    LineHistory **residents; /* by slot; NULL if empty */
 } Bank;
 
 void bank_open(Bank *bank, const CacheLevel *shape, bool tells_kinds, Books *books);
@@ -38,8 +38,14 @@ void bank_close(Bank *bank);
 /* Serves the touches, and writes those that miss to `missed`, which may be the same array. Returns how many. */
 size_t bank_run(Bank *bank, const Touch *touches, size_t count, Touch *missed);
 
-/* Serves one, and returns why it missed, or CAUSES. If `is_stale`, finding the line is a miss too. */
-Cause bank_serve(Bank *bank, Touch touch, bool is_stale);
+typedef enum { SERVICE_HIT, SERVICE_MISSED, SERVICE_STALE } Service;
+
+/* Serves one. If `is_stale`, finding the line is a miss too, of coherence. */
+Service bank_serve(Bank *bank, Touch touch, bool is_stale);
+
+/* The line in a way of a set, or CACHE_NO_LINE. */
+guint64 bank_line(const Bank *bank, guint32 set, guint32 way);
+bool bank_holds(const Bank *bank, guint64 line);
 
 /* Enters in `evictions` what the account has missed since its evictor last changed. */
 void books_settle(Books *books, Account *account);

@@ -51,8 +51,8 @@ static Entry *entry_of(const Directory *directory, guint64 line)
 
 static void enter_contents(Directory *directory, const Bank *bank)
 {
-    for (guint32 slot = 0; slot < bank->cache.set_count * bank->cache.ways; slot++) {
-        const guint64 line = cache_line_in(&bank->cache, slot), end = (line + 1) << bank->line_bits;
+    for (guint32 slot = 0; slot < bank->set_count * bank->ways; slot++) {
+        const guint64 line = bank_line(bank, slot / bank->ways, slot % bank->ways), end = (line + 1) << bank->line_bits;
         for (guint64 at = line << bank->line_bits; line != CACHE_NO_LINE && at < end; at += 1U << directory->line_bits)
             *entry_of(directory, at >> directory->line_bits) = (Entry){.holders = 1, .owner = 1, .is_exclusive = true};
     }
@@ -187,7 +187,7 @@ static guint64 snoop(const Directory *directory, Entry *entry, guint64 line, uns
         const unsigned core = (unsigned)__builtin_ctzll(rest);
         for (unsigned level = 0; level < directory->private_levels && !(holders & bit_of(core)); level++) {
             const Bank *bank = &directory->banks[core][level];
-            if (cache_holds(&bank->cache, line << directory->line_bits >> bank->line_bits))
+            if (bank_holds(bank, line << directory->line_bits >> bank->line_bits))
                 holders |= bit_of(core);
         }
     }
@@ -262,9 +262,9 @@ bool directory_serve(Directory *directory, unsigned core, Touch touch, bool is_w
     }
     Visit visit = {.party = {label, touch.account, core}, .is_write = is_write, .has_missed = true};
     for (unsigned level = 0; level < directory->private_levels && visit.has_missed; level++) {
-        const Cause cause = bank_serve(&directory->banks[core][level], touch, is_stale);
-        visit.has_missed = cause != CAUSES;
-        visit.has_found_stale |= cause == CAUSE_COHERENCE;
+        const Service service = bank_serve(&directory->banks[core][level], touch, is_stale);
+        visit.has_missed = service != SERVICE_HIT;
+        visit.has_found_stale |= service == SERVICE_STALE;
     }
     for (guint64 line = first; line <= last; line++)
         visit_line(directory, line, touch, &visit);

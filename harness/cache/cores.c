@@ -3,7 +3,23 @@
 #include "cache/coherence.h"
 #include "cache/hierarchy.h"
 
-enum { QUEUE_LENGTH = 1024, FIRST_ACCOUNTS = 64 };
+enum { PARCEL_TOUCHES = 1 << 14, PARCELS = 16, FIRST_ACCOUNTS = 256 };
+
+/* Accesses on their way through the levels, of which it keeps those that miss. */
+typedef struct {
+    size_t count;
+    unsigned level; /* the next */
+    bool is_last;
+    Touch touches[PARCEL_TOUCHES];
+} Parcel;
+
+/* Nothing flows inwards, so one thread of our own can see to the first level and another to the rest. */
+typedef struct {
+    Cores *cores;
+    unsigned end; /* of its levels */
+    GAsyncQueue *in, *out;
+    GThread *thread;
+} Stage;
 
 struct Cores {
     CoresSettings settings;
@@ -11,8 +27,9 @@ struct Cores {
     guint32 account_count, account_room;
     Bank *banks[MOST_CORES]; /* each core's private levels; core 0's go on with the shared ones */
     Directory *directory;
-    size_t queued;
-    Touch queue[2 * QUEUE_LENGTH]; /* what missed the first level, and has not been further */
+    Parcel *parcel; /* being filled */
+    Stage stages[2];
+    GAsyncQueue *empty;
 };
 
 static unsigned bank_count(const Cores *cores, unsigned core)
@@ -29,6 +46,67 @@ static void add_core(Cores *cores, unsigned core)
                   &cores->books[level]);
 }
 
+static void *run_stage(void *data)
+{
+    const Stage *stage = data;
+    for (bool is_last = false; !is_last;) {
+        Parcel *parcel = g_async_queue_pop(stage->in);
+        for (; parcel->level < stage->end; parcel->level++)
+            parcel->count =
+                bank_run(&stage->cores->banks[0][parcel->level], parcel->touches, parcel->count, parcel->touches);
+        is_last = parcel->is_last;
+        g_async_queue_push(stage->out, parcel);
+    }
+    return NULL;
+}
+
+static void start_stages(Cores *cores)
+{
+    GAsyncQueue *between = g_async_queue_new();
+    cores->empty = g_async_queue_new_full(g_free);
+    for (unsigned i = 0; i < PARCELS; i++)
+        g_async_queue_push(cores->empty, g_new0(Parcel, 1));
+    cores->parcel = g_async_queue_pop(cores->empty);
+    cores->stages[0] = (Stage){cores, 1, g_async_queue_new(), between, NULL};
+    cores->stages[1] = (Stage){cores, cores->settings.caches.levels, between, cores->empty, NULL};
+    cores->stages[0].thread = g_thread_new("first-level", run_stage, &cores->stages[0]);
+    cores->stages[1].thread = g_thread_new("outer-levels", run_stage, &cores->stages[1]);
+}
+
+static void stop_stages(Cores *cores)
+{
+    cores->parcel->count = 0;
+    cores->parcel->is_last = true;
+    g_async_queue_push(cores->stages[0].in, cores->parcel);
+    for (unsigned i = 0; i < G_N_ELEMENTS(cores->stages); i++) {
+        g_thread_join(cores->stages[i].thread);
+        g_async_queue_unref(cores->stages[i].in);
+    }
+    g_async_queue_unref(cores->empty);
+}
+
+static void send_parcel(Cores *cores)
+{
+    cores->parcel->level = cores->directory ? cores->settings.private_levels : 0;
+    g_async_queue_push(cores->stages[cores->directory != NULL].in, cores->parcel);
+    cores->parcel = g_async_queue_pop(cores->empty);
+    cores->parcel->count = 0;
+}
+
+/* Afterwards all levels are up to date, and their threads are idle. */
+static void drain(Cores *cores)
+{
+    if (cores->parcel->count)
+        send_parcel(cores);
+    if (g_async_queue_length(cores->empty) == PARCELS - 1)
+        return;
+    Parcel *others[PARCELS - 1];
+    for (unsigned i = 0; i < G_N_ELEMENTS(others); i++)
+        others[i] = g_async_queue_pop(cores->empty);
+    for (unsigned i = 0; i < G_N_ELEMENTS(others); i++)
+        g_async_queue_push(cores->empty, others[i]);
+}
+
 Cores *cores_new(const CoresSettings *settings, GError **error)
 {
     /* It has the same limits, and costs nothing until it is used. */
@@ -40,6 +118,7 @@ Cores *cores_new(const CoresSettings *settings, GError **error)
     Cores *cores = g_new0(Cores, 1);
     cores->settings = *settings;
     add_core(cores, 0);
+    start_stages(cores);
     return cores;
 }
 
@@ -47,6 +126,7 @@ void cores_free(Cores *cores)
 {
     if (!cores)
         return;
+    stop_stages(cores);
     directory_free(cores->directory);
     for (unsigned core = 0; core < MOST_CORES; core++) {
         for (unsigned level = 0; cores->banks[core] && level < bank_count(cores, core); level++)
@@ -64,8 +144,10 @@ void cores_free(Cores *cores)
 guint32 cores_open_account(Cores *cores, guint32 owner)
 {
     const bool is_full = cores->account_count == cores->account_room;
-    if (is_full)
+    if (is_full) {
+        drain(cores);
         cores->account_room = MAX(2 * cores->account_room, FIRST_ACCOUNTS);
+    }
     for (Books *books = cores->books; books < cores->books + cores->settings.caches.levels; books++) {
         if (is_full)
             books->accounts = g_renew(Account, books->accounts, cores->account_room);
@@ -74,24 +156,18 @@ guint32 cores_open_account(Cores *cores, guint32 owner)
     return cores->account_count++;
 }
 
-/* Nothing flows inwards, so each level can work through many accesses while its state is in the host's caches. */
-static void drain(Cores *cores)
-{
-    const unsigned first = cores->directory ? cores->settings.private_levels : 1;
-    for (unsigned level = first; level < cores->settings.caches.levels && cores->queued; level++)
-        cores->queued = bank_run(&cores->banks[0][level], cores->queue, cores->queued, cores->queue);
-    cores->queued = 0;
-}
-
-void cores_run(Cores *cores, const Touch *touches, size_t count)
+Touch *cores_room(Cores *cores, size_t *count)
 {
     g_assert(!cores->directory);
-    for (size_t done = 0; done < count; done += QUEUE_LENGTH) {
-        cores->queued +=
-            bank_run(cores->banks[0], touches + done, MIN(count - done, QUEUE_LENGTH), cores->queue + cores->queued);
-        if (cores->queued >= QUEUE_LENGTH)
-            drain(cores);
-    }
+    *count = PARCEL_TOUCHES - cores->parcel->count;
+    return cores->parcel->touches + cores->parcel->count;
+}
+
+void cores_run(Cores *cores, size_t count)
+{
+    cores->parcel->count += count;
+    if (cores->parcel->count > PARCEL_TOUCHES - CORES_LEAST_ROOM)
+        send_parcel(cores);
 }
 
 void cores_share(Cores *cores, unsigned core, Touch touch, bool is_write, guint64 label)
@@ -102,10 +178,10 @@ void cores_share(Cores *cores, unsigned core, Touch touch, bool is_write, guint6
     }
     if (!cores->banks[core])
         add_core(cores, core);
-    if (directory_serve(cores->directory, core, touch, is_write, label))
-        cores->queue[cores->queued++] = touch;
-    if (cores->queued >= QUEUE_LENGTH)
-        drain(cores);
+    if (directory_serve(cores->directory, core, touch, is_write, label)) {
+        cores->parcel->touches[cores->parcel->count] = touch;
+        cores_run(cores, 1);
+    }
 }
 
 void cores_counts(Cores *cores, guint32 account, guint64 accesses, MissCounts *levels)

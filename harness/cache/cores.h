@@ -9,7 +9,7 @@
 #include "cache/misses.h"
 #include "platform/topology.h"
 
-enum { MOST_CORES = 64, CORES_ADDRESS_BITS = 44, TOUCH_MOST_BYTES = 255 };
+enum { MOST_CORES = 64, CORES_ADDRESS_BITS = 44, CORES_LEAST_ROOM = 512, TOUCH_MOST_BYTES = 255 };
 
 typedef struct {
     Caches caches;
@@ -19,7 +19,7 @@ typedef struct {
 } CoresSettings;
 
 typedef struct {
-    guint64 address; /* below 2^CORES_ADDRESS_BITS */
+    guint64 address; /* below 2^CORES_ADDRESS_BITS, and not in the last megabyte */
     guint32 account;
     guint32 bytes; /* 1 to TOUCH_MOST_BYTES */
 } Touch;
@@ -34,8 +34,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cores, cores_free)
 /* Accounts are numbered from 0. */
 guint32 cores_open_account(Cores *cores, guint32 owner);
 
-/* Core 0's accesses, for as long as cores_share has not been called. Fastest with some hundreds at a time. */
-void cores_run(Cores *cores, const Touch *touches, size_t count);
+/* Core 0's accesses, for as long as cores_share has not been called: write up to `count`, which is at least
+ * CORES_LEAST_ROOM, in the room, and then say how many there are. They are simulated on other threads. */
+Touch *cores_room(Cores *cores, size_t *count);
+void cores_run(Cores *cores, size_t count);
 
 /* Any core's access. `label` comes back in a Sharing. */
 void cores_share(Cores *cores, unsigned core, Touch touch, bool is_write, guint64 label);

@@ -31,9 +31,9 @@ void line_table_clear(LineTable *table)
     *table = (LineTable){0};
 }
 
-char *line_table_add_leaf(const LineTable *table, guint64 line)
+void line_table_add_leaf(LineTable table, guint64 line)
 {
-    char *leaf = sparse_new(table->value_bytes << LINE_TABLE_LEAF_BITS);
-    g_ptr_array_add(table->used, leaf);
-    return table->leaves[line >> LINE_TABLE_LEAF_BITS] = leaf;
+    char *leaf = sparse_new(table.value_bytes << LINE_TABLE_LEAF_BITS);
+    g_ptr_array_add(table.used, leaf);
+    table.leaves[line >> LINE_TABLE_LEAF_BITS] = leaf;
 }

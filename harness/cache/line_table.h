@@ -17,15 +17,19 @@ LineTable line_table_make(guint64 line_count, size_t value_bytes);
 /* Also takes all zeroes. */
 void line_table_clear(LineTable *table);
 
-char *line_table_add_leaf(const LineTable *table, guint64 line);
+void line_table_add_leaf(LineTable table, guint64 line);
 
-/* `value_bytes` is the table's, given again so that it is a constant. */
+/* For a line that has been asked for before. `value_bytes` is the table's, given again so that it is a constant. */
+static inline void *line_table_known(char *const *leaves, guint64 line, size_t value_bytes)
+{
+    return leaves[line >> LINE_TABLE_LEAF_BITS] + (line & ((1U << LINE_TABLE_LEAF_BITS) - 1)) * value_bytes;
+}
+
 static inline void *line_table_at(const LineTable *table, guint64 line, size_t value_bytes)
 {
-    char *leaf = table->leaves[line >> LINE_TABLE_LEAF_BITS];
-    if (G_UNLIKELY(!leaf))
-        leaf = line_table_add_leaf(table, line);
-    return leaf + (line & ((1U << LINE_TABLE_LEAF_BITS) - 1)) * value_bytes;
+    if (G_UNLIKELY(!table->leaves[line >> LINE_TABLE_LEAF_BITS]))
+        line_table_add_leaf(*table, line);
+    return line_table_known(table->leaves, line, value_bytes);
 }
 
 /* Zeroes that take memory only where they are written. Like g_malloc, it aborts if there is no room. */

@@ -1,40 +1,119 @@
+/* Where speculative store bypass is off, as on many virtual machines, a load waits until the addresses of all earlier
+ * stores are known. So here and in bank.c the work is split into passes, and they load a few entries ahead. */
 #include "cache/shadow.h"
 
-#include "cache/line_table.h"
+#include <string.h>
 
 /* A longer log is compacted less often, and a shorter one stays in the host's caches. */
-enum { LOG_PER_LINE = 3, LOG_EXTRA = 8 * SHADOW_LEAST_USES };
+enum { LOG_PER_LINE = 3, LOG_EXTRA = 16 * SHADOW_MOST_USES, GROUP = 4 };
 
-Shadow shadow_make(size_t lines)
+Shadow shadow_make(size_t lines, guint64 all_lines)
 {
-    const size_t end = LOG_PER_LINE * lines + LOG_EXTRA;
-    return (Shadow){.log = sparse_new(end * sizeof(LineHistory *)),
+    const size_t end = MIN(LOG_PER_LINE * lines, G_MAXINT32 / 4 * 3) + LOG_EXTRA;
+    return (Shadow){.histories = line_table_make(all_lines, sizeof(LineHistory)),
+                    .log = sparse_new(end * sizeof(LineHistory *)),
                     .is_superseded = sparse_new(end + sizeof(guint64)),
-                    .now = STAMP_FIRST,
-                    .oldest = STAMP_FIRST,
-                    .end = end,
-                    .room = lines};
+                    .base = SHADOW_HIT,
+                    .end = (guint32)end,
+                    .room = (guint32)lines};
 }
 
 void shadow_clear(Shadow *shadow)
 {
+    line_table_clear(&shadow->histories);
     sparse_free(shadow->log, shadow->end * sizeof(LineHistory *));
     sparse_free(shadow->is_superseded, shadow->end + sizeof(guint64));
     *shadow = (Shadow){0};
 }
 
-size_t shadow_reserve(Shadow *shadow)
+static inline size_t next_current(const guint8 *is_superseded, size_t place)
 {
-    if (shadow->end - shadow->now >= SHADOW_LEAST_USES)
-        return shadow->end - shadow->now;
-    size_t kept = STAMP_FIRST;
-    for (size_t place = shadow->oldest; (place = shadow_next_current(shadow, place)) < shadow->now; place++) {
-        shadow->log[kept] = shadow->log[place];
-        shadow->log[kept]->stamp = (guint32)kept;
-        kept++;
+    for (;; place += sizeof(guint64)) {
+        guint64 flags;
+        memcpy(&flags, is_superseded + place, sizeof flags);
+        if (G_LIKELY(flags != G_MAXUINT64))
+            return place + (unsigned)__builtin_ctzll(~flags) / 8;
     }
+}
+
+/* Before the stamps run out, they all become one that is older than any to come. */
+static void restart_stamps(Shadow *shadow)
+{
+    for (unsigned i = 0; i < shadow->histories.used->len; i++) {
+        LineHistory *leaf = shadow->histories.used->pdata[i];
+        for (size_t line = 0; line < (size_t)1 << LINE_TABLE_LEAF_BITS; line++)
+            if (leaf[line].stamp)
+                leaf[line].stamp = SHADOW_MISSED;
+    }
+    shadow->base = SHADOW_HIT;
+}
+
+void shadow_compact(Shadow *shadow)
+{
+    shadow->base += shadow->now;
+    if (shadow->base > G_MAXUINT32 - shadow->end)
+        restart_stamps(shadow);
+    guint32 kept = 0;
+    for (size_t place = shadow->oldest; (place = next_current(shadow->is_superseded, place)) < shadow->now; place++)
+        shadow->log[kept++] = shadow->log[place];
+    for (guint32 place = 0, base = shadow->base; place < kept; place++)
+        shadow->log[place]->stamp = base + place;
     memset(shadow->is_superseded, 0, shadow->now);
-    shadow->oldest = STAMP_FIRST;
+    shadow->oldest = 0;
     shadow->now = kept;
-    return shadow->end - kept;
+}
+
+static inline void restamp(LineHistory *line, guint32 stamp, guint32 *before)
+{
+    *before = line->stamp;
+    line->stamp = stamp;
+}
+
+/* The log's state, by stamps, in a form that stays in registers. */
+typedef struct {
+    guint8 *is_superseded;
+    size_t base, oldest, room;
+} Front;
+
+static inline void judge(Front *front, size_t before, guint32 *outcome)
+{
+    if (before >= front->oldest) {
+        front->is_superseded[before - front->base] = G_MAXUINT8;
+        return;
+    }
+    *outcome = before ? SHADOW_MISSED : SHADOW_NEVER_HELD;
+    if (G_UNLIKELY(front->room))
+        front->room--;
+    else
+        front->oldest = front->base + next_current(front->is_superseded, front->oldest - front->base) + 1;
+}
+
+void shadow_use(Shadow *shadow, size_t count, guint32 *outcomes)
+{
+    LineHistory *const *lines = shadow->log + shadow->now;
+    const size_t grouped = count - count % GROUP;
+    guint32 stamp = shadow->base + shadow->now;
+    for (size_t i = 0; i < grouped; i += GROUP, stamp += GROUP) {
+        LineHistory *a = lines[i], *b = lines[i + 1], *c = lines[i + 2], *d = lines[i + 3];
+        restamp(a, stamp, &outcomes[i]);
+        restamp(b, stamp + 1, &outcomes[i + 1]);
+        restamp(c, stamp + 2, &outcomes[i + 2]);
+        restamp(d, stamp + 3, &outcomes[i + 3]);
+    }
+    for (size_t i = grouped; i < count; i++)
+        restamp(lines[i], stamp++, &outcomes[i]);
+
+    Front front = {shadow->is_superseded, shadow->base, shadow->base + shadow->oldest, shadow->room};
+    for (size_t i = 0; i < grouped; i += GROUP) {
+        const guint32 a = outcomes[i], b = outcomes[i + 1], c = outcomes[i + 2], d = outcomes[i + 3];
+        judge(&front, a, &outcomes[i]);
+        judge(&front, b, &outcomes[i + 1]);
+        judge(&front, c, &outcomes[i + 2]);
+        judge(&front, d, &outcomes[i + 3]);
+    }
+    for (size_t i = grouped; i < count; i++)
+        judge(&front, outcomes[i], &outcomes[i]);
+    shadow->oldest = (guint32)(front.oldest - front.base);
+    shadow->room = (guint32)front.room;
+    shadow->now += (guint32)count;
 }

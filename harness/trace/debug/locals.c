@@ -5,7 +5,8 @@
 #include <dwarf.h>
 #include <gelf.h>
 
-enum { LEAST_LOCAL_BYTES = 16 };
+/* Following smaller ones would cost more than it tells. */
+enum { LEAST_ARRAY_BYTES = 16, LEAST_RECORD_BYTES = 128 };
 
 typedef struct {
     Symbols *symbols;
@@ -69,7 +70,12 @@ static void add_local(const Survey *survey, Dwarf_Die *die, const char *function
     Dwarf_Die type;
     Dwarf_Word bytes = 0;
     if (!locate_local(survey, die, &local) || !dwarf_diename(die) || !die_follow(die, DW_AT_type, &type) ||
-        dwarf_aggregate_size(&type, &bytes) != 0 || bytes < (survey->takes_scalars ? 1 : LEAST_LOCAL_BYTES))
+        dwarf_aggregate_size(&type, &bytes) != 0 || !bytes)
+        return;
+    Dwarf_Die bare;
+    const bool is_array = dwarf_peel_type(&type, &bare) == 0 && dwarf_tag(&bare) == DW_TAG_array_type &&
+                          !dwarf_hasattr(&bare, DW_AT_GNU_vector);
+    if (!survey->takes_scalars && bytes < (is_array ? LEAST_ARRAY_BYTES : LEAST_RECORD_BYTES))
         return;
     const DataVariable variable = {.name = dwarf_diename(die),
                                    .storage = STORAGE_STACK,

@@ -51,7 +51,7 @@ Canon *canon_new(void)
     canon->regions = g_tree_new_full(compare_regions, NULL, g_free, NULL);
     canon->mappings = g_array_new(false, false, sizeof(Span));
     canon->generation = 1;
-    canon->nowhere.number = G_MAXUINT64;
+    canon->nowhere = (MemoryPage){.number = G_MAXUINT64, .cells = &canon->nowhere.whole, .cell_bits = PAGE_BITS};
     for (size_t i = 0; i < CANON_RECENT_PAGES; i++)
         canon->recent[i] = &canon->nowhere;
     return canon;

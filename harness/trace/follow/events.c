@@ -74,9 +74,10 @@ static void begin_stack(Follower *follower, Thread *thread, guint64 bytes, guint
 static void drop_locals_below(Follower *follower, Thread *thread, guint64 address)
 {
     GArray *locals = thread->locals;
-    while (locals->len && g_array_index(locals, guint64, locals->len - 1) < address) {
-        memory_map_remove(follower->canon->map, g_array_index(locals, guint64, locals->len - 1));
+    while (thread->lowest_local < address) {
+        memory_map_remove(follower->canon->map, thread->lowest_local);
         g_array_set_size(locals, locals->len - 1);
+        thread->lowest_local = locals->len ? g_array_index(locals, guint64, locals->len - 1) : G_MAXUINT64;
     }
 }
 
@@ -87,27 +88,26 @@ void follower_end_stack(Follower *follower, Thread *thread)
     canon_remove(follower->canon, thread->stack);
 }
 
-static void drop_calls_below(Thread *thread, guint64 address)
-{
-    while (thread->calls[thread->depth].slot < address)
-        thread->depth--;
-}
-
 static void push_call(Follower *follower, Thread *thread, guint32 site, guint64 slot)
 {
-    drop_calls_below(thread, slot + 1);
+    thread_drop_calls_below(thread, slot + 1);
     drop_locals_below(follower, thread, slot);
     const Call call = {slot, site, follower->request->function && follower_is_in_scope(follower, thread, site)};
-    if (++thread->depth == thread->call_room) {
+    while (!thread_try_call(thread, call)) {
         thread->call_room *= 2;
         thread->calls = g_renew(Call, thread->calls, thread->call_room);
     }
-    thread->calls[thread->depth] = call;
 }
 
-static int from_the_top(const void *a, const void *b)
+/* The list stays in order. */
+static void add_local(Follower *follower, Thread *thread, MemoryBlock block)
 {
-    return (*(const guint64 *)a < *(const guint64 *)b) - (*(const guint64 *)a > *(const guint64 *)b);
+    add_block(follower, block);
+    unsigned place = thread->locals->len;
+    while (place > 0 && g_array_index(thread->locals, guint64, place - 1) < block.start)
+        place--;
+    g_array_insert_val(thread->locals, place, block.start);
+    thread->lowest_local = MIN(thread->lowest_local, block.start);
 }
 
 static void add_frame(Follower *follower, Thread *thread, guint32 number, guint64 frame_pointer, guint64 stack_pointer)
@@ -115,22 +115,20 @@ static void add_frame(Follower *follower, Thread *thread, guint32 number, guint6
     Site *site = follower_site(follower, number);
     if (!site->frame)
         site->frame = symbols_frame(follower->symbols, site->probe.pc);
-    if (!site->frame->len)
+    if (!site->frame->len) {
+        follower->slots[number].variable = follower->slots[number - 1].variable = SLOT_IS_IDLE; /* and its argument */
         return;
-    drop_calls_below(thread, stack_pointer);
+    }
+    thread_drop_calls_below(thread, stack_pointer);
     drop_locals_below(follower, thread, thread->calls[thread->depth].slot);
-    const unsigned older = thread->locals->len;
     for (unsigned i = 0; i < site->frame->len; i++) {
         const FrameVariable *local = &g_array_index(site->frame, FrameVariable, i);
         const guint64 start = (local->is_by_frame_pointer ? frame_pointer : stack_pointer) + (guint64)local->offset;
         if (start + RED_ZONE_BYTES < stack_pointer || start > thread->calls[thread->depth].slot)
             continue;
-        add_block(follower, (MemoryBlock){start, local->variable->bytes, variable_number(follower, local->variable)});
-        g_array_append_val(thread->locals, start);
+        add_local(follower, thread,
+                  (MemoryBlock){start, local->variable->bytes, variable_number(follower, local->variable)});
     }
-    if (thread->locals->len > older + 1)
-        qsort(&g_array_index(thread->locals, guint64, older), thread->locals->len - older, sizeof(guint64),
-              from_the_top);
 }
 
 static void grow_frame(Follower *follower, Thread *thread, guint32 site, guint64 before, guint64 after)
@@ -143,8 +141,7 @@ static void grow_frame(Follower *follower, Thread *thread, guint32 site, guint64
         return;
     const guint32 number = variable_number(follower, variable);
     g_array_index(follower->variables, DataVariable, number).storage = STORAGE_STACK;
-    add_block(follower, (MemoryBlock){after, before - after, number});
-    g_array_append_val(thread->locals, after);
+    add_local(follower, thread, (MemoryBlock){after, before - after, number});
 }
 
 static guint32 allocation_variable(Follower *follower, const Thread *thread)
@@ -165,7 +162,10 @@ static guint32 allocation_variable(Follower *follower, const Thread *thread)
 
 static void allocate(Follower *follower, const Thread *thread, guint64 start, guint64 bytes, bool is_mapping)
 {
+    const guint16 generation = follower->canon->generation;
     canon_add_block(follower->canon, start, bytes, is_mapping);
+    if (follower->canon->generation != generation || generation == G_MAXUINT16)
+        sieve_flush(&follower->sieve); /* its real lines may now stand for other canonical ones */
     if (follower->symbols && bytes)
         add_block(follower, (MemoryBlock){start, bytes, allocation_variable(follower, thread)});
 }
@@ -276,7 +276,7 @@ static void take_stack_event(Follower *follower, Thread *thread, guint32 site, S
     if (kind == SITE_CALL || kind == SITE_JUMP)
         push_call(follower, thread, site, value - (kind == SITE_JUMP));
     else if (kind == SITE_RETURNED)
-        drop_calls_below(thread, value);
+        thread_drop_calls_below(thread, value);
     else if (kind == SITE_FRAME)
         add_frame(follower, thread, site, thread->arguments[1], value);
     else

@@ -5,13 +5,6 @@
 
 static const SiteSlot NO_SLOT = {.variable = G_MAXUINT32};
 
-/* Lines that share a set share a class, which a real address tells as well as a canonical one. */
-static guint64 filter_mask_for(const CacheLevel *level)
-{
-    const guint64 sets = level->bytes / level->line_bytes / level->ways;
-    return MIN(sets & -sets, MAX(MEMORY_PAGE_BYTES / level->line_bytes, 1)) - 1;
-}
-
 Follower *follower_new(const ProfileRequest *request, const Traced *traced, Symbols *symbols, Cores *cores)
 {
     Follower *follower = g_new0(Follower, 1);
@@ -36,7 +29,7 @@ Follower *follower_new(const ProfileRequest *request, const Traced *traced, Symb
     follower->variable_numbers = g_hash_table_new(NULL, NULL);
     follower->is_early = request->kernel != NULL;
     follower->recorder = recorder_make(request->counts_only ? (RecordingLimits){0} : request->recording);
-    follower->filter_mask = filter_mask_for(&request->caches.data[0]);
+    sieve_init(&follower->sieve, cores, &request->caches.data[0]);
     if (!symbols) {
         cores_open_account(cores, VARIABLE_OTHER);
         g_array_append_vals(follower->uses, &(Use){.site = FIRST_SITE}, 1);
@@ -69,13 +62,6 @@ void follower_free(Follower *follower)
     g_free(follower);
 }
 
-static void flush(Follower *follower)
-{
-    if (follower->queued)
-        cores_run(follower->cores, follower->queue, follower->queued);
-    follower->queued = 0;
-}
-
 static guint32 account_for(Follower *follower, guint32 site, guint32 variable)
 {
     guint64 *number = line_map_at(&follower->accounts, (guint64)site << 32 | variable);
@@ -100,7 +86,7 @@ static void settle_slot(Follower *follower, SiteSlot *slot)
 
 void follower_settle(Follower *follower)
 {
-    flush(follower);
+    sieve_flush(&follower->sieve);
     for (guint32 site = 0; site < follower->sites->len; site++)
         settle_slot(follower, slot_of(follower, site));
     if (!follower->symbols)
@@ -110,10 +96,11 @@ void follower_settle(Follower *follower)
 static guint32 book(Follower *follower, guint32 site, guint32 variable)
 {
     SiteSlot *slot = slot_of(follower, site);
-    if ((slot->variable & ~(guint32)SLOT_IS_SLOW) != variable) {
+    const SiteKind kind = follower_site(follower, site)->probe.kind;
+    const guint32 marked = variable | (kind == SITE_ACCESS ? 0 : kind == SITE_CALL ? SLOT_IS_CALL : SLOT_IS_OTHER);
+    if (slot->variable != marked) {
         settle_slot(follower, slot);
-        slot->variable = variable | (follower_site(follower, site)->probe.kind == SITE_ACCESS ? 0 : SLOT_IS_SLOW);
-        slot->account = account_for(follower, site, variable);
+        *slot = (SiteSlot){marked, account_for(follower, site, variable), 0};
     }
     slot->accesses++;
     return slot->account;
@@ -145,7 +132,7 @@ void follower_access(Follower *follower, Thread *thread, guint32 site, guint64 a
         return;
     const MemoryPage *page = canon_page(follower->canon, address);
     const MemoryBlock *block = &follower->canon->map->blocks[memory_page_block(page, address)];
-    const guint64 offset = block->variable > VARIABLE_STACK ? address - block->start : 0;
+    const guint64 offset = offset_in(block, address);
     const AccessType type = follower_site(follower, site)->probe.type;
     const bool is_counted = follower_is_in_scope(follower, thread, site);
     const Touch touch = {address + page->shift,
@@ -156,65 +143,12 @@ void follower_access(Follower *follower, Thread *thread, guint32 site, guint64 a
                                                             (guint16)bytes, (guint8)type, (guint8)thread->core});
     if (is_counted && follower->request->din)
         export(follower->request->din, type, touch);
-    if (follower->core_count > 1) {
+    if (follower->core_count > 1)
         cores_share(follower->cores, thread->core, touch, type != ACCESS_READ, offset);
-        return;
-    }
-    if (!follower->symbols) {
-        const unsigned line_bits = (unsigned)__builtin_ctz(follower->request->caches.data[0].line_bytes);
-        for (guint64 line = address >> line_bits; line <= (address + bytes - 1) >> line_bits; line++)
-            follower->newest[line & follower->filter_mask] = line;
-    }
-    follower->queue[follower->queued++] = touch;
-    if (follower->queued == FOLLOWER_QUEUE_LENGTH)
-        flush(follower);
-}
-
-/* The two inner loops. Each queues the accesses of records until it comes to one that needs more, and returns that. */
-
-G_GNUC_NO_INLINE static const TraceRecord *queue_named(Follower *follower, const TraceRecord *record,
-                                                       const TraceRecord *end)
-{
-    const Canon *canon = follower->canon;
-    const MemoryBlock *blocks = canon->map->blocks;
-    SiteSlot *slots = follower->slots;
-    const guint32 site_mask = follower->site_mask;
-    Touch *touch = follower->queue + follower->queued;
-    for (; record < end; record++) {
-        const guint64 address = record->value;
-        const guint32 tag = record->tag;
-        const MemoryPage *page = canon_recent(canon, address);
-        SiteSlot *slot = &slots[tag >> TAG_SHIFT & site_mask];
-        if (G_UNLIKELY(page->number != address >> PAGE_BITS ||
-                       slot->variable != blocks[memory_page_block(page, address)].variable))
-            break;
-        slot->accesses++;
-        *touch++ = (Touch){address + page->shift, slot->account, tag & TAG_SPECIAL};
-    }
-    follower->queued = (size_t)(touch - follower->queue);
-    return record;
-}
-
-/* An access to the newest line of its set changes nothing, and is dropped without a branch. */
-G_GNUC_NO_INLINE static const TraceRecord *queue_unnamed(Follower *follower, const TraceRecord *record,
-                                                         const TraceRecord *end)
-{
-    const guint32 line_bytes = follower->request->caches.data[0].line_bytes;
-    const unsigned line_bits = (unsigned)__builtin_ctz(line_bytes);
-    const guint64 mask = follower->filter_mask, quick_bytes = MIN(line_bytes, (TAG_SPECIAL + 1) / 2);
-    Touch *first = follower->queue + follower->queued, *touch = first;
-    for (; record < end; record++) {
-        const guint64 address = record->value, line = address >> line_bits;
-        if (G_UNLIKELY((address & (quick_bytes - 1)) + (record->tag & TAG_SPECIAL) > quick_bytes))
-            break;
-        touch->address = address;
-        touch += follower->newest[line & mask] != line;
-        follower->newest[line & mask] = line;
-    }
-    follower->queued = (size_t)(touch - follower->queue);
-    for (; first < touch; first++)
-        *first = (Touch){first->address + canon_page(follower->canon, first->address)->shift, 0, 1};
-    return record;
+    else if (follower->symbols)
+        sieve_add(&follower->sieve, page, address, touch);
+    else
+        sieve_pass(&follower->sieve, address, touch);
 }
 
 static void take_one(Follower *follower, Thread *thread, const TraceRecord *record)
@@ -232,23 +166,12 @@ static void take_one(Follower *follower, Thread *thread, const TraceRecord *reco
 static void take(void *data, unsigned number, const TraceRecord *record, size_t count)
 {
     Follower *follower = data;
-    const ProfileRequest *request = follower->request;
     Thread *thread = &follower->threads[number];
-    const bool is_plain = follower->core_count == 1 && !request->din && (!request->function || request->kernel);
-    for (const TraceRecord *end = record + count; record < end;) {
-        const guint64 unrecorded = follower->recorder.next - follower->total;
-        if (is_plain && unrecorded && !follower->is_early) {
-            const TraceRecord *first = record;
-            const size_t room = MIN(FOLLOWER_QUEUE_LENGTH - follower->queued, unrecorded);
-            const TraceRecord *stop = record + MIN(room, (size_t)(end - record));
-            record = (follower->symbols ? queue_named : queue_unnamed)(follower, record, stop);
-            follower->total += (guint64)(record - first);
-            if (follower->queued > FOLLOWER_QUEUE_LENGTH / 2)
-                flush(follower);
-            if (record == stop)
-                continue;
-        }
-        take_one(follower, thread, record++);
+    const bool can_hurry = follower_can_hurry(follower);
+    for (const TraceRecord *end = record + count; record < end; record++) {
+        if (can_hurry && !follower->is_early && (record = follower_hurry(follower, thread, record, end)) == end)
+            return;
+        take_one(follower, thread, record);
     }
 }
 
@@ -258,9 +181,9 @@ static void begin(void *data, unsigned number, unsigned parent_number)
     Follower *follower = data;
     Thread *thread = &follower->threads[number];
     const Thread *parent = &follower->threads[parent_number];
-    flush(follower);
+    sieve_flush(&follower->sieve);
     if (!thread->is_alive) {
-        *thread = (Thread){.is_alive = true, .calls = g_new(Call, 1), .call_room = 1};
+        *thread = (Thread){.is_alive = true, .calls = g_new(Call, 1), .call_room = 1, .lowest_local = G_MAXUINT64};
         thread->calls[0] = (Call){.slot = G_MAXUINT64};
         thread->locals = g_array_new(false, false, sizeof(guint64));
         for (unsigned core = 1; core < MOST_CORES; core++)

@@ -1,22 +1,27 @@
 /* Follows a traced run: turns records into accesses of variables by sites, and takes those through the caches.
- * follower.c deals with accesses, events.c with the rest of the records, and results.c makes the profile. */
+ * follower.c deals with accesses, hurry.c with the easy ones, events.c with the rest of the records, and results.c
+ * makes the profile. */
 #pragma once
 
 #include "cache/cores.h"
 #include "trace/debug/frames.h"
 #include "trace/follow/canon.h"
 #include "trace/follow/recorder.h"
+#include "trace/follow/sieve.h"
 #include "trace/follow/weave.h"
 #include "trace/probe/traced.h"
 #include "trace/profiler.h"
 
 enum { VARIABLE_OTHER, VARIABLE_STACK };
 enum { SITE_OUTSIDE = 0 }; /* stands for every site while it is out of scope */
-enum { FOLLOWER_QUEUE_LENGTH = 512, FILTER_LINES = 1024, SLOT_IS_SLOW = 1 << 30 };
+
+/* What a slot's variable is marked with, unless its site is a plain access. A slot that is all SLOT_IS_IDLE is of a
+ * site that has turned out to mean nothing. */
+enum { SLOT_IS_CALL = 1 << 28, SLOT_IS_OTHER = 1 << 29, SLOT_IS_IDLE = 1 << 30 };
 
 /* The account that a site used last. The inner loop goes no further if that is of the right variable. */
 typedef struct {
-    guint32 variable; /* with SLOT_IS_SLOW, unless the site is a plain access and has an account */
+    guint32 variable;
     guint32 account;
     guint64 accesses; /* not yet added to the account's Use */
 } SiteSlot;
@@ -50,8 +55,27 @@ typedef struct {
     guint64 stack;        /* its lowest address */
     Call *calls;          /* the first is no call, and lies above all */
     size_t depth, call_room;
-    GArray *locals; /* guint64: the starts of its stack's blocks, from the top down */
+    GArray *locals;       /* guint64: the starts of its stack's blocks, from the top down */
+    guint64 lowest_local; /* or all ones */
 } Thread;
+
+static inline void thread_drop_calls_below(Thread *thread, guint64 address)
+{
+    size_t depth = thread->depth;
+    while (thread->calls[depth].slot < address)
+        depth--;
+    thread->depth = depth;
+}
+
+/* Fails if there is no room for the call, or there are variables that it shows to be gone. */
+static inline bool thread_try_call(Thread *thread, Call call)
+{
+    thread_drop_calls_below(thread, call.slot + 1);
+    if (thread->depth + 1 == thread->call_room || thread->lowest_local < call.slot)
+        return false;
+    thread->calls[++thread->depth] = call;
+    return true;
+}
 
 typedef struct {
     const ProfileRequest *request;
@@ -76,12 +100,7 @@ typedef struct {
     bool is_early; /* before a kernel's call */
     guint64 total, unknown;
     Recorder recorder;
-
-    /* Without names: the real line that was last used in each class of the first level's sets. */
-    guint64 newest[FILTER_LINES];
-    guint64 filter_mask;
-    size_t queued;
-    Touch queue[FOLLOWER_QUEUE_LENGTH];
+    Sieve sieve;
 } Follower;
 
 Follower *follower_new(const ProfileRequest *request, const Traced *traced, Symbols *symbols, Cores *cores);
@@ -93,16 +112,26 @@ WeaveSink follower_sink(Follower *follower);
 /* Fills in the counts, once the run is over. */
 void follower_finish(Follower *follower, CacheProfile *profile);
 
-/* The rest is shared by those three files. */
+/* The rest is shared by those files. */
 
 static inline Site *follower_site(const Follower *follower, guint32 site)
 {
     return &g_array_index(follower->sites, Site, site);
 }
 
+static inline guint64 offset_in(const MemoryBlock *block, guint64 address)
+{
+    return block->variable > VARIABLE_STACK ? address - block->start : 0;
+}
+
 void follower_access(Follower *follower, Thread *thread, guint32 site, guint64 address, unsigned bytes);
 bool follower_is_in_scope(Follower *follower, const Thread *thread, guint32 site);
 void follower_settle(Follower *follower);
+
+/* Takes the records that are plain accesses of a lone thread, and returns the first that it leaves. */
+const TraceRecord *follower_hurry(Follower *follower, Thread *thread, const TraceRecord *record,
+                                  const TraceRecord *end);
+bool follower_can_hurry(const Follower *follower);
 
 /* A record whose site is not SITE_ACCESS. */
 void follower_event(Follower *follower, Thread *thread, guint32 site, guint64 value);

@@ -22,18 +22,31 @@ static void thin_out(Recorder *recorder)
     recorder->period *= 2;
 }
 
-void recorder_add(Recorder *recorder, const RecordedAccess *access)
+RecordedAccess *recorder_room(Recorder *recorder, size_t *room)
 {
     const size_t length = recorder->limits.window_accesses;
-    if (recorder->count == length * recorder->limits.most_windows)
-        thin_out(recorder);
-    recorder->accesses[recorder->count++] = *access;
-    if (++recorder->filled < length) {
-        recorder->next++;
-        return;
+    *room = recorder->count == length * recorder->limits.most_windows ? 0 : length - recorder->filled;
+    return &recorder->accesses[recorder->count];
+}
+
+void recorder_advance(Recorder *recorder, size_t count)
+{
+    const size_t length = recorder->limits.window_accesses;
+    recorder->count += count;
+    recorder->next += count;
+    recorder->filled += count;
+    if (recorder->filled == length) {
+        recorder->filled = 0;
+        recorder->next = recorder->count / length * recorder->period;
     }
-    recorder->filled = 0;
-    recorder->next = recorder->count / length * recorder->period;
+}
+
+void recorder_add(Recorder *recorder, const RecordedAccess *access)
+{
+    if (recorder->count == recorder->limits.window_accesses * recorder->limits.most_windows)
+        thin_out(recorder);
+    recorder->accesses[recorder->count] = *access;
+    recorder_advance(recorder, 1);
 }
 
 void recorder_finish(Recorder *recorder, guint64 total, CacheProfile *profile)

@@ -17,5 +17,9 @@ Recorder recorder_make(RecordingLimits limits);
 /* For access number `next`. */
 void recorder_add(Recorder *recorder, const RecordedAccess *access);
 
+/* For several, from that one on: the caller fills in up to `room`, which may be 0, and then says how many. */
+RecordedAccess *recorder_room(Recorder *recorder, size_t *room);
+void recorder_advance(Recorder *recorder, size_t count);
+
 /* Gives the accesses to the profile. */
 void recorder_finish(Recorder *recorder, guint64 total, CacheProfile *profile);

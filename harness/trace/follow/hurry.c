@@ -1,0 +1,126 @@
+/* The inner loops, which nearly all records go through. They are for lines of the usual size. */
+#include "trace/follow/follower.h"
+
+enum { LINE_BITS = 6, LINE_BYTES = 1 << LINE_BITS };
+
+CACHE_INLINE bool is_usual_call(Thread *thread, const SiteSlot *slot, guint32 variable, Call call)
+{
+    return slot->variable == (variable | SLOT_IS_CALL) && thread_try_call(thread, call);
+}
+
+/* Does what sieve_add does with the first access of a run. */
+CACHE_INLINE void start_run(Sieve *sieve, SieveRun *run, const MemoryPage *page, guint64 address, Touch touch,
+                            size_t time)
+{
+    const guint64 line = address >> LINE_BITS;
+    sieve_start_run(sieve, run, line, page, address, time);
+    sieve_mark(sieve, time, touch);
+    if (G_UNLIKELY(address % LINE_BYTES + touch.bytes > LINE_BYTES))
+        sieve_start_run(sieve, &sieve->runs[(line + 1) & sieve->class_mask], line + 1, page, (line + 1) << LINE_BITS,
+                        time);
+}
+
+/* `recorded` may be NULL. */
+CACHE_INLINE const TraceRecord *name_accesses(Follower *follower, Thread *thread, const TraceRecord *record,
+                                              const TraceRecord *end, RecordedAccess *recorded)
+{
+    const MemoryBlock *blocks = follower->canon->map->blocks;
+    SiteSlot *slots = follower->slots;
+    Sieve *sieve = &follower->sieve;
+    size_t time = sieve->time;
+    for (; record < end; record++) {
+        const guint64 address = record->value;
+        const guint32 site = record->tag >> TAG_SHIFT & follower->site_mask, bytes = record->tag & TAG_SPECIAL;
+        SieveRun *run = &sieve->runs[address >> LINE_BITS & sieve->class_mask];
+        SiteSlot *slot = &slots[site];
+        const MemoryPage *page = run->page;
+        const MemoryBlock *block;
+        if (G_LIKELY(run->line == (address + bytes - 1) >> LINE_BITS)) {
+            block = &blocks[memory_page_block(page, address)];
+            if (G_UNLIKELY(slot->variable != block->variable) &&
+                !is_usual_call(thread, slot, block->variable, (Call){.slot = address, .site = site}))
+                break;
+            run->last = (guint32)time;
+        } else {
+            if (slot->variable == SLOT_IS_IDLE)
+                continue;
+            page = canon_recent(follower->canon, address);
+            block = &blocks[memory_page_block(page, address)];
+            if (G_UNLIKELY(page->number != address >> PAGE_BITS || sieve->lines + 2 > sieve->most_lines ||
+                           address % MEMORY_PAGE_BYTES + bytes > MEMORY_PAGE_BYTES) ||
+                (G_UNLIKELY(slot->variable != block->variable) &&
+                 !is_usual_call(thread, slot, block->variable, (Call){.slot = address, .site = site})))
+                break;
+            start_run(sieve, run, page, address, (Touch){address + page->shift, slot->account, bytes}, time);
+        }
+        if (recorded)
+            *recorded++ = (RecordedAccess){.address = address + page->shift,
+                                           .offset = (guint32)offset_in(block, address),
+                                           .site = site,
+                                           .variable = block->variable,
+                                           .bytes = (guint16)bytes,
+                                           .type = (guint8)follower_site(follower, site)->probe.type};
+        slot->accesses++;
+        time++;
+    }
+    follower->total += time - sieve->time;
+    sieve->time = time;
+    return record;
+}
+
+G_GNUC_NO_INLINE static const TraceRecord *name_only(Follower *follower, Thread *thread, const TraceRecord *record,
+                                                     const TraceRecord *end)
+{
+    return name_accesses(follower, thread, record, end, NULL);
+}
+
+/* Without a shadow, the first of each run is all that matters, and it can be passed on at once. */
+G_GNUC_NO_INLINE static const TraceRecord *count_only(Follower *follower, const TraceRecord *record,
+                                                      const TraceRecord *end)
+{
+    const guint64 mask = follower->sieve.class_mask;
+    SieveRun *runs = follower->sieve.runs;
+    const Canon *canon = follower->canon;
+    const TraceRecord *first = record;
+    size_t room;
+    Touch *start = cores_room(follower->cores, &room), *touch = start;
+    for (end = record + MIN((size_t)(end - record), room); record < end; record++) {
+        const guint64 address = record->value, line = address >> LINE_BITS;
+        const guint32 bytes = record->tag & TAG_SPECIAL;
+        const guint64 last = (address + bytes - 1) >> LINE_BITS;
+        if (G_LIKELY(runs[line & mask].line == last))
+            continue;
+        const MemoryPage *page = canon_recent(canon, address);
+        if (G_UNLIKELY(page->number != address >> PAGE_BITS || bytes > LINE_BYTES))
+            break;
+        *touch++ = (Touch){address + page->shift, 0, bytes};
+        runs[line & mask].line = line;
+        runs[last & mask].line = last;
+    }
+    cores_run(follower->cores, (size_t)(touch - start));
+    follower->total += (guint64)(record - first);
+    return record;
+}
+
+/* The class of a record's first byte must not be that of its last, unless they are in one line. */
+bool follower_can_hurry(const Follower *follower)
+{
+    const ProfileRequest *request = follower->request;
+    return follower->sieve.line_bits == LINE_BITS && follower->sieve.class_mask > TAG_SPECIAL / LINE_BYTES &&
+           follower->core_count == 1 && !request->din && (!request->function || request->kernel);
+}
+
+const TraceRecord *follower_hurry(Follower *follower, Thread *thread, const TraceRecord *record, const TraceRecord *end)
+{
+    if (!follower->symbols)
+        return count_only(follower, record, end);
+    const guint64 before = follower->total;
+    size_t room = follower->recorder.next - before;
+    RecordedAccess *recorded = room ? NULL : recorder_room(&follower->recorder, &room);
+    end = record + MIN(MIN((size_t)(end - record), room), SIEVE_WINDOW - follower->sieve.time);
+    if (!recorded)
+        return name_only(follower, thread, record, end);
+    record = name_accesses(follower, thread, record, end, recorded);
+    recorder_advance(&follower->recorder, follower->total - before);
+    return record;
+}
