@@ -41,10 +41,14 @@ static unsigned registers_at(const Prober *prober, const AsmFunction *function, 
            (holds_next ? named_registers(line_at(prober, function, position + 1)->operands) : 0);
 }
 
-static bool is_straight(const AsmLine *line, unsigned block)
+/* A probe may stand among the directives that come before its block's label, which a jump would then bypass. */
+static bool is_straight(const Assembly *assembly, const AsmLine *line, unsigned block)
 {
-    if (line->kind == ASM_LABEL)
-        return line->block == block && g_str_has_prefix(line->name, ".L");
+    if (line->kind == ASM_LABEL) {
+        const unsigned symbol = assembly_find(assembly, line->name);
+        return line->block == block && g_str_has_prefix(line->name, ".L") &&
+               (symbol == ASM_NONE || !assembly->symbols[symbol].is_needed);
+    }
     return line->block == block && !line->is_inline && line->kind != ASM_DATA && line->kind != ASM_OTHER &&
            line->flow == FLOW_ON && line->name[0] != 'j' && !g_str_equal(line->name, "syscall");
 }
@@ -59,7 +63,7 @@ static Stretch stretch_from(const Prober *prober, const AsmFunction *function, c
         for (unsigned position = last->position + last->is_after; position <= next->position; position++) {
             const AsmLine *line = line_at(prober, function, position);
             const bool is_crossed = position < next->position || next->is_after;
-            if (line->block != block || (is_crossed && !is_straight(line, block)))
+            if (line->block != block || (is_crossed && !is_straight(prober->assembly, line, block)))
                 return stretch;
             free &= line->kind == ASM_INSTRUCTION ? ~named_registers(line->operands) : ALL_REGISTERS;
         }
