@@ -36,12 +36,12 @@ const char *cure_cause(Cure cure)
     return CURES[cure].cause;
 }
 
-static void advice_clear(void *item)
+void advice_clear(void *advice)
 {
-    Advice *advice = item;
-    g_free(advice->finding);
-    g_free(advice->remedy);
-    g_free(advice->evidence);
+    Advice *self = advice;
+    g_free(self->finding);
+    g_free(self->remedy);
+    g_free(self->evidence);
 }
 
 /* The uses of one variable on one line of source, under the one that misses most. */

@@ -4,6 +4,8 @@
 #include "advice/advice.h"
 #include "advice/sample.h"
 
+void advice_clear(void *advice);
+
 /* What lasts for a whole profile. */
 typedef struct {
     const CacheProfile *profile;

@@ -7,10 +7,16 @@ static const double LEAST_PASSES = 7.5;
 /* Within these factors of the misses, the larger tile wins, and an interchange wins over a tile. */
 static const double NEARLY = 1.15, INTERCHANGE_WINS = 1.5;
 
-enum { LEAST_RUNS = 3, LEAST_STRIDED_TILE = 4, MOST_STRIDED_TILE = 64 };
+enum { LEAST_STRIDED_TILE = 4, MOST_STRIDED_TILE = 64 };
 
 /* What prefetching has to cover, and what an access and its arithmetic take when nothing misses. */
 enum { MEMORY_CYCLES = 300, ACCESS_CYCLES = 3, LEAST_PREFETCHED_LINES = 4 };
+
+/* The copies of the source's access in an iteration. */
+static size_t unrolling(const Sample *sample)
+{
+    return sample->is_regular ? (size_t)(sample->stride / sample->step) : 1;
+}
 
 static size_t run_start(const Sample *sample, size_t run)
 {
@@ -58,10 +64,10 @@ static guint64 lines_of(const Inquiry *inquiry, unsigned variable)
 {
     const ProfileVariable *own = &inquiry->profile->variables[variable];
     const guint64 cold = own->levels[inquiry->level].cold, lines = own->data.bytes / inquiry->cache->line_bytes;
-    /* Blocks that take each other's place have no cold misses, but nothing to reuse either. */
-    return MAX(1, own->data.blocks > 1 || 2 * cold * inquiry->cache->line_bytes < inquiry->cache->bytes
-                      ? MAX(cold, lines * own->data.blocks)
-                      : cold);
+    /* Cold misses tell too little of data first used out of scope, and of blocks that take each other's place. */
+    const bool is_unseen = 2 * cold * inquiry->cache->line_bytes < inquiry->cache->bytes;
+    const bool is_reused = own->data.blocks > 1 && 2 * cold < MAX(lines, 1) * MIN(own->data.blocks, 6);
+    return MAX(1, is_unseen || is_reused ? MAX(cold, lines * own->data.blocks) : cold);
 }
 
 /* The whole run's misses on a variable of the sample's innermost sites on one line of source, which `site` names. */
@@ -81,26 +87,23 @@ static guint64 line_misses(const Inquiry *inquiry, unsigned variable, unsigned s
 static double passes_over(const Inquiry *inquiry)
 {
     const ProfileUse *use = inquiry->use;
-    const double misses = (double)line_misses(inquiry, use->variable, use->site),
-                 line_bytes = inquiry->cache->line_bytes;
+    const bool is_alone = inquiry->sample.is_regular && unrolling(&inquiry->sample) == 1;
+    const double misses =
+        (double)(is_alone ? use->levels[inquiry->level].misses : line_misses(inquiry, use->variable, use->site));
+    const double line_bytes = inquiry->cache->line_bytes;
     const double entered = (double)use->levels[0].accesses * MIN((double)ABS(inquiry->sample.stride) / line_bytes, 1);
     return inquiry->sample.is_regular && misses < 0.7 * entered ? 0 : misses / (double)lines_of(inquiry, use->variable);
-}
-
-static bool is_strided(const Inquiry *inquiry)
-{
-    const guint64 step = (guint64)ABS(inquiry->sample.step);
-    return inquiry->sample.is_regular && step >= 2 * (guint64)sample_iteration(&inquiry->sample, 0)->bytes &&
-           2 * step >= inquiry->cache->line_bytes;
 }
 
 static const char *say_walk(const Inquiry *inquiry)
 {
     Counsel *counsel = inquiry->counsel;
+    const char *name = say_name(counsel, inquiry->use->variable);
     return say(counsel,
-               "the inner loop strides through %s %s at a time, and loses each line (a %s miss) before the outer loop "
-               "comes back for the rest of it",
-               say_name(counsel, inquiry->use->variable), say_bytes(counsel, (guint64)ABS(inquiry->sample.step)),
+               "the inner loop %s, and loses each line (a %s miss) before an outer loop comes back for the rest of it",
+               inquiry->sample.is_regular ? say(counsel, "strides through %s %s at a time", name,
+                                                say_bytes(counsel, (guint64)ABS(inquiry->sample.step)))
+                                          : say(counsel, "leaps from row to row of %s", name),
                inquiry->counts.conflict > inquiry->counts.capacity ? "conflict" : "capacity");
 }
 
@@ -113,15 +116,14 @@ static const char *say_passes(const Inquiry *inquiry, const char *how)
                say_size(counsel, inquiry->cache->bytes), inquiry->level + 1, how, passes_over(inquiry));
 }
 
-static const char *const INTERCHANGE = "interchange the two loops, so that the inner one moves along the lines";
+static const char *const INTERCHANGE = "interchange the loops, so that the inner one moves along the lines";
 
 /* A tile of compiled iterations, in the source's. */
 static guint64 source_iterations(const Inquiry *inquiry, size_t tile)
 {
     const Sample *sample = &inquiry->sample;
-    return MAX(tile * (guint64)ABS(sample->stride) /
-                   (is_strided(inquiry) ? (guint64)ABS(sample->step) : inquiry_element_bytes(inquiry)),
-               1);
+    return sample->leaps ? tile * unrolling(sample)
+                         : MAX(tile * (guint64)ABS(sample->stride) / inquiry_element_bytes(inquiry), 1);
 }
 
 static void advise_tile(Inquiry *inquiry, size_t tile, guint64 misses)
@@ -131,7 +133,7 @@ static void advise_tile(Inquiry *inquiry, size_t tile, guint64 misses)
     const guint64 iterations = source_iterations(inquiry, tile);
     const char *finding =
         sample->outer == 0 ? say_passes(inquiry, "from one pass to the next")
-        : is_strided(inquiry)
+        : inquiry->sample.leaps
             ? say_walk(inquiry)
             : say(counsel,
                   "the inner loop uses more than L%u holds, so the outer loop's next iteration fetches %s again",
@@ -148,12 +150,12 @@ static size_t best_tile(const Inquiry *inquiry, guint64 *best)
 {
     const Sample *sample = &inquiry->sample;
     const size_t length = sample->iterations->len / sample_run_count(sample);
-    const size_t filling = inquiry->cache->bytes / MIN((size_t)ABS(sample->stride), inquiry->cache->line_bytes);
-    const size_t unrolled = (size_t)(sample->stride / sample->step), whole = (size_t)1 << (g_bit_storage(filling) - 1);
-    const size_t most = is_strided(inquiry) ? MOST_STRIDED_TILE / unrolled : whole / 2;
+    const size_t filling = inquiry->cache->bytes / CLAMP((size_t)ABS(sample->stride), 1, inquiry->cache->line_bytes);
+    const size_t unrolled = unrolling(sample), whole = (size_t)1 << (g_bit_storage(filling) - 1);
+    const size_t most = inquiry->sample.leaps ? MOST_STRIDED_TILE / unrolled : whole / 2;
     size_t chosen = 0;
     guint64 least = inquiry->misses;
-    for (size_t tile = MAX(is_strided(inquiry) ? LEAST_STRIDED_TILE / unrolled : whole / 16, 1);
+    for (size_t tile = MAX(inquiry->sample.leaps ? LEAST_STRIDED_TILE / unrolled : whole / 16, 1);
          tile <= most && tile < length; tile *= 2) {
         const guint64 misses = replay_tiled(inquiry, tile);
         if ((double)misses > NEARLY * (double)least)
@@ -188,7 +190,7 @@ static guint64 misses_turned_crosswise(const Inquiry *inquiry)
             run_start(sample, r) - run_start(sample, r - 1) > 2)
             run = r;
     }
-    if (!run || nests > LEAST_RUNS || sample->iterations->len == inquiry->use->levels[0].accesses)
+    if (!run || nests > SAMPLE_LEAST_RUNS || sample->iterations->len == inquiry->use->levels[0].accesses)
         return 0;
     const size_t own = run_start(sample, run) + 2;
     const gint64 line_bytes = inquiry->cache->line_bytes;
@@ -205,30 +207,27 @@ static guint64 misses_turned_crosswise(const Inquiry *inquiry)
         turned++;
     }
     /* Each of the source's iterations would miss, however many of them a vector or an unrolled body holds now. */
-    return turned ? sample->iterations->len * MAX(turned, (guint64)(sample->stride / sample->step)) : 0;
+    return turned ? sample->iterations->len * MAX(turned, unrolling(sample)) : 0;
 }
 
-void inquire_loop_order(Inquiry *inquiry)
+/* For a walk that is too long for the sample to show it coming back. */
+static void suggest_interchange(Inquiry *inquiry)
 {
     const Sample *sample = &inquiry->sample;
-    if (!sample->is_regular || !sample_is_hot(sample, inquiry->use->site))
-        return;
-    if (sample_run_count(sample) < LEAST_RUNS) {
-        /* A column that is longer than the sample. */
-        const double used = (double)sample_iteration(sample, 0)->bytes /
-                            (double)MIN((guint64)ABS(sample->step), inquiry->cache->line_bytes);
-        const double saved = (double)inquiry->counts.misses * (1 - used);
-        if (is_strided(inquiry) && sample->changes_phase && counsel_matters(inquiry->counsel, inquiry->level, saved))
-            inquiry_suggest(inquiry, CURE_INTERCHANGE, (guint64)saved, say_walk(inquiry), INTERCHANGE);
-        return;
-    }
-    if (sample->outer == 0)
-        return;
-    const bool is_crosswise =
-        is_strided(inquiry) && ABS(sample->outer) < MIN(ABS(sample->step), inquiry->cache->line_bytes);
+    const guint64 misses = line_misses(inquiry, inquiry->use->variable, inquiry->use->site);
+    const guint64 least =
+        misses * sample_iteration(sample, 0)->bytes / MIN((guint64)ABS(sample->step), inquiry->cache->line_bytes);
+    const guint64 saved = misses - MIN(misses, MAX(least, lines_of(inquiry, inquiry->use->variable)));
+    if (2 * saved >= misses && counsel_matters(inquiry->counsel, inquiry->level, (double)saved))
+        inquiry_suggest(inquiry, CURE_INTERCHANGE, saved, say_walk(inquiry), INTERCHANGE);
+}
+
+static void reorder_sample(Inquiry *inquiry)
+{
+    const Sample *sample = &inquiry->sample;
     guint64 tiled = inquiry->misses;
     const guint64 swapped =
-        is_crosswise ? replay_tiled(inquiry, 1) + misses_turned_crosswise(inquiry) : inquiry->misses;
+        sample->is_crosswise ? replay_tiled(inquiry, 1) + misses_turned_crosswise(inquiry) : inquiry->misses;
     const size_t tile = best_tile(inquiry, &tiled);
     const char *otherwise = inquiry_gains(inquiry, tiled)
                                 ? say(inquiry->counsel, ", or else tile the inner one by %" G_GUINT64_FORMAT,
@@ -239,6 +238,24 @@ void inquire_loop_order(Inquiry *inquiry)
                         say(inquiry->counsel, "%s%s", INTERCHANGE, otherwise));
     else if (*otherwise)
         advise_tile(inquiry, tile, tiled);
+}
+
+void inquire_loop_order(Inquiry *inquiry)
+{
+    const Sample *sample = &inquiry->sample;
+    const guint found = inquiry->cures->len;
+    if (!sample_is_hot(sample, inquiry->use->site))
+        return;
+    if (sample->is_crosswise ||
+        (sample->is_regular && sample->outer != 0 && sample_run_count(sample) >= SAMPLE_LEAST_RUNS))
+        reorder_sample(inquiry);
+    if (inquiry->cures->len == found && sample->leaps && sample->changes_phase && !sample->is_crosswise)
+        suggest_interchange(inquiry);
+    /* A new order is the whole loop's. */
+    const CacheProfile *profile = inquiry->profile;
+    for (const ProfileUse *use = profile->uses; inquiry->cures->len > found && use < profile->uses + profile->use_count;
+         use++)
+        inquiry->counsel->is_advised[use->variable] |= sample_is_hot(sample, use->site);
 }
 
 /* Marks the variables that the same loop fetches again and again. Returns the misses beyond one pass over each. */
@@ -329,7 +346,7 @@ void inquire_prefetching(Inquiry *inquiry)
     if ((!index && !leaps) || 2 * far->misses < inquiry->use->levels[0].accesses || 2 * far->conflict > far->misses ||
         !counsel_matters(counsel, level, (double)misses))
         return;
-    const guint64 iterations = sample->iterations->len * (leaps ? (guint64)(sample->stride / sample->step) : 1);
+    const guint64 iterations = sample->iterations->len * (leaps ? unrolling(sample) : 1);
     const guint64 cycles = ACCESS_CYCLES * sample->count / iterations,
                   ahead = (MEMORY_CYCLES + cycles - 1) / MAX(cycles, 1);
     const char *name = say_name(counsel, inquiry->use->variable);

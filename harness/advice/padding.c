@@ -161,14 +161,15 @@ static bool *find_rivals(const Inquiry *inquiry)
 
 typedef struct {
     guint64 start;
-    unsigned variable, line; /* of its declaration */
+    unsigned variable;
+    guint64 place; /* the line and column of its declaration */
 } Block;
 
 static int in_source_order(const void *left, const void *right)
 {
     const Block *one = left, *other = right;
-    if (one->line != other->line)
-        return one->line < other->line ? -1 : 1;
+    if (one->place != other->place)
+        return one->place < other->place ? -1 : 1;
     return (one->start > other->start) - (one->start < other->start);
 }
 
@@ -180,8 +181,9 @@ static GArray *rank_blocks(const Inquiry *inquiry, guint32 *ranks)
     GArray *blocks = g_array_new(false, false, sizeof(Block));
     LineMap places = {0};
     for (const RecordedAccess *access = sample->accesses; access < sample->accesses + sample->count; access++) {
+        const SourcePlace *place = &inquiry->profile->variables[access->variable].data.place;
         const Block block = {access->address - access->offset, access->variable,
-                             inquiry->profile->variables[access->variable].data.place.line};
+                             (guint64)place->line << 32 | place->column};
         if (is_rival[access->variable] && (*line_map_at(&places, block.start))++ == 0)
             g_array_append_val(blocks, block);
     }

@@ -1,5 +1,6 @@
 #include "advice/sample.h"
 
+#include "base/divisor.h"
 #include "cache/blank.h"
 #include "trace/patterns/tally.h"
 
@@ -21,8 +22,8 @@ typedef struct {
     unsigned hits;
 } Stretch;
 
-/* The stretch in which probes meet the use most often. Adds the offsets that they meet it at to `offsets`. */
-static Stretch best_stretch(const Recording *recording, const ProfileUse *use, GArray *offsets)
+/* The stretch in which probes meet the use most often. Adds some of the accesses that they meet to `met`. */
+static Stretch best_stretch(const Recording *recording, const ProfileUse *use, GArray *met)
 {
     Stretch best = {0};
     for (const RecordedWindow *window = recording->windows; window < recording->windows + recording->window_count;
@@ -33,7 +34,7 @@ static Stretch best_stretch(const Recording *recording, const ProfileUse *use, G
             for (guint64 probe = 0; probe < 1 + PROBES * count / SAMPLE_ACCESSES; probe++) {
                 const RecordedAccess *access = probe_at(stretch.begin, count, probe);
                 if (is_of(access, use) && stretch.hits++ % 16 == 0)
-                    g_array_append_val(offsets, access->offset);
+                    g_array_append_val(met, *access);
             }
             if (stretch.hits > best.hits)
                 best = stretch;
@@ -114,10 +115,77 @@ static void find_step(const CacheProfile *profile, const ProfileUse *use, Sample
         sample->step = stride / parts;
 }
 
+static gint64 distance_over(const Sample *sample, size_t from, size_t iterations)
+{
+    return (gint64)(sample_iteration(sample, from + iterations)->address - sample_iteration(sample, from)->address);
+}
+
+/* After how many iterations the use is back beside where it was at `from`; 0 if never. */
+static size_t return_period(const Sample *sample, size_t from, gint64 near_bytes)
+{
+    for (size_t period = 2; from + period < sample->iterations->len; period++)
+        if (ABS(distance_over(sample, from, period)) < near_bytes)
+            return distance_over(sample, from, period) ? period : 0;
+    return 0;
+}
+
+/* The loop that moves along the lines may be further out, or the rows may be separate blocks. Then a run is all the
+ * iterations until the use comes back. */
+static void find_returns(Sample *sample, gint64 near_bytes)
+{
+    enum { STARTS = 3, CHECKS = 16 };
+    const size_t iterations = sample->iterations->len;
+    for (size_t start = 0; start < STARTS && !sample->is_crosswise; start++) {
+        const size_t from = start * iterations / 7, period = return_period(sample, from, near_bytes);
+        if (period == 0 || SAMPLE_LEAST_RUNS * period > iterations)
+            continue;
+        const gint64 outer = distance_over(sample, from, period);
+        size_t alike = 0;
+        for (size_t check = 0; check < CHECKS; check++)
+            alike += distance_over(sample, check * (iterations - period) / CHECKS, period) == outer;
+        if (4 * alike < 3 * (size_t)CHECKS)
+            continue;
+        sample->is_crosswise = true;
+        sample->outer = outer;
+        g_array_set_size(sample->runs, 0);
+        for (size_t first = 0; first < iterations; first += period)
+            g_array_append_val(sample->runs, first);
+        g_array_append_val(sample->runs, iterations);
+    }
+}
+
+static void find_crossing(Sample *sample, gint64 line_bytes)
+{
+    size_t far = 0;
+    for (size_t i = 1; !sample->is_regular && i < sample->iterations->len; i++)
+        far += ABS(distance_before(sample, i)) >= line_bytes;
+    const gint64 leap = sample->is_regular ? ABS(sample->step) : line_bytes, near_bytes = MIN(leap, line_bytes);
+    sample->leaps = sample->is_regular
+                        ? leap >= 2 * (gint64)sample_iteration(sample, 0)->bytes && 2 * leap >= line_bytes
+                        : 2 * far > sample->iterations->len;
+    sample->is_crosswise = sample->leaps && sample->is_regular && sample_run_count(sample) >= SAMPLE_LEAST_RUNS &&
+                           sample->outer != 0 && ABS(sample->outer) < near_bytes;
+    if (sample->leaps)
+        find_returns(sample, near_bytes);
+}
+
+static void find_phases(Sample *sample, const GArray *met)
+{
+    const RecordedAccess *own = sample_iteration(sample, 0);
+    const gint64 period = common_divisor(sample->step, sample->is_crosswise ? 0 : sample->outer);
+    for (guint i = 0; sample->is_regular && i < met->len; i++) {
+        const RecordedAccess *other = &g_array_index(met, RecordedAccess, i);
+        sample->changes_phase |= other->thread == own->thread &&
+                                 other->address - other->offset == own->address - own->offset &&
+                                 (gint64)(other->address - own->address) % period != 0;
+    }
+    sample->changes_phase |= sample->is_crosswise;
+}
+
 bool sample_exists(const CacheProfile *profile, const ProfileUse *use)
 {
-    g_autoptr(GArray) offsets = g_array_new(false, false, sizeof(guint32));
-    return best_stretch(&profile->recording, use, offsets).hits > 0;
+    g_autoptr(GArray) met = g_array_new(false, false, sizeof(RecordedAccess));
+    return best_stretch(&profile->recording, use, met).hits > 0;
 }
 
 bool sample_take(const CacheProfile *profile, const ProfileUse *use, Sample *sample)
@@ -125,8 +193,8 @@ bool sample_take(const CacheProfile *profile, const ProfileUse *use, Sample *sam
     *sample = (Sample){.site_counts = g_new0(guint32, profile->site_count),
                        .iterations = g_array_new(false, false, sizeof(size_t)),
                        .runs = g_array_new(false, false, sizeof(size_t))};
-    g_autoptr(GArray) offsets = g_array_new(false, false, sizeof(guint32));
-    const Stretch stretch = best_stretch(&profile->recording, use, offsets);
+    g_autoptr(GArray) met = g_array_new(false, false, sizeof(RecordedAccess));
+    const Stretch stretch = best_stretch(&profile->recording, use, met);
     if (stretch.hits == 0)
         return false;
     copy_stretch(profile, use, stretch, sample);
@@ -134,10 +202,9 @@ bool sample_take(const CacheProfile *profile, const ProfileUse *use, Sample *sam
         return false;
     find_runs(sample);
     find_step(profile, use, sample);
-    sample->is_scattered = !sample->is_regular && profile->sites[use->site].pc != 0;
-    for (guint i = 1; sample->is_regular && i < offsets->len; i++)
-        sample->changes_phase |=
-            ((gint64)g_array_index(offsets, guint32, i) - g_array_index(offsets, guint32, 0)) % sample->step != 0;
+    find_crossing(sample, profile->caches.data[0].line_bytes);
+    find_phases(sample, met);
+    sample->is_scattered = !sample->is_regular && !sample->is_crosswise && profile->sites[use->site].pc != 0;
     return true;
 }
 

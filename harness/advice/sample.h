@@ -3,6 +3,8 @@
 
 #include "trace/cache_profile.h"
 
+enum { SAMPLE_LEAST_RUNS = 3 }; /* that show an outer loop */
+
 typedef struct {
     RecordedAccess *accesses; /* from the use's first access to its last; in STORAGE_OTHER the offset is the address */
     size_t count;
@@ -17,7 +19,9 @@ typedef struct {
     bool is_regular;    /* most distances are the stride, and that is not 0 */
     bool is_scattered;  /* it is not regular, and is known to be one instruction and not several taking turns */
     gint64 step;        /* the stride as the source has it, before any unrolling */
-    bool changes_phase; /* elsewhere in the recording the use is at other offsets, modulo the stride */
+    bool leaps;         /* most of its accesses are far from the one before, and leave the bytes between unused */
+    bool is_crosswise;  /* it leaps, and each run uses the same lines as the one before; the runs need not be regular */
+    bool changes_phase; /* elsewhere in the recording it uses bytes that its loops here leap over */
 } Sample;
 
 /* False if the recording has next to nothing of the use. */

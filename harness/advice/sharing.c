@@ -5,7 +5,7 @@
 enum { LEAST_MISSES_A_LINE = 8, LEAST_MISSES = 100 };
 
 /* Lower than for other misses, since these cost ten times as much and the threads wait for each other. */
-static const double LEAST_SHARE = 0.05, LEAST_RATE = 0.0002;
+static const double LEAST_SHARE = 0.05, LEAST_RATE = 0.002;
 
 static guint64 misses_of(const ProfileSharing *sharing, bool is_false)
 {
@@ -104,7 +104,37 @@ static void counsel_on_variable(Counsel *counsel, unsigned variable, bool is_fal
         (double)misses < LEAST_RATE * (double)counsel->accesses)
         return;
     is_done[variable] = is_done[partner] = true;
+    /* Threads that take turns in an array each seem to leap through it. */
+    counsel->is_advised[variable] |= is_false;
     advise(counsel, worst, is_false, misses, MAX((unsigned)__builtin_popcountll(threads), 2));
+}
+
+static bool is_lock(const CacheProfile *profile, const Advice *advice)
+{
+    const char *type = profile->variables[advice->variable].data.shape.element_type;
+    return type && g_regex_match_simple("mutex|lock_t|_cond", type, G_REGEX_RAW, 0);
+}
+
+/* A lock is fought over because of what it guards, so its misses go with those of the data that is shared most. */
+static void fold_locks(Counsel *counsel)
+{
+    GArray *all = counsel->advice;
+    for (guint l = all->len; l-- > 0;) {
+        const Advice *lock = &g_array_index(all, Advice, l);
+        Advice *guarded = NULL;
+        for (Advice *other = &g_array_index(all, Advice, 0); other < &g_array_index(all, Advice, all->len); other++)
+            if (other->cure == CURE_PRIVATISE && !is_lock(counsel->profile, other) &&
+                (!guarded || other->saved > guarded->saved))
+                guarded = other;
+        if (!guarded || lock->cure != CURE_PRIVATISE || !is_lock(counsel->profile, lock))
+            continue;
+        g_autofree char *evidence = guarded->evidence;
+        guarded->evidence = g_strdup_printf("%s; the lock %s has %s more", evidence, say_name(counsel, lock->variable),
+                                            say_count(counsel, lock->saved));
+        guarded->saved += lock->saved;
+        advice_clear(&g_array_index(all, Advice, l));
+        g_array_remove_index(all, l);
+    }
 }
 
 void counsel_on_sharing(Counsel *counsel)
@@ -116,4 +146,5 @@ void counsel_on_sharing(Counsel *counsel)
             if (!is_done[v] && profile->variables[v].levels[0].coherence > 0)
                 counsel_on_variable(counsel, v, is_false, is_done);
     }
+    fold_locks(counsel);
 }

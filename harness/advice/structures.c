@@ -1,6 +1,8 @@
 /* Cures that change what lies beside what: splitting a structure, and grouping arrays into one. */
 #include "advice/inquiry.h"
 
+#include "base/divisor.h"
+
 #include <string.h>
 
 enum { MOST_PERIOD_BYTES = 1 << 16, MOST_GROUPED = 8 };
@@ -8,20 +10,14 @@ enum { MOST_PERIOD_BYTES = 1 << 16, MOST_GROUPED = 8 };
 /* Where the new array is simulated, clear of all the others. */
 static const guint64 NEW_ARRAY = G_GUINT64_CONSTANT(1) << 58;
 
-static guint64 common_divisor(guint64 one, guint64 other)
-{
-    return other ? common_divisor(other, one % other) : one;
-}
-
 /* The bytes after which the use is back at the same place in an element. */
 static guint64 period_of(const Inquiry *inquiry)
 {
     const Sample *sample = &inquiry->sample;
     guint64 period = 0;
     for (size_t i = 1; i < sample->iterations->len; i++)
-        period = common_divisor(
-            (guint64)ABS((gint64)sample_iteration(sample, i)->offset - sample_iteration(sample, i - 1)->offset),
-            period);
+        period = (guint64)common_divisor(
+            (gint64)sample_iteration(sample, i)->offset - sample_iteration(sample, i - 1)->offset, (gint64)period);
     const DataShape *shape = &inquiry->data->shape;
     if (shape->member_count > 0 && shape->element_bytes > 0 && period % shape->element_bytes == 0)
         return shape->element_bytes;

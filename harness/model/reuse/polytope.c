@@ -6,11 +6,6 @@
 /* Values that a search tries in the holes between integer points. */
 enum { MAX_TRIES = 200 };
 
-long common_divisor(long one, long other)
-{
-    return other == 0 ? labs(one) : common_divisor(other, one % other);
-}
-
 Linear linear_fix(const Linear *linear, const Point *point, unsigned end)
 {
     Linear fixed = *linear;

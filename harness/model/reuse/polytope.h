@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/divisor.h"
 #include "model/reuse/quantity.h"
 
 /* The variables are an array's axes, then the counters of loops from the outermost. */
@@ -46,5 +47,3 @@ bool polytope_range(const Polytope *polytope, unsigned variable, const Point *po
 /* Completes a point with the variables [first, end), each as near as it can be to shares[variable] of the way through
  * its range. Without shares, that is the first point. It errs towards finding one. */
 bool polytope_find(const Polytope *polytope, unsigned first, unsigned end, const double *shares, Point *point);
-
-long common_divisor(long one, long other);

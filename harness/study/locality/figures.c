@@ -78,9 +78,17 @@ static bool draw_bars(const Draft *draft, const char *kind, Caption caption, con
 {
     if (draft->bars->len == 0)
         return true;
+    static const char *const units[] = {"", ", in thousands", ", in millions", ", in billions"};
+    Bar *bars = &g_array_index(draft->bars, Bar, 0);
+    double longest = 1;
+    for (guint i = 0; i < draft->bars->len; i++)
+        longest = fmax(longest, bars[i].value);
+    const double unit = fmin(floor(log10(longest) / 3), 3);
+    for (guint i = 0; i < draft->bars->len; i++)
+        bars[i].value /= pow(1000, unit);
     g_autofree char *stem = study_figure(draft->report, kind, draft->subject->name, caption.title);
-    return bar_chart_draw(&(BarChart){caption, axis_title, &g_array_index(draft->bars, Bar, 0), draft->bars->len}, stem,
-                          error);
+    g_autofree char *title = g_strconcat(axis_title, units[(size_t)unit], NULL);
+    return bar_chart_draw(&(BarChart){caption, title, bars, draft->bars->len}, stem, error);
 }
 
 bool draw_variables(const Ledger *ledger, const Subject *subject, const StudyReport *report, GError **error)
