@@ -126,6 +126,16 @@ static void a_dot_product_keeps_the_memory_unit_busy(G_GNUC_UNUSED void **state)
     assert_in_range(parts->calc + parts->interlock + parts->branch, 2 * 4000, 3 * 4000);
 }
 
+static void a_loop_that_asks_not_to_be_unrolled_is_not(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Image) image = compile_text("int main(int n, char **v) { int sum = 0;\n#pragma nounroll\n"
+                                          "for (int i = 0; i < n; i++) sum += v[0][i]; return sum; }\n");
+    unsigned loads = 0;
+    for (const Site *site = image->sites; site < image->sites + image->site_count; site++)
+        loads += site->function == index_of(image, "main") && !site->is_frame;
+    assert_int_equal(loads, 2);
+}
+
 static void a_load_moves_above_its_guard_and_cannot_fault(G_GNUC_UNUSED void **state)
 {
     g_autoptr(Image) image = compile_text("__attribute__((noinline)) int third(const int *p, int *count)\n"
@@ -169,6 +179,7 @@ int main(void)
         cmocka_unit_test(files_link_and_may_replace_the_library),
         cmocka_unit_test(what_the_model_lacks_is_refused_with_its_line),
         cmocka_unit_test(a_dot_product_keeps_the_memory_unit_busy),
+        cmocka_unit_test(a_loop_that_asks_not_to_be_unrolled_is_not),
         cmocka_unit_test(a_load_moves_above_its_guard_and_cannot_fault),
         cmocka_unit_test(spills_follow_the_number_of_registers),
     };

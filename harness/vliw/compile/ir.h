@@ -62,6 +62,8 @@ typedef struct {
     uint32_t frame_bytes; /* outgoing arguments, then locals, then spills */
     uint32_t frame_site;
     bool moves_stack;
+    bool is_primitive; /* it has one empty block, until the machine is known */
+    bool calls_setjmp;
 } Routine;
 
 struct VliwProgram {
@@ -167,6 +169,10 @@ void routine_allocate(Routine *function, const VliwMachine *machine);
 
 /* After that, makes and unmakes the frame, and saves the registers that the caller expects back. */
 void routine_add_frame(Routine *function, const VliwMachine *machine);
+
+/* Whether the compiler supplies the function, and its code. */
+bool is_primitive(const char *name);
+void routine_write_primitive(Routine *function, const VliwMachine *machine);
 
 /* A store of the register to, or a load from, this far into the frame. It takes its source line from `near`. */
 Instruction frame_access(const Routine *function, Opcode opcode, Register value, uint32_t offset,

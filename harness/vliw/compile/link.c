@@ -6,6 +6,12 @@
 static Routine *compile_function(const Routine *source, const VliwMachine *machine, const LoadPlan *plan)
 {
     Routine *function = routine_copy(source);
+    const ScheduleRules last_rules = {.machine = machine, .keeps_load_order = true, .is_allocated = true};
+    if (function->is_primitive) {
+        routine_write_primitive(function, machine);
+        routine_schedule(function, &last_rules);
+        return function;
+    }
     ScheduleRules rules = {.machine = machine};
     if (plan && plan->keeps_load_order && routine_has_longer_loads(function, plan->distances)) {
         routine_schedule(function, &rules);
@@ -16,8 +22,7 @@ static Routine *compile_function(const Routine *source, const VliwMachine *machi
     routine_schedule(function, &rules);
     routine_allocate(function, machine);
     routine_add_frame(function, machine);
-    rules.is_allocated = rules.keeps_load_order = true;
-    routine_schedule(function, &rules);
+    routine_schedule(function, &last_rules);
     return function;
 }
 

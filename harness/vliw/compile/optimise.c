@@ -13,6 +13,8 @@ enum {
     MOST_COPIES_OF_UNKNOWN = 8, /* for an unknown trip count, since what is left over runs one at a time */
 };
 
+#define NO_UNROLLING "llvm.loop.unroll.disable"
+
 #if LLVM_VERSION_MAJOR < 19
 #define LOWER_ATOMIC "loweratomic"
 #else
@@ -78,6 +80,21 @@ static bool has_constant_bound(LLVMValueRef branch)
     return LLVMIsAICmpInst(test) && LLVMIsAConstantInt(LLVMGetOperand(test, 1)) && !LLVMIsNull(LLVMGetOperand(test, 1));
 }
 
+/* By `#pragma nounroll` or -fno-unroll-loops, or because it is unrolled already. */
+static bool forbids_unrolling(LLVMValueRef branch, unsigned kind)
+{
+    LLVMValueRef hints = LLVMGetMetadata(branch, kind);
+    for (int i = 1; hints && i < LLVMGetNumOperands(hints); i++) {
+        LLVMValueRef hint = LLVMGetOperand(hints, (unsigned)i);
+        LLVMValueRef name = LLVMIsAMDNode(hint) && LLVMGetNumOperands(hint) == 1 ? LLVMGetOperand(hint, 0) : NULL;
+        unsigned length = 0;
+        const char *text = name ? LLVMGetMDString(name, &length) : NULL;
+        if (text && length == strlen(NO_UNROLLING) && memcmp(text, NO_UNROLLING, length) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* Copies pay only if they land in one region, so the loop must be one block without calls. */
 static unsigned copies_of(LLVMBasicBlockRef block)
 {
@@ -103,7 +120,7 @@ static unsigned copies_of(LLVMBasicBlockRef block)
 /* The metadata of `#pragma unroll`. That of a loop starts with itself. */
 static LLVMValueRef unroll_hint(LLVMContextRef context, unsigned copies)
 {
-    const char *name = copies > 1 ? "llvm.loop.unroll.count" : "llvm.loop.unroll.disable";
+    const char *name = copies > 1 ? "llvm.loop.unroll.count" : NO_UNROLLING;
     LLVMMetadataRef request[] = {LLVMMDStringInContext2(context, name, strlen(name)),
                                  LLVMValueAsMetadata(LLVMConstInt(LLVMInt32TypeInContext(context), copies, false))};
     LLVMMetadataRef parts[] = {LLVMTemporaryMDNode(context, NULL, 0),
@@ -120,7 +137,7 @@ static void choose_unrolling(LLVMModuleRef module)
     LLVMValueRef never = unroll_hint(context, 1);
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function)) {
         for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block)) {
-            const unsigned copies = copies_of(block);
+            const unsigned copies = forbids_unrolling(LLVMGetBasicBlockTerminator(block), kind) ? 1 : copies_of(block);
             LLVMSetMetadata(LLVMGetBasicBlockTerminator(block), kind,
                             copies > 1 ? unroll_hint(context, copies) : never);
         }

@@ -1,5 +1,6 @@
 /* Uses what a back end can get wrong, and prints a line for each. Nothing printed depends on the size of a pointer.
  * Operands are taken to be evaluated from the left, as clang does. */
+#include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -210,6 +211,28 @@ APART uint32_t overlap(uint32_t *to, const uint32_t *from, const uint32_t *maybe
     return maybe ? *maybe + to[0] : to[1];
 }
 
+static jmp_buf way_out;
+
+APART uint32_t descend(unsigned depth)
+{
+    const uint32_t kept = draw();
+    if (depth == 0 && kept % 4 != 0)
+        longjmp(way_out, (int)(kept % 3));
+    return depth == 0 ? 1 : descend(depth - 1) * kept + draw();
+}
+
+APART uint32_t escape(uint32_t kept)
+{
+    switch (setjmp(way_out)) {
+    case 0:
+        return descend(5) + crowd(kept % 2);
+    case 1:
+        return kept + 1;
+    default:
+        return kept * 3;
+    }
+}
+
 int main(void)
 {
     uint64_t sum = 0;
@@ -230,6 +253,9 @@ int main(void)
     show("pointers", sum);
     show("tangle", tangle(draw(), draw(), 40) + tangle(2, 4, 7) + tangle(3, 4, 0));
     show("crowd", crowd(draw() % 4 + 2));
+    for (int i = 0; i < 12; i++)
+        sum = sum * 7 + escape(draw());
+    show("escape", sum);
 
     uint32_t words[64];
     for (int i = 0; i < 64; i++)

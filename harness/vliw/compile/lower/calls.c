@@ -102,6 +102,7 @@ Words lower_call(Lowering *lowering, LLVMValueRef call)
         return lower_intrinsic(lowering, call);
 
     Emitter *emitter = &lowering->emitter;
+    emitter->function->calls_setjmp |= strcmp(name_of(callee), "setjmp") == 0;
     const Operand target = call_target(lowering, callee);
     Passing passing = {0};
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {

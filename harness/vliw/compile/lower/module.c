@@ -49,14 +49,9 @@ uint32_t lower_new_site(Lowering *lowering, bool is_store, bool is_frame)
     return lowering->program->sites->len - 1;
 }
 
-static bool is_system_call(LLVMValueRef function)
-{
-    return strcmp(name_of(function), "__vliw_system") == 0;
-}
-
 static bool is_missing(Lowering *lowering, LLVMValueRef global)
 {
-    if (!LLVMIsDeclaration(global) || is_system_call(global))
+    if (!LLVMIsDeclaration(global) || (LLVMIsAFunction(global) && is_primitive(name_of(global))))
         return false;
     if (LLVMGetLinkage(global) != LLVMExternalWeakLinkage)
         lower_refuse(lowering, "neither the sources nor the model's C library define %s; add a source that does",
@@ -187,19 +182,18 @@ static void lower_function(Lowering *lowering, LLVMValueRef source)
     const char *file = LLVMGetDebugLocFilename(source, &length);
     lower_set_line(lowering, file, length, LLVMGetDebugLocLine(source));
     function->frame_site = lower_new_site(lowering, false, true);
-    if (LLVMIsDeclaration(source)) {
-        emit_raw(&lowering->emitter, (Instruction){.opcode = OP_SYSTEM, .result = REGISTER_ARGUMENT, .arguments = 4});
-        emit_raw(&lowering->emitter, (Instruction){.opcode = OP_JUMP, .a = REGISTER_LINK, .arguments = 1});
-    } else {
+    function->is_primitive = LLVMIsDeclaration(source);
+    if (!function->is_primitive)
         lower_body(lowering);
-    }
     end_function(lowering);
-    if (lowering->error)
+    if (lowering->error || function->is_primitive)
         return;
 
     routine_sort_blocks(function);
     routine_drop_dead_code(function);
-    routine_coalesce(function);
+    /* Liveness does not see longjmp's way back, on which a variable must not find another's value. */
+    if (!function->calls_setjmp)
+        routine_coalesce(function);
     routine_sort_blocks(function);
     routine_form_regions(function);
 }
