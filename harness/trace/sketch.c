@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* Addresses are in one cluster until a gap of this many bits' worth. A range up to SCALAR_BYTES is no array. */
-enum { CLUSTER_BITS = 16, SCALAR_BYTES = 256, BATCH = 1024 };
+enum { CLUSTER_BITS = 16, SCALAR_BYTES = 256 };
 
 TraceSketch trace_sketch_new(void)
 {
@@ -152,16 +152,21 @@ static void list_sites(CacheProfile *profile, const GArray *sweeps, Cores *cores
 
 static void simulate(const CacheProfile *profile, RecordedAccess *accesses, size_t count, Cores *cores)
 {
-    Touch touches[BATCH];
+    size_t room = 0, filled = 0;
+    Touch *touches = NULL;
     for (size_t i = 0; i < count; i++) {
         RecordedAccess *access = &accesses[i];
         access->variable = profile->uses[access->site].variable;
         access->offset =
             access->variable ? (guint32)(access->address - profile->variables[access->variable].data.address) : 0;
-        touches[i % BATCH] =
+        if (filled == 0)
+            touches = cores_room(cores, &room);
+        touches[filled++] =
             (Touch){access->address % ((guint64)1 << (CORES_ADDRESS_BITS - 1)), access->site, access->bytes};
-        if (i % BATCH == BATCH - 1 || i + 1 == count)
-            cores_run(cores, touches, i % BATCH + 1);
+        if (filled == room || i + 1 == count) {
+            cores_run(cores, filled);
+            filled = 0;
+        }
     }
 }
 
