@@ -95,7 +95,12 @@ static Subject *load_subject(const Options *options, GError **error)
     if (!(options->given & OPTIONS_KERNEL)) {
         const ProgramRequest request = options_program(options);
         g_autoptr(Program) program = program_load(&request, error);
-        return program ? subject_of_program(program, NULL, error) : NULL;
+        Subject *subject = program ? subject_of_program(program, NULL, error) : NULL;
+        if (!subject && strstr((*error)->message, "no function main")) {
+            g_autoptr(GError) cause = g_steal_pointer(error);
+            fail_input(error, "%s, or a kernel's sizes with --set", cause->message);
+        }
+        return subject;
     }
     const KernelRequest request = {
         .path = options->operands[0], .function = options->function, .set = options->set, .init = options->init};
@@ -159,6 +164,7 @@ static void show_functions(const Table *functions, unsigned queue)
     }
     output_print("\nThe functions that take longest with a queue of %u, and their mean load-use distances:\n\n", queue);
     output_table(shown, false);
+    output_print("\n");
 }
 
 static bool save(const char *folder, const ModelTables *tables, const Sweep *sweep, const char *machine, GError **error)
@@ -192,7 +198,7 @@ static bool show(const Preload *preload, Sweep *sweep, GError **error)
     show_cycles(&tables, options->csv);
     if (!options->csv)
         show_functions(tables.of[MODEL_FUNCTIONS], sweep->queue);
-    output_say(options->csv, "\n%s, for a queue of %u: %s.", preload_strategy_name(preload->strategy), sweep->queue,
+    output_say(options->csv, "%s, for a queue of %u: %s.", preload_strategy_name(preload->strategy), sweep->queue,
                sweep->schedules[1].made.detail);
     output_say(options->csv, "Every schedule passed the checker, and every run gave the native build's output%s.",
                preload->subject->native.has_model_sizes ? "" : " (in which long and pointers have 64 bits)");

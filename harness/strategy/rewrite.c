@@ -7,11 +7,17 @@ static const double UNKNOWN_EXTENT = 500;
 
 bool rewrite_init(Rewrite *rewrite, const StrategyRequest *request, GError **error)
 {
+    return rewrite_init_with(rewrite, nest_plan_new, request, error);
+}
+
+bool rewrite_init_with(Rewrite *rewrite, NestPlan *(*planner)(const Function *), const StrategyRequest *request,
+                       GError **error)
+{
     Core core = {0};
     if (!request->caches && !topology_host_core(-1, &core, error))
         return false;
     const Kernel *kernel = request->kernel;
-    NestPlan *plan = nest_plan_new(kernel->function);
+    NestPlan *plan = planner(kernel->function);
     const unsigned bands = plan->bands->len;
     *rewrite = (Rewrite){plan,
                          g_new(Transform, bands),

@@ -15,6 +15,9 @@ typedef struct {
 } Rewrite;
 
 bool rewrite_init(Rewrite *rewrite, const StrategyRequest *request, GError **error);
+/* The same with another plan than nest_plan_new's, such as nest_plan_as_written's. */
+bool rewrite_init_with(Rewrite *rewrite, NestPlan *(*planner)(const Function *), const StrategyRequest *request,
+                       GError **error);
 void rewrite_clear(Rewrite *rewrite);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rewrite, rewrite_clear)
 

@@ -141,10 +141,11 @@ static void append_value(GString *text, const Kernel *kernel, unsigned index, bo
 static void append_measured_call(GString *text, const Kernel *kernel)
 {
     const char *name = kernel->function->name;
-    g_string_append_printf(text,
-                           "    __typeof__(%s) *volatile cachetrial_kernel = %s;\n"
-                           "    __vliw_system(%d, 1, 0, 0);\n    %scachetrial_kernel(",
-                           name, name, SERVICE_MEASURE, kernel->returns_value ? "long long cachetrial_result = " : "");
+    g_string_append_printf(
+        text,
+        "    __typeof__(%s) *volatile cachetrial_hidden = %s, *cachetrial_kernel = cachetrial_hidden;\n"
+        "    __vliw_system(%d, 1, 0, 0);\n    %scachetrial_kernel(",
+        name, name, SERVICE_MEASURE, kernel->returns_value ? "long long cachetrial_result = " : "");
     for (unsigned i = 0; i < kernel->arguments->len && !argument_of(kernel, i)->is_global; i++)
         append_value(text, kernel, i, i == 0);
     g_string_append_printf(text, ");\n    __vliw_system(%d, 0, 0, 0);\n", SERVICE_MEASURE);

@@ -40,6 +40,17 @@ static void a_short_loop_is_left_alone(void **state)
     (void)state;
     g_auto(Proposal) proposal = proposal_for(LOOPS "y[i] += A[i][j];", "n=20");
     assert_int_equal(proposal.kind, PROPOSAL_UNCHANGED);
+    g_auto(Proposal) column = proposal_for(LOOPS "y[i] += A[j][i];", "n=20");
+    assert_int_equal(column.kind, PROPOSAL_UNCHANGED);
+}
+
+static void the_loops_stay_as_they_are_written(void **state)
+{
+    (void)state;
+    g_auto(Proposal) proposal = proposal_for(
+        "for (int i = 0; i < n; i++) { int s = 0; for (int j = 0; j < n; j++) s += A[i][j]; y[i] = s; }", "n=100");
+    assert_string_equal(proposal.detail, "At line 3: order j; operands prefetched 256 iterations ahead");
+    assert_lacks(proposal.text, "malloc");
 }
 
 int main(void)
@@ -48,6 +59,7 @@ int main(void)
         cmocka_unit_test(a_row_is_asked_for_once_a_line),
         cmocka_unit_test(a_column_is_asked_for_in_every_iteration),
         cmocka_unit_test(a_short_loop_is_left_alone),
+        cmocka_unit_test(the_loops_stay_as_they_are_written),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

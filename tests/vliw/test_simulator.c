@@ -161,6 +161,10 @@ static void a_marked_stretch_is_counted_alone(void **state)
     g_autoptr(Simulation) simulation =
         simulate(IMAGE(LOAD(9, A), NEXT, MEASURE(1), LOAD(9, B), NEXT, MEASURE(0), LOAD(9, C)), 0);
     assert_memory_equal(&simulation->total.parts, (&(CycleParts){.calc = 3, .dcache = 120}), sizeof(CycleParts));
+    g_autoptr(Simulation) straddled =
+        simulate(IMAGE(LOAD(9, A), NEXT, MEASURE(1), LOAD(8, B), USE(9), NEXT, USE(8)), 8);
+    assert_int_equal(straddled->sites[0].all.uses, 0);
+    assert_int_equal(straddled->sites[7].all.overlap, 1);
 }
 
 static void assert_fails(Image *taken, const char *message)

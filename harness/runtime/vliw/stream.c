@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LEAST_LINE_BYTES = 128 };
+
 static unsigned char buffers[3][BUFSIZ];
 static FILE input = {0, buffers[0], .capacity = BUFSIZ};
 static FILE output = {1, buffers[1], .capacity = BUFSIZ};
@@ -95,6 +97,11 @@ void rewind(FILE *stream)
 {
     fseek(stream, 0, SEEK_SET);
     clearerr(stream);
+}
+
+int fileno(FILE *stream)
+{
+    return stream->descriptor;
 }
 
 int feof(FILE *stream)
@@ -188,6 +195,23 @@ char *fgets(char *restrict line, int bytes, FILE *restrict stream)
         return NULL;
     line[length] = '\0';
     return line;
+}
+
+ssize_t getline(char **restrict line, size_t *restrict capacity, FILE *restrict stream)
+{
+    size_t length = 0;
+    for (int c = 0; c != '\n' && (c = fgetc(stream)) != EOF;) {
+        if (!*line || length + 2 > *capacity) {
+            char *longer = realloc(*line, 2 * length + LEAST_LINE_BYTES);
+            if (!longer)
+                return -1;
+            *line = longer;
+            *capacity = 2 * length + LEAST_LINE_BYTES;
+        }
+        (*line)[length++] = (char)c;
+        (*line)[length] = '\0';
+    }
+    return length > 0 ? (ssize_t)length : -1;
 }
 
 size_t fwrite(const void *restrict from, size_t size, size_t count, FILE *restrict stream)

@@ -60,17 +60,17 @@ uint64_t model_caches_buffer_write(ModelCaches *caches, uint64_t line, uint64_t 
     return caches->buffered > caches->buffer_size ? write_out(caches, 0, now) - now : 0;
 }
 
-uint64_t model_caches_fill(ModelCaches *caches, uint64_t line, CacheOutcome outcome, uint64_t now)
+uint64_t model_caches_fill(ModelCaches *caches, uint64_t line, uint32_t slot, uint64_t dirty_victim, uint64_t now)
 {
     uint64_t issue = caches->queue_size > 0 ? MAX(now, caches->queue[caches->queue_next]) : now, request = 0;
     caches->has_filled_queue |= caches->queue_size == 0 || issue > now;
     const unsigned place = find_buffered(caches, line);
     if (place < caches->buffered)
         request = write_out(caches, place, issue) + caches->write_cycles;
-    if (outcome.evicted_dirty)
-        issue += model_caches_buffer_write(caches, outcome.evicted, issue);
+    if (dirty_victim != CACHE_NO_LINE)
+        issue += model_caches_buffer_write(caches, dirty_victim, issue);
     const uint64_t fill = MAX(issue, request) + caches->miss_cycles;
-    caches->fills[outcome.slot] = caches->last_fill = MAX(fill, caches->last_fill);
+    caches->fills[slot] = caches->last_fill = MAX(fill, caches->last_fill);
     if (caches->queue_size > 0) {
         caches->queue[caches->queue_next] = caches->last_fill;
         caches->queue_next = caches->queue_next + 1 < caches->queue_size ? caches->queue_next + 1 : 0;

@@ -28,5 +28,5 @@ void model_caches_clear(ModelCaches *caches);
 uint64_t model_caches_buffer_write(ModelCaches *caches, uint64_t line, uint64_t now);
 
 /* Asks memory for the line that a read has just missed, and sets its slot's fill. Returns the cycles before the read
- * could issue. */
-uint64_t model_caches_fill(ModelCaches *caches, uint64_t line, CacheOutcome outcome, uint64_t now);
+ * could issue. The victim is CACHE_NO_LINE if it was clean. */
+uint64_t model_caches_fill(ModelCaches *caches, uint64_t line, uint32_t slot, uint64_t dirty_victim, uint64_t now);

@@ -18,16 +18,27 @@ HOT void stall_for_data(Processor *cpu, uint32_t bundle, uint64_t cycles, uint64
 
 HOT void fetch(Processor *cpu, uint32_t bundle, uint32_t line)
 {
+    if (line == cpu->code_line)
+        return;
+    cpu->code_line = line;
     if (G_LIKELY(cache_touch(&cpu->caches.code, line)))
         return;
     cpu->stalled += cpu->caches.miss_cycles;
     stalls_of(cpu, bundle)->icache += cpu->caches.miss_cycles;
 }
 
-HOT Flight *lowest_flight(Processor *cpu, RegisterSet set)
+HOT void fetch_bundle(Processor *cpu, uint32_t bundle)
 {
-    return &cpu->flights[G_LIKELY((uint64_t)set) ? __builtin_ctzll((uint64_t)set)
-                                                 : 64 + __builtin_ctzll((uint64_t)(set >> 64))];
+    for (uint32_t line = cpu->steps.bundles[bundle].first_line; line <= cpu->steps.bundles[bundle].last_line; line++)
+        fetch(cpu, bundle, line);
+}
+
+HOT void mark_unfinished(Processor *cpu, unsigned reg, uint64_t *unfinished)
+{
+    if (G_LIKELY(reg < WORD_BITS))
+        *unfinished |= UINT64_C(1) << reg;
+    else if (reg != SINK)
+        cpu->further_unfinished |= UINT64_C(1) << reg % WORD_BITS;
 }
 
 HOT void add_use(LoadUses *uses, uint64_t static_cycles, uint64_t dynamic_cycles, uint64_t overlap)
@@ -70,31 +81,45 @@ HOT void await_data(Processor *cpu, const Flight *flight, uint32_t bundle)
         stall_for_data(cpu, bundle, flight->arrival - processor_clock(cpu, bundle), &flight->site->profile.wait_cycles);
 }
 
-/* Holds a bundle back until its code and its operands are there. `due` is what it touches of the unfinished. */
-HOT void prepare(Processor *cpu, uint32_t bundle, RegisterSet due)
+HOT void forget(Processor *cpu, const Flight *flight, G_GNUC_UNUSED uint32_t bundle)
 {
-    const BundleSteps *decoded = &cpu->steps.bundles[bundle];
-    if (due & NEW_CODE_LINE)
-        for (uint32_t line = decoded->first_line; line <= decoded->last_line; line++)
-            fetch(cpu, bundle, line);
-    const RegisterSet awaited = due & decoded->reads;
-    if (G_UNLIKELY(awaited & (awaited - 1))) {
-        for (RegisterSet left = awaited; left; left &= left - 1)
-            await_latency(cpu, lowest_flight(cpu, left), bundle);
-        for (RegisterSet left = awaited; left; left &= left - 1)
-            await_data(cpu, lowest_flight(cpu, left), bundle);
-        for (RegisterSet left = awaited; left; left &= left - 1)
-            measure_use(cpu, lowest_flight(cpu, left), bundle);
-    } else if (awaited) {
-        const Flight *flight = lowest_flight(cpu, awaited);
-        await_latency(cpu, flight, bundle);
-        await_data(cpu, flight, bundle);
-        measure_use(cpu, flight, bundle);
+    cpu->closed += flight->site && !flight->site->is_frame;
+}
+
+#define FOR_EACH_FLIGHT(set, act)                                                                                      \
+    for (unsigned word = 0; word < words; word++)                                                                      \
+        for (uint64_t left = (set)[word]; left; left &= left - 1)                                                      \
+    act(cpu, &cpu->flights[word * WORD_BITS + (unsigned)__builtin_ctzll(left)], bundle)
+
+/* Holds a bundle back until its operands are there. `due` is what it touches of the unfinished registers. */
+HOT void prepare(Processor *cpu, uint32_t bundle, const uint64_t *due, unsigned words)
+{
+    uint64_t awaited[SET_WORDS] = {0}, overwritten[SET_WORDS] = {0};
+    for (unsigned word = 0; word < words; word++) {
+        awaited[word] = due[word] & cpu->steps.bundles[bundle].reads[word];
+        overwritten[word] = due[word] ^ awaited[word];
     }
-    for (RegisterSet left = due & ~awaited & ~NEW_CODE_LINE; G_UNLIKELY(left); left &= left - 1) {
-        const Flight *forgotten = lowest_flight(cpu, left);
-        cpu->closed += forgotten->site && !forgotten->site->is_frame;
+    if (words == 1 && awaited[0] && !(awaited[0] & (awaited[0] - 1))) {
+        const Flight *only = &cpu->flights[__builtin_ctzll(awaited[0])];
+        await_latency(cpu, only, bundle);
+        await_data(cpu, only, bundle);
+        measure_use(cpu, only, bundle);
+    } else {
+        FOR_EACH_FLIGHT(awaited, await_latency);
+        FOR_EACH_FLIGHT(awaited, await_data);
+        FOR_EACH_FLIGHT(awaited, measure_use);
     }
+    FOR_EACH_FLIGHT(overwritten, forget);
+}
+
+/* Returns what is left of `unfinished`. */
+static __attribute__((noinline)) uint64_t prepare_wide(Processor *cpu, uint32_t bundle, uint64_t unfinished)
+{
+    const uint64_t *touches = cpu->steps.bundles[bundle].touches;
+    const uint64_t due[SET_WORDS] = {touches[0] & unfinished, touches[1] & cpu->further_unfinished};
+    prepare(cpu, bundle, due, SET_WORDS);
+    cpu->further_unfinished ^= due[1];
+    return unfinished ^ due[0];
 }
 
 /* When the line is in the cache. */
@@ -103,7 +128,10 @@ HOT uint64_t read_line(Processor *cpu, uint32_t bundle, uint64_t line, SiteProfi
     const CacheOutcome outcome = cache_access(&cpu->caches.data, line, CACHE_READ);
     if (G_UNLIKELY(!outcome.is_hit)) {
         *has_missed = true;
-        stall_for_data(cpu, bundle, model_caches_fill(&cpu->caches, line, outcome, processor_clock(cpu, bundle)),
+        stall_for_data(cpu, bundle,
+                       model_caches_fill(&cpu->caches, line, outcome.slot,
+                                         outcome.evicted_dirty ? outcome.evicted : CACHE_NO_LINE,
+                                         processor_clock(cpu, bundle)),
                        &profile->queue_cycles);
     }
     return cpu->caches.fills[outcome.slot];
@@ -192,7 +220,7 @@ HOT uint32_t value_at(const uint8_t *memory, Opcode opcode)
                                : (uint8_t)word;
 }
 
-HOT bool load(Processor *cpu, const Step *step, uint32_t address, RegisterSet *unfinished)
+HOT bool load(Processor *cpu, const Step *step, uint32_t address, uint64_t *unfinished)
 {
     if (G_LIKELY(processor_has_address(cpu, address))) {
         cpu->registers[step->result] = value_at(cpu->memory + address, step->opcode);
@@ -204,8 +232,7 @@ HOT bool load(Processor *cpu, const Step *step, uint32_t address, RegisterSet *u
     } else {
         return processor_fail_access(cpu, step->bundle, "reads", address);
     }
-    if (G_LIKELY(step->result != SINK))
-        *unfinished |= register_set_of(step->result);
+    mark_unfinished(cpu, step->result, unfinished);
     return true;
 }
 
@@ -297,14 +324,14 @@ HOT const Step *branch(Processor *cpu, const Step *step, uint32_t target)
 void processor_execute(Processor *cpu)
 {
     uint32_t *const registers = cpu->registers;
-    RegisterSet unfinished = NEW_CODE_LINE;
+    uint64_t unfinished = 0;
     const BundleSteps *entry = &cpu->steps.bundles[cpu->image->entry];
     fetch(cpu, cpu->image->entry, entry->first_line);
     for (const Step *step = &cpu->steps.steps[entry->first_step];;) {
-        const RegisterSet due = step->watched & unfinished;
+        const uint64_t due = step->watched & unfinished;
         if (due) {
-            prepare(cpu, step->bundle, due);
-            unfinished = (unfinished ^ due) | NEW_CODE_LINE;
+            prepare(cpu, step->bundle, &due, 1);
+            unfinished ^= due;
         }
         const uint32_t a = registers[step->a], b = registers[step->b], constant = (uint32_t)step->constant;
         const uint32_t x = b + constant;
@@ -312,7 +339,13 @@ void processor_execute(Processor *cpu)
             ARITHMETIC(COMPUTE)
         case STEP_DELAY:
             delay(cpu, step, constant);
-            unfinished |= register_set_of(step->result);
+            mark_unfinished(cpu, step->result, &unfinished);
+            break;
+        case STEP_FETCH:
+            fetch_bundle(cpu, step->bundle);
+            break;
+        case STEP_WATCH:
+            unfinished = prepare_wide(cpu, step->bundle, unfinished);
             break;
         case OP_LDW:
         case OP_LDH:

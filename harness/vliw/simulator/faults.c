@@ -44,8 +44,9 @@ bool processor_fail(Processor *cpu, uint32_t bundle, const char *format, ...)
     if (!is_users(cpu->image, blamed))
         return fail_step(&cpu->error, "in %s on the model, %s", function_at(cpu, bundle), what);
     const Operation *operation = operation_at(cpu->image, blamed);
+    const bool is_internal = g_str_has_prefix(function_at(cpu, bundle), "__");
     return fail_step(&cpu->error, "%s:%u: in %s on the model, %s", file_of(cpu->image, operation), operation->line,
-                     function_at(cpu, bundle), what);
+                     function_at(cpu, is_internal ? blamed : bundle), what);
 }
 
 bool processor_fail_access(Processor *cpu, uint32_t bundle, const char *verb, uint32_t address)

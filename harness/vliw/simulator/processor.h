@@ -42,6 +42,8 @@ typedef struct {
 typedef struct {
     uint32_t registers[STEP_REGISTERS];
     Flight flights[VLIW_MOST_REGISTERS];
+    uint64_t further_unfinished; /* the second word of the registers that have one; the inner loop keeps the first */
+    uint32_t code_line;          /* that was fetched last */
 
     /* Bundle b issues in the static cycle origin + b, until the next stall or taken branch. The clock is ahead of that
      * by the caches' stalls. */
@@ -64,6 +66,7 @@ typedef struct {
     uint64_t *entries, *exits; /* by bundle: taken branches to it and from it */
     CycleParts *stalls;        /* by function */
     SiteState *sites;
+    SiteState uncounted; /* takes over the loads that were in flight at the start */
     uint64_t static_distances[DISTANCE_BINS], dynamic_distances[DISTANCE_BINS];
 
     uint32_t calls[REMEMBERED_CALLS]; /* a ring of the bundles of those that have not returned */

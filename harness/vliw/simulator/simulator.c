@@ -19,6 +19,10 @@ void processor_start_counting(Processor *cpu, uint32_t bundle)
     memset(cpu->dynamic_distances, 0, sizeof cpu->dynamic_distances);
     for (uint32_t s = 0; s < image->site_count; s++)
         cpu->sites[s] = (SiteState){.is_frame = image->sites[s].is_frame};
+    cpu->uncounted.is_frame = true;
+    for (Flight *flight = cpu->flights; flight < cpu->flights + VLIW_MOST_REGISTERS; flight++)
+        flight->site = &cpu->uncounted;
+    cpu->closed = cpu->opened;
     cpu->entries[bundle + 1] = 1;
     cpu->first_cycle = processor_clock(cpu, bundle + 1);
     cpu->simulation->first_store = cpu->stores;
@@ -141,6 +145,7 @@ static Processor *processor_new(const Image *image, const VliwMachine *machine, 
     if (image->data_bytes > 0)
         memcpy(memory + DATA_ADDRESS, image->data, image->data_bytes);
     cpu->heap_end = (MAX(image->data_end, DATA_ADDRESS) + HEAP_ALIGNMENT - 1) / HEAP_ALIGNMENT * HEAP_ALIGNMENT;
+    cpu->code_line = UINT32_MAX;
     cpu->registers[REGISTER_STACK] = MEMORY_BYTES;
     cpu->caches = model_caches_new(machine);
     cpu->steps = steps_decode(image, machine);
@@ -165,6 +170,7 @@ Simulation *vliw_simulate(const Image *image, const VliwMachine *machine, const 
         fail_step(error, "cannot reserve 1 GiB of addresses for the model: %s; raise ulimit -v", g_strerror(errno));
         return NULL;
     }
+    madvise(memory, MAPPED_BYTES, MADV_HUGEPAGE);
     g_autoptr(Processor) cpu = processor_new(image, machine, memory);
     g_autoptr(GString) input = g_string_new_len(request->input, (gssize)request->input_bytes);
     cpu->request = request;

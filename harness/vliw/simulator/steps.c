@@ -2,12 +2,21 @@
 
 enum { SYSTEM_ARGUMENTS = 4 };
 
-static RegisterSet reads_of(const Operation *operation)
+static void add_register(uint64_t set[SET_WORDS], unsigned reg)
 {
-    RegisterSet reads = register_set_of(operation->a) | register_set_of(operation->b) | register_set_of(operation->c);
+    set[reg / WORD_BITS % SET_WORDS] |= (uint64_t)(reg != REGISTER_ZERO) << reg % WORD_BITS;
+}
+
+static void note_registers(BundleSteps *bundle, const Operation *operation)
+{
+    add_register(bundle->reads, operation->a);
+    add_register(bundle->reads, operation->b);
+    add_register(bundle->reads, operation->c);
     for (unsigned i = 0; operation->opcode == OP_SYSTEM && i < SYSTEM_ARGUMENTS; i++)
-        reads |= register_set_of(REGISTER_ARGUMENT + i);
-    return reads & ~NEW_CODE_LINE;
+        add_register(bundle->reads, REGISTER_ARGUMENT + i);
+    add_register(bundle->touches, operation->result);
+    for (unsigned word = 0; word < SET_WORDS; word++)
+        bundle->touches[word] |= bundle->reads[word];
 }
 
 typedef struct {
@@ -30,7 +39,8 @@ static bool may_branch(const Image *image, uint32_t bundle)
 static bool may_be_read_early(const Decoder *decoder, uint32_t bundle, unsigned reg, unsigned latency)
 {
     for (uint32_t next = bundle + 1; next < bundle + latency && next < decoder->image->bundle_count; next++)
-        if (may_branch(decoder->image, next - 1) || decoder->bundles[next].reads & register_set_of(reg))
+        if (may_branch(decoder->image, next - 1) ||
+            decoder->bundles[next].reads[reg / WORD_BITS % SET_WORDS] >> reg % WORD_BITS & 1)
             return true;
     return false;
 }
@@ -98,7 +108,11 @@ static void add_bundle(const Decoder *decoder, uint32_t bundle)
     memcpy(left, &decoder->image->operations[source->first], source->count * sizeof *left);
     BundleSteps *decoded = &decoder->bundles[bundle];
     decoded->first_step = decoder->steps->len;
-    RegisterSet watched = decoded->reads;
+    if (bundle == 0 || decoded->last_line != decoded[-1].last_line)
+        g_array_append_vals(decoder->steps, &(Step){.bundle = bundle, .opcode = STEP_FETCH}, 1);
+    if (decoded->touches[1])
+        g_array_append_vals(decoder->steps, &(Step){.bundle = bundle, .opcode = STEP_WATCH}, 1);
+    const guint first = decoder->steps->len;
     for (unsigned count = source->count; count > 0; count--) {
         bool needs_copy;
         const unsigned next = choose_next(left, count, &needs_copy);
@@ -114,10 +128,8 @@ static void add_bundle(const Decoder *decoder, uint32_t bundle)
             }
         }
         add_operation(decoder, bundle, &operation);
-        watched |= register_set_of(operation.result);
     }
-    const bool is_new_line = bundle == 0 || decoded->last_line != decoded[-1].last_line;
-    g_array_index(decoder->steps, Step, decoded->first_step).watched = (watched & ~NEW_CODE_LINE) | is_new_line;
+    g_array_index(decoder->steps, Step, first).watched = decoded->touches[1] ? 0 : decoded->touches[0];
 }
 
 Steps steps_decode(const Image *image, const VliwMachine *machine)
@@ -130,7 +142,7 @@ Steps steps_decode(const Image *image, const VliwMachine *machine)
         decoder.bundles[b].first_line = bundle->first / per_line;
         decoder.bundles[b].last_line = (bundle->first + bundle->count - 1) / per_line;
         for (unsigned i = 0; i < bundle->count; i++)
-            decoder.bundles[b].reads |= reads_of(&image->operations[bundle->first + i]);
+            note_registers(&decoder.bundles[b], &image->operations[bundle->first + i]);
     }
     for (uint32_t f = 0; f < image->function_count; f++)
         for (uint32_t b = 0; b < image->functions[f].bundle_count; b++)

@@ -4,24 +4,21 @@
 #include "vliw/code.h"
 #include "vliw/machine.h"
 
-__extension__ typedef unsigned __int128 RegisterSet;
-
-static inline RegisterSet register_set_of(unsigned reg)
-{
-    return (RegisterSet)1 << reg % VLIW_MOST_REGISTERS;
-}
-
-/* No result is ever awaited in REGISTER_ZERO, so its place in a set says that a bundle reaches a new line of code. */
-#define NEW_CODE_LINE ((RegisterSet)1)
+/* A set of registers is a word for the first 64, which is all that most machines have, and one for the rest. */
+enum { WORD_BITS = 64, SET_WORDS = VLIW_MOST_REGISTERS / WORD_BITS };
 
 /* Beyond the machine's registers lie copies of those that a bundle both reads and writes, and a sink for results. */
 enum { FIRST_COPY = VLIW_MOST_REGISTERS, SINK = 255, STEP_REGISTERS = 256 };
 
-/* One more opcode: `result` cannot be read for `constant` cycles. */
-enum { STEP_DELAY = OPCODE_COUNT };
+/* Further opcodes. */
+enum {
+    STEP_DELAY = OPCODE_COUNT, /* `result` cannot be read for `constant` cycles */
+    STEP_FETCH,                /* the bundle reaches a line of code that the one before it does not */
+    STEP_WATCH,                /* takes the place of `watched` in a bundle that has registers past the first word */
+};
 
 typedef struct {
-    RegisterSet watched; /* in a bundle's first step: all that the bundle reads and writes, and NEW_CODE_LINE */
+    uint64_t watched; /* in the first step of a bundle's operations: the registers that they read or write */
     int32_t constant;
     uint32_t bundle;
     uint32_t site;
@@ -30,7 +27,7 @@ typedef struct {
 } Step;
 
 typedef struct {
-    RegisterSet reads;
+    uint64_t reads[SET_WORDS], touches[SET_WORDS];
     uint32_t first_step, function;
     uint32_t first_line, last_line; /* in the instruction cache */
 } BundleSteps;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <stdarg.h>
-#include <stddef.h>
+#include <sys/types.h>
 
 #define EOF (-1)
 #define BUFSIZ 1024
@@ -25,6 +25,7 @@ void setbuf(FILE *restrict stream, char *restrict buffer);
 int fseek(FILE *stream, long offset, int whence);
 long ftell(FILE *stream);
 void rewind(FILE *stream);
+int fileno(FILE *stream);
 int feof(FILE *stream);
 int ferror(FILE *stream);
 void clearerr(FILE *stream);
@@ -35,6 +36,7 @@ int getc(FILE *stream);
 int getchar(void);
 int ungetc(int c, FILE *stream);
 char *fgets(char *restrict line, int bytes, FILE *restrict stream);
+ssize_t getline(char **restrict line, size_t *restrict capacity, FILE *restrict stream);
 
 size_t fwrite(const void *restrict from, size_t size, size_t count, FILE *restrict stream);
 int fputc(int c, FILE *stream);
