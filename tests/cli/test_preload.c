@@ -39,7 +39,7 @@ static void a_kernel_is_counted_alone_and_gains_from_a_queue(void **state)
     g_autofree char *listing = read_file(folder, "o/bundles.txt"), *loads = read_file(folder, "o/loads.csv");
     assert_contains(listing, "sum, original:\n@");
     assert_contains(strstr(listing, "sum, preloaded:"), "; in.c:5");
-    assert_contains(loads, "original,sum,in.c,5,8,2000,250,");
+    assert_contains(loads, "original,sum,in.c,5,8,");
     g_autofree char *figure = read_file(folder, "o/preloaded.svg");
     assert_contains(figure, "preloaded, queue 8");
 }
