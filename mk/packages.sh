@@ -65,8 +65,13 @@ need_for() {
         need g++ program c++
         need gfortran program gfortran
         ;;
+    model) # the VLIW model's front end, which must be of our LLVM's version
+        folder=$(find_llvm || echo "/usr/lib/llvm-$llvm_version")
+        case $folder in /usr/lib/llvm-*) need "clang-${folder##*-}" test -x "$folder/bin/clang" ;; esac
+        ;;
     reproduce)
         need gnuplot-nox program gnuplot
+        need_for model
         need_for programs
         need valgrind program valgrind
         ;;
