@@ -1,7 +1,7 @@
 /* Runs a program for the VLIW model on this machine. The program is compiled for 32-bit pointers in 64-bit mode (x32 or
  * ILP32), which needs nothing of the kernel as long as all its memory lies in the first 2 GiB. This file is ordinary
  * 64-bit code: it moves the stack there, and gives the model's C library its services. */
-#include "vliw/include/vliw_system.h"
+#include "runtime/vliw/include/vliw_system.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -154,7 +154,7 @@ Sweep *sweep_run(const SweepRequest *request, GError **error)
     if (!run_original(&sweeping, error))
         return NULL;
 
-    sweeping.run.timeout_seconds *= LATER_RUN_FACTOR;
+    sweeping.run.timeout_seconds *= (double)LATER_RUN_FACTOR;
     ProgressPart rest = progress_part(request->progress, NULL, 0.1, 1);
     process_parallel(sweep->count, sweep_schedule, &sweeping, &rest.progress, "preloading");
     bool is_sound = true;

@@ -18,6 +18,9 @@ typedef struct {
     const char *directory;      /* where the paths start; NULL for ours */
 } VliwSources;
 
+/* The clang that belongs to our LLVM, which may not be installed. */
+char *vliw_clang(void);
+
 /* What can be reached from _start, not yet scheduled. Threads may share it. */
 typedef struct VliwProgram VliwProgram;
 

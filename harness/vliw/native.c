@@ -90,12 +90,12 @@ static char *link_units(const Toolchain *toolchain, const GArray *units, const c
     }
     g_strv_builder_add(builder, "-lgcc");
     g_auto(GStrv) inputs = g_strv_builder_end(builder);
-    g_autofree char *runtime = g_path_get_dirname(library);
+    g_autofree char *harness = g_canonicalize_filename("../..", library);
     const BuildRequest request = {
         .kind = BUILD_EXECUTABLE,
         .text = resource_text("harness/runtime/vliw_host.c"),
         .flags = (const char *[]){"-O2", "-w", "-D_GNU_SOURCE", "-ffreestanding", "-fno-stack-protector", "-iquote",
-                                  runtime, "-static", "-no-pie", "-nostdlib",
+                                  harness, "-static", "-no-pie", "-nostdlib",
                                   "-Wl,--entry=host_start,--gc-sections,--allow-multiple-definition", NULL},
         .inputs = words_of(inputs)};
     return toolchain_build(toolchain, &request, error);
@@ -103,7 +103,10 @@ static char *link_units(const Toolchain *toolchain, const GArray *units, const c
 
 bool native_build(const VliwSources *sources, const Toolchain *toolchain, NativeBuild *build, GError **error)
 {
-    g_autoptr(Toolchain) narrow = narrow_toolchain(words_of(toolchain->cc), toolchain->is_aarch64);
+    g_autofree char *clang = vliw_clang();
+    const bool is_default = g_strv_equal(words_of(toolchain->cc), (const char *[]){DEFAULT_CC, NULL});
+    g_autoptr(Toolchain) narrow =
+        narrow_toolchain(is_default ? (const char *[]){clang, NULL} : words_of(toolchain->cc), toolchain->is_aarch64);
     if (!narrow)
         narrow = narrow_toolchain((const char *[]){"gcc", NULL}, toolchain->is_aarch64);
     g_autoptr(Toolchain) plain = toolchain_from_words(words_of((narrow ? narrow : toolchain)->cc), NULL, NULL, error);
@@ -182,6 +185,6 @@ bool native_agrees(const NativeBuild *build, const SimulationRequest *request, c
                "the native build disagrees with the model: %s; look for undefined behaviour, printed addresses, or "
                "%s",
                found,
-               build->has_model_sizes ? "arguments whose order of evaluation matters, which --cc clang rules out"
+               build->has_model_sizes ? "arguments whose order of evaluation matters"
                                       : "a use of the size of long, which this compiler cannot make 32 bits");
 }

@@ -13,7 +13,8 @@ typedef struct {
     bool has_model_sizes;
 } NativeBuild;
 
-/* Only the toolchain's compiler is used, not its flags. */
+/* Only the toolchain's compiler is used, not its flags. The default one gives way to the model's clang where that has
+ * the mode, so that both builds choose alike wherever C leaves a choice, as in the order of arguments. */
 bool native_build(const VliwSources *sources, const Toolchain *toolchain, NativeBuild *build, GError **error);
 
 /* Unlike a simulation, it writes its files to the disk. `wrapper` is the words before it, such as qemu's, or NULL. */

@@ -65,6 +65,16 @@ static void a_program_gets_its_arguments_input_and_machine(void **state)
     assert_near(table_number(table, 0, "dcache") + table_number(table, 0, "icache"), 0, 0);
 }
 
+static void an_order_of_evaluation_that_c_leaves_open_is_no_disagreement(void **state)
+{
+    (void)state;
+    g_autofree char *folder = folder_with("#include <stdio.h>\n#include <stdlib.h>\n"
+                                          "int main(void) { printf(\"%d %d\", rand(), rand()); }");
+    g_auto(CommandRun) run = run_shell(folder, PRELOAD "--queue 0 --list-function main");
+    assert_status(run, 0);
+    assert_contains(run.out, "main, preloaded:\n@");
+}
+
 static void each_fault_has_its_message_and_status(void **state)
 {
     (void)state;
@@ -144,6 +154,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_kernel_is_counted_alone_and_gains_from_a_queue),
         cmocka_unit_test(a_program_gets_its_arguments_input_and_machine),
+        cmocka_unit_test(an_order_of_evaluation_that_c_leaves_open_is_no_disagreement),
         cmocka_unit_test(each_fault_has_its_message_and_status),
         cmocka_unit_test(a_suite_mixes_kernels_and_programs_and_resumes),
     };

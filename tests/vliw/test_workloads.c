@@ -179,7 +179,7 @@ static void assert_witness(const char *cc, const char *wrapper)
 static void the_native_build_has_the_models_sizes_and_notices_a_difference(void **state)
 {
     (void)state;
-    assert_witness("clang-19", NULL);
+    assert_witness("gcc", NULL);
 }
 
 static void so_it_does_on_aarch64(void **state)

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* LLVM reads the bitcode of its own version and of earlier ones, so the clang beside it comes first. */
-static char *find_clang(void)
+char *vliw_clang(void)
 {
     Dl_info library;
     if (dladdr(dlsym(RTLD_DEFAULT, "LLVMContextCreate"), &library)) {
@@ -26,7 +26,7 @@ static char *find_clang(void)
 
 static Toolchain *model_toolchain(const char *clang, const char *library, GError **error)
 {
-    g_autofree char *found = clang ? g_strdup(clang) : find_clang();
+    g_autofree char *found = clang ? g_strdup(clang) : vliw_clang();
     g_autofree char *target = g_strconcat("--target=", MODEL_TRIPLE, NULL);
     g_autofree char *headers = g_build_filename(library, "include", NULL);
     g_autofree char *renaming = g_strconcat("-fdebug-prefix-map=", library, "=" LIBRARY_NAME, NULL);
