@@ -55,7 +55,7 @@ int main(int argc, char **argv)
     guint64 programs = 200, first_seed = 1;
     const bool is_valid = (argc <= 1 || options_integer("PROGRAMS", argv[1], 1, 1000000, &programs, &error)) &&
                           (argc <= 2 || options_integer("FIRST_SEED", argv[2], 0, G_MAXINT32, &first_seed, &error));
-    g_autoptr(Toolchain) toolchain = is_valid ? toolchain_new(NULL, NULL, NULL, &error) : NULL;
+    g_autoptr(Toolchain) toolchain = is_valid ? toolchain_new("gcc", NULL, NULL, &error) : NULL;
     if (!toolchain)
         return output_finish(output_error(error));
     return output_finish(run(toolchain, (unsigned)programs, (guint32)first_seed) ? STATUS_DONE : STATUS_FAILED);

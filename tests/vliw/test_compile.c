@@ -54,7 +54,7 @@ static void arithmetic_is_right_at_every_width(G_GNUC_UNUSED void **state)
 static void random_programs_agree(G_GNUC_UNUSED void **state)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Toolchain) toolchain = toolchain_new(NULL, "", NULL, &error);
+    g_autoptr(Toolchain) toolchain = toolchain_new("gcc", "", NULL, &error);
     unsigned agreed = 0;
     for (guint32 seed = 1; agreed < 3 && seed < 20; seed++) {
         unsigned runs = 0;
