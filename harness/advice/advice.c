@@ -1,5 +1,6 @@
 #include "advice/inquiry.h"
 
+#include "advice/suspects.h"
 #include "advice/worth.h"
 #include "base/units.h"
 #include "cache/blank.h"
@@ -44,56 +45,13 @@ void advice_clear(void *advice)
     g_free(self->evidence);
 }
 
-/* The uses of one variable on one line of source, under the one that misses most. */
-typedef struct {
-    const ProfileUse *use;
-    guint64 misses;
-} Suspect;
-
-static guint64 curable(const ProfileUse *use, unsigned level)
-{
-    return use->levels[level].misses - use->levels[level].coherence;
-}
-
-static int by_falling_misses(const void *left, const void *right)
-{
-    const Suspect *one = left, *other = right;
-    return (one->misses < other->misses) - (one->misses > other->misses);
-}
-
-static GArray *suspects_at(const CacheProfile *profile, unsigned level)
-{
-    enum { LEAST_PARTS = 1000 };
-    GArray *suspects = g_array_new(false, false, sizeof(Suspect));
-    for (const ProfileUse *use = profile->uses; use < profile->uses + profile->use_count; use++) {
-        if (curable(use, level) <= profile->totals[level].misses / LEAST_PARTS)
-            continue;
-        const SourcePlace *place = &profile->sites[use->site].place;
-        guint s = 0;
-        for (; s < suspects->len; s++) {
-            const ProfileUse *other = g_array_index(suspects, Suspect, s).use;
-            const SourcePlace *there = &profile->sites[other->site].place;
-            if (other->variable == use->variable && there->line == place->line &&
-                g_strcmp0(there->file, place->file) == 0)
-                break;
-        }
-        if (s == suspects->len)
-            g_array_append_vals(suspects, &(Suspect){use, 0}, 1);
-        Suspect *suspect = &g_array_index(suspects, Suspect, s);
-        suspect->misses += curable(use, level);
-        if (curable(use, level) > curable(suspect->use, level))
-            suspect->use = use;
-    }
-    g_array_sort(suspects, by_falling_misses);
-    return suspects;
-}
-
 static void count_misses(Inquiry *inquiry)
 {
     const CacheProfile *profile = inquiry->profile;
     const Sample *sample = &inquiry->sample;
     for (const ProfileUse *use = profile->uses; use < profile->uses + profile->use_count; use++)
-        if (use->variable == inquiry->use->variable && sample->site_counts[use->site])
+        if (use->variable == inquiry->use->variable &&
+            (sample->site_counts[use->site] || sample->is_in_loop[use->site]))
             miss_counts_add(&inquiry->counts, &use->levels[inquiry->level]);
     inquiry->counts.misses -= inquiry->counts.coherence;
     g_auto(Cache) cache = cache_blank(inquiry->cache);
@@ -147,12 +105,21 @@ static void choose_cures(Inquiry *inquiry)
     }
 }
 
-static void inquire(Counsel *counsel, unsigned level, const ProfileUse *use)
+/* The points of a stencil walk one array in one way, and one look serves for them all. */
+static bool is_new_walk(const CacheProfile *profile, const Sample *sample, GHashTable *walks)
+{
+    return g_hash_table_add(walks, g_strdup_printf("%u %u %" G_GINT64_FORMAT, sample->use->variable,
+                                                   profile->sites[sample->use->site].place.line,
+                                                   sample->is_regular ? sample->stride : 0));
+}
+
+static void inquire(Counsel *counsel, unsigned level, const ProfileUse *suspect, GHashTable *walks)
 {
     const CacheProfile *profile = counsel->profile;
     g_auto(Sample) sample = {0};
-    if (!sample_take(profile, use, &sample))
+    if (!sample_take(profile, suspect, &sample) || !is_new_walk(profile, &sample, walks))
         return;
+    const ProfileUse *use = sample.use;
     g_autofree guint64 *addresses = g_new(guint64, sample.count);
     g_autoptr(GArray) cures = g_array_new(false, false, sizeof(Advice));
     Inquiry inquiry = {counsel,       profile,
@@ -181,6 +148,7 @@ static void counsel_on_level(Counsel *counsel, unsigned level)
     if (!counsel_matters(counsel, level, (double)(level ? total->conflict : total->misses - total->coherence)))
         return;
     g_autoptr(GArray) suspects = suspects_at(counsel->profile, level);
+    g_autoptr(GHashTable) walks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     unsigned inquiries = 0;
     for (guint s = 0; s < suspects->len && inquiries < MOST_INQUIRIES; s++) {
         const Suspect *suspect = &g_array_index(suspects, Suspect, s);
@@ -193,7 +161,7 @@ static void counsel_on_level(Counsel *counsel, unsigned level)
             (level && 4 * own->conflict < own->misses) || (is_small && inquiries >= MOST_INQUIRIES / 2))
             continue;
         inquiries++;
-        inquire(counsel, level, suspect->use);
+        inquire(counsel, level, suspect->use, walks);
     }
 }
 
@@ -234,16 +202,18 @@ GArray *advice_give(const CacheProfile *profile)
     return ranked(advice);
 }
 
+/* One that only streams has most of its accesses hit. */
 const ProfileUse *advice_unseen(const CacheProfile *profile)
 {
     g_autoptr(GArray) suspects = suspects_at(profile, 0);
-    const Suspect *worst = suspects->len ? &g_array_index(suspects, Suspect, 0) : NULL;
-    const MissCounts *total = &profile->totals[0];
-    return worst && profile->recording.recorded < profile->recording.total &&
-                   2 * worst->use->levels[0].cold < worst->use->levels[0].misses &&
-                   advice_is_worthwhile(0, (double)worst->misses, (double)total->misses, (double)total->accesses) &&
-                   !sample_exists(profile, worst->use)
-               ? worst->use
+    if (suspects->len == 0 || profile->recording.recorded == profile->recording.total)
+        return NULL;
+    const ProfileUse *worst = g_array_index(suspects, Suspect, 0).use;
+    const MissCounts own = copies_counts(profile, worst, 0), *total = &profile->totals[0];
+    return advice_is_worthwhile(0, (double)(own.capacity + own.conflict), (double)total->misses,
+                                (double)total->accesses) &&
+                   8 * own.misses > 3 * own.accesses && !sample_exists(profile, worst)
+               ? worst
                : NULL;
 }
 

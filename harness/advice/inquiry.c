@@ -1,5 +1,6 @@
 #include "advice/inquiry.h"
 
+#include "advice/suspects.h"
 #include "advice/worth.h"
 #include "base/units.h"
 
@@ -120,7 +121,8 @@ Advice *inquiry_suggest(Inquiry *inquiry, Cure cure, guint64 most_saved, const c
         cure,
         use->variable,
         use->site,
-        moves_data && inquiry->data->place.line ? inquiry->data->place : inquiry->profile->sites[use->site].place,
+        moves_data && inquiry->data->place.line ? inquiry->data->place
+                                                : use_place(inquiry->profile, use->site, use->variable),
         g_strdup(finding),
         g_strdup(remedy),
         g_strdup(say_counts(inquiry->counsel, use->variable, inquiry->level)),
@@ -142,4 +144,14 @@ size_t inquiry_element_bytes(const Inquiry *inquiry)
 {
     const size_t declared = inquiry->data->shape.element_bytes;
     return declared ? declared : MAX(sample_iteration(&inquiry->sample, 0)->bytes, 1);
+}
+
+guint64 inquiry_lines(const Inquiry *inquiry, unsigned variable)
+{
+    const ProfileVariable *own = &inquiry->profile->variables[variable];
+    const guint64 cold = own->levels[inquiry->level].cold, lines = own->data.bytes / inquiry->cache->line_bytes;
+    /* Cold misses tell too little of data first used out of scope, and of blocks that take each other's place. */
+    const bool is_unseen = 2 * cold * inquiry->cache->line_bytes < inquiry->cache->bytes;
+    const bool is_reused = own->data.blocks > 1 && 2 * cold < MAX(lines, 1) * MIN(own->data.blocks, 6);
+    return MAX(1, is_unseen || is_reused ? MAX(cold, lines * own->data.blocks) : cold);
 }

@@ -64,6 +64,9 @@ Advice *inquiry_suggest(Inquiry *inquiry, Cure cure, guint64 most_saved, const c
 /* The bytes of one of the variable's elements, or else of one of the use's accesses. */
 size_t inquiry_element_bytes(const Inquiry *inquiry);
 
+/* How many lines of the level a variable's accesses cover. */
+guint64 inquiry_lines(const Inquiry *inquiry, unsigned variable);
+
 /* Each adds what cures it finds, and marks the other variables that they cover. */
 void inquire_padding(Inquiry *inquiry);
 void inquire_loop_order(Inquiry *inquiry);

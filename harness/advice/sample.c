@@ -1,5 +1,6 @@
 #include "advice/sample.h"
 
+#include "advice/suspects.h"
 #include "base/divisor.h"
 #include "cache/blank.h"
 #include "trace/patterns/tally.h"
@@ -20,20 +21,36 @@ static const RecordedAccess *probe_at(const RecordedAccess *begin, size_t count,
 typedef struct {
     const RecordedAccess *begin, *end; /* `end` is the window's */
     unsigned hits;
+    const ProfileUse *use; /* the copy that misses most among those that were met */
 } Stretch;
 
-/* The stretch in which probes meet the use most often. Adds some of the accesses that they meet to `met`. */
-static Stretch best_stretch(const Recording *recording, const ProfileUse *use, GArray *met)
+/* By site: the use, if it is a copy of this one, or NULL. */
+static const ProfileUse **copies_of(const CacheProfile *profile, const ProfileUse *use)
 {
+    const ProfileUse **copies = g_new0(const ProfileUse *, profile->site_count);
+    for (const ProfileUse *other = profile->uses; other < profile->uses + profile->use_count; other++)
+        if (other->variable == use->variable && sites_are_copies(profile, other->site, use->site))
+            copies[other->site] = other;
+    return copies;
+}
+
+/* The stretch in which probes meet the use's copies most often. Adds some of the accesses that they meet to `met`. */
+static Stretch best_stretch(const CacheProfile *profile, const ProfileUse *use, GArray *met)
+{
+    const Recording *recording = &profile->recording;
+    g_autofree const ProfileUse **copies = copies_of(profile, use);
     Stretch best = {0};
     for (const RecordedWindow *window = recording->windows; window < recording->windows + recording->window_count;
          window++)
         for (size_t at = 0; at < window->count; at += SAMPLE_ACCESSES) {
             const size_t count = MIN(window->count - at, SAMPLE_ACCESSES);
-            Stretch stretch = {window->accesses + at, window->accesses + window->count, 0};
+            Stretch stretch = {window->accesses + at, window->accesses + window->count, 0, NULL};
             for (guint64 probe = 0; probe < 1 + PROBES * count / SAMPLE_ACCESSES; probe++) {
                 const RecordedAccess *access = probe_at(stretch.begin, count, probe);
-                if (is_of(access, use) && stretch.hits++ % 16 == 0)
+                const ProfileUse *copy = access->variable == use->variable ? copies[access->site] : NULL;
+                if (copy && (!stretch.use || copy->levels[0].misses > stretch.use->levels[0].misses))
+                    stretch.use = copy;
+                if (copy && stretch.hits++ % 16 == 0)
                     g_array_append_val(met, *access);
             }
             if (stretch.hits > best.hits)
@@ -66,6 +83,18 @@ static void copy_stretch(const CacheProfile *profile, const ProfileUse *use, Str
     }
 }
 
+static void find_loop(const CacheProfile *profile, Sample *sample)
+{
+    enum { MOST_HOT = 256 };
+    sample->is_in_loop = g_new0(bool, profile->site_count);
+    for (unsigned hot = 0, count = 0; hot < profile->site_count; hot++) {
+        if (!sample_is_hot(sample, hot) || sample->is_in_loop[hot] || count++ >= MOST_HOT)
+            continue;
+        for (unsigned site = 0; site < profile->site_count; site++)
+            sample->is_in_loop[site] |= sites_are_copies(profile, hot, site);
+    }
+}
+
 static gint64 distance_before(const Sample *sample, size_t iteration)
 {
     return (gint64)(sample_iteration(sample, iteration)->address - sample_iteration(sample, iteration - 1)->address);
@@ -93,26 +122,28 @@ static void find_runs(Sample *sample)
     g_array_append_val(sample->runs, iterations);
 }
 
-/* The copies of an unrolled access are sites of one line, at equal parts of the stride. */
+/* The copies of an unrolled access are at equal parts of the stride. */
 static void find_step(const CacheProfile *profile, const ProfileUse *use, Sample *sample)
 {
     sample->step = sample->stride;
     size_t middle = sample->iterations->len / 2;
-    while (middle + 1 < sample->iterations->len && distance_before(sample, middle) != sample->stride)
+    while (middle + 2 < sample->iterations->len &&
+           (distance_before(sample, middle) != sample->stride || distance_before(sample, middle + 1) != sample->stride))
         middle++;
-    const RecordedAccess *from = sample_iteration(sample, middle - 1), *to = sample_iteration(sample, middle);
-    const gint64 stride = (gint64)(to->address - from->address);
-    gint64 parts = 1, least = ABS(stride);
-    for (const RecordedAccess *access = from + 1; access < to; access++) {
-        const gint64 apart = ABS((gint64)(access->address - from->address));
-        if (access->variable != use->variable || access->type != from->type || apart == 0 ||
-            profile->sites[access->site].place.line != profile->sites[use->site].place.line)
+    const RecordedAccess *own = sample_iteration(sample, middle);
+    const gint64 stride = ABS(sample->stride);
+    gint64 part = stride, parts = 1;
+    for (const RecordedAccess *access = sample_iteration(sample, middle - 1);
+         access < sample_iteration(sample, middle + 1); access++) {
+        const gint64 apart = (gint64)(access->address - own->address) * (sample->stride < 0 ? -1 : 1);
+        if (apart <= 0 || apart >= stride || access->variable != use->variable ||
+            !sites_are_copies(profile, access->site, use->site))
             continue;
+        part = common_divisor(part, apart);
         parts++;
-        least = MIN(least, apart);
     }
-    if (stride == sample->stride && least * parts == ABS(stride))
-        sample->step = stride / parts;
+    if (part * parts == stride)
+        sample->step = sample->stride / parts;
 }
 
 static gint64 distance_over(const Sample *sample, size_t from, size_t iterations)
@@ -169,15 +200,18 @@ static void find_crossing(Sample *sample, gint64 line_bytes)
         find_returns(sample, near_bytes);
 }
 
+/* The copies that run beside the use are at other places in the stride, and say nothing. */
 static void find_phases(Sample *sample, const GArray *met)
 {
     const RecordedAccess *own = sample_iteration(sample, 0);
     const gint64 period = common_divisor(sample->step, sample->is_crosswise ? 0 : sample->outer);
     for (guint i = 0; sample->is_regular && i < met->len; i++) {
         const RecordedAccess *other = &g_array_index(met, RecordedAccess, i);
-        sample->changes_phase |= other->thread == own->thread &&
-                                 other->address - other->offset == own->address - own->offset &&
-                                 (gint64)(other->address - own->address) % period != 0;
+        const bool differs = (other->site == own->site || !sample_is_hot(sample, other->site)) &&
+                             other->address - other->offset == own->address - own->offset &&
+                             (gint64)(other->address - own->address) % period != 0;
+        sample->changes_phase |= differs && other->thread == own->thread;
+        sample->is_dealt_out |= differs && other->thread != own->thread;
     }
     sample->changes_phase |= sample->is_crosswise;
 }
@@ -185,7 +219,7 @@ static void find_phases(Sample *sample, const GArray *met)
 bool sample_exists(const CacheProfile *profile, const ProfileUse *use)
 {
     g_autoptr(GArray) met = g_array_new(false, false, sizeof(RecordedAccess));
-    return best_stretch(&profile->recording, use, met).hits > 0;
+    return best_stretch(profile, use, met).hits > 0;
 }
 
 bool sample_take(const CacheProfile *profile, const ProfileUse *use, Sample *sample)
@@ -194,17 +228,19 @@ bool sample_take(const CacheProfile *profile, const ProfileUse *use, Sample *sam
                        .iterations = g_array_new(false, false, sizeof(size_t)),
                        .runs = g_array_new(false, false, sizeof(size_t))};
     g_autoptr(GArray) met = g_array_new(false, false, sizeof(RecordedAccess));
-    const Stretch stretch = best_stretch(&profile->recording, use, met);
+    const Stretch stretch = best_stretch(profile, use, met);
     if (stretch.hits == 0)
         return false;
-    copy_stretch(profile, use, stretch, sample);
+    sample->use = stretch.use;
+    copy_stretch(profile, stretch.use, stretch, sample);
     if (sample->iterations->len < LEAST_ITERATIONS)
         return false;
+    find_loop(profile, sample);
     find_runs(sample);
-    find_step(profile, use, sample);
+    find_step(profile, stretch.use, sample);
     find_crossing(sample, profile->caches.data[0].line_bytes);
     find_phases(sample, met);
-    sample->is_scattered = !sample->is_regular && !sample->is_crosswise && profile->sites[use->site].pc != 0;
+    sample->is_scattered = !sample->is_regular && !sample->is_crosswise && profile->sites[stretch.use->site].pc != 0;
     return true;
 }
 
@@ -212,6 +248,7 @@ void sample_clear(Sample *sample)
 {
     g_free(sample->accesses);
     g_free(sample->site_counts);
+    g_free(sample->is_in_loop);
     g_clear_pointer(&sample->iterations, g_array_unref);
     g_clear_pointer(&sample->runs, g_array_unref);
 }

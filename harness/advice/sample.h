@@ -6,10 +6,12 @@
 enum { SAMPLE_LEAST_RUNS = 3 }; /* that show an outer loop */
 
 typedef struct {
+    const ProfileUse *use;    /* the one that was asked for, or a copy of it */
     RecordedAccess *accesses; /* from the use's first access to its last; in STORAGE_OTHER the offset is the address */
     size_t count;
     guint32 *site_counts; /* how many of them each of the profile's sites made */
     guint32 busiest;      /* the most of those, less scalars and spills */
+    bool *is_in_loop;     /* by site: it is hot here, or a copy of one that is */
 
     /* An iteration ends with an access of the use. A run is iterations in a row that are `stride` apart. */
     GArray *iterations; /* size_t: the places of the use's accesses */
@@ -22,6 +24,7 @@ typedef struct {
     bool leaps;         /* most of its accesses are far from the one before, and leave the bytes between unused */
     bool is_crosswise;  /* it leaps, and each run uses the same lines as the one before; the runs need not be regular */
     bool changes_phase; /* elsewhere in the recording it uses bytes that its loops here leap over */
+    bool is_dealt_out;  /* other threads use those bytes */
 } Sample;
 
 /* False if the recording has next to nothing of the use. */
@@ -38,6 +41,12 @@ static inline const RecordedAccess *sample_iteration(const Sample *sample, size_
 static inline size_t sample_run_count(const Sample *sample)
 {
     return sample->runs->len - 1;
+}
+
+/* The copies of the source's access in an iteration. */
+static inline size_t sample_unrolling(const Sample *sample)
+{
+    return sample->is_regular ? (size_t)(sample->stride / sample->step) : 1;
 }
 
 /* Whether the site runs about as often as any, so that it is in an innermost loop. */

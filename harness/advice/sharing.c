@@ -1,5 +1,6 @@
 /* Cures for coherence misses. The simulation has told false sharing from true, so the counts are all that it takes. */
 #include "advice/inquiry.h"
+#include "advice/suspects.h"
 
 /* A line that changes hands only a few times is data being passed on, which is what threads are for. */
 enum { LEAST_MISSES_A_LINE = 8, LEAST_MISSES = 100 };
@@ -7,8 +8,13 @@ enum { LEAST_MISSES_A_LINE = 8, LEAST_MISSES = 100 };
 /* Lower than for other misses, since these cost ten times as much and the threads wait for each other. */
 static const double LEAST_SHARE = 0.05, LEAST_RATE = 0.002;
 
-static guint64 misses_of(const ProfileSharing *sharing, bool is_false)
+/* Where a quarter of a variable's sharing is true, as in a histogram, padding would leave much, and private copies
+ * none. */
+static guint64 misses_of(const CacheProfile *profile, const ProfileSharing *sharing, bool is_false)
 {
+    const ProfileVariable *variable = &profile->variables[sharing->variable];
+    if (3 * variable->true_sharing >= variable->false_sharing)
+        return is_false ? 0 : sharing->true_misses + sharing->false_misses;
     return is_false ? sharing->false_misses : sharing->true_misses;
 }
 
@@ -71,7 +77,7 @@ static void advise(Counsel *counsel, const ProfileSharing *worst, bool is_false,
         is_false ? CURE_SEPARATE : CURE_PRIVATISE,
         worst->variable,
         worst->site,
-        is_false && declared->line ? *declared : profile->sites[worst->writer_site].place,
+        is_false && declared->line ? *declared : use_place(profile, worst->writer_site, worst->variable),
         g_strdup(finding),
         g_strdup(is_false ? say_separation(counsel, worst, threads)
                           : "padding cannot help, so let each thread work on a private copy, and combine the copies "
@@ -89,15 +95,16 @@ static void counsel_on_variable(Counsel *counsel, unsigned variable, bool is_fal
     const CacheProfile *profile = counsel->profile;
     const ProfileSharing *worst = NULL, *end = profile->sharings + profile->sharing_count;
     for (const ProfileSharing *sharing = profile->sharings; sharing < end; sharing++)
-        if (sharing->variable == variable && misses_of(sharing, is_false) > (worst ? misses_of(worst, is_false) : 0))
+        if (sharing->variable == variable &&
+            misses_of(profile, sharing, is_false) > (worst ? misses_of(profile, worst, is_false) : 0))
             worst = sharing;
-    if (!worst || misses_of(worst, is_false) < LEAST_MISSES_A_LINE * worst->lines)
+    if (!worst || misses_of(profile, worst, is_false) < LEAST_MISSES_A_LINE * worst->lines)
         return;
     const unsigned partner = is_false && !is_done[worst->writer_variable] ? worst->writer_variable : variable;
     guint64 misses = 0, threads = 0;
     for (const ProfileSharing *sharing = profile->sharings; sharing < end; sharing++)
         if (sharing->variable == variable || sharing->variable == partner) {
-            misses += misses_of(sharing, is_false);
+            misses += misses_of(profile, sharing, is_false);
             threads |= sharing->threads;
         }
     if (misses < LEAST_MISSES || (double)misses < LEAST_SHARE * (double)profile->totals[0].misses ||

@@ -83,6 +83,21 @@ static const char *say_members(const Inquiry *inquiry, const Fields *fields)
     return names->len ? say_list(inquiry->counsel, names) : NULL;
 }
 
+/* Each thread sees such an array as one of structures. Whether they also take lines from each other is up to timing. */
+static void advise_contiguous_parts(Inquiry *inquiry, guint64 misses)
+{
+    Counsel *counsel = inquiry->counsel;
+    const char *name = say_name(counsel, inquiry->use->variable);
+    bool is_written = false;
+    for (size_t i = 0; i < inquiry->sample.count; i++)
+        is_written |= inquiry->sample.accesses[i].variable == inquiry->use->variable &&
+                      inquiry->sample.accesses[i].type != ACCESS_READ;
+    inquiry_predict(inquiry, is_written ? CURE_SEPARATE : CURE_INTERCHANGE, misses,
+                    say(counsel, "threads take the elements of %s in turn, so each %s lines that the others use too",
+                        name, is_written ? "writes to" : "fetches"),
+                    say(counsel, "give each thread a contiguous part of %s", name));
+}
+
 void inquire_splitting(Inquiry *inquiry)
 {
     Counsel *counsel = inquiry->counsel;
@@ -95,6 +110,10 @@ void inquire_splitting(Inquiry *inquiry)
     const guint64 misses = 2 * fields.used <= fields.period ? replay_split(inquiry, &fields) : inquiry->misses;
     if (!inquiry_gains(inquiry, misses))
         return;
+    if (inquiry->sample.is_dealt_out) {
+        advise_contiguous_parts(inquiry, misses);
+        return;
+    }
     const char *name = say_name(counsel, inquiry->use->variable), *members = say_members(inquiry, &fields);
     const char *finding = say(
         counsel,
