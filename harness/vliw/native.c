@@ -44,9 +44,15 @@ static void compile_natively(size_t index, void *data)
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "-O2", "-fsigned-char", "-nostdinc", "-isystem", compilation->headers,
                             "-idirafter", "/usr/include", NULL);
+    /* A source that saw this machine's name would ask for its vector instructions, which the model's build does not. */
+    if (!unit->is_library)
+        g_strv_builder_add_many(builder, "-U__x86_64__", "-U__x86_64", "-U__amd64__", "-U__SSE__", "-U__SSE2__",
+                                "-U__aarch64__", "-U__ARM_NEON", NULL);
     words_add(builder, unit->is_library ? (const char *[]){"-ffreestanding", NULL} : compilation->sources->flags);
     g_strv_builder_add_many(builder, "-w", "-g0", "-fno-pic", "-fno-stack-protector", "-U_FORTIFY_SOURCE",
                             "-fno-asynchronous-unwind-tables", "-ffunction-sections", "-fdata-sections", NULL);
+    /* There is one thread, and nothing sets up storage for it. */
+    g_strv_builder_add_many(builder, "-D_Thread_local=", "-D__thread=", NULL);
     g_auto(GStrv) flags = g_strv_builder_end(builder);
     g_autofree char *here = g_get_current_dir();
     const char *directory = compilation->sources->directory ? compilation->sources->directory : here;

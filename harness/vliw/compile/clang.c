@@ -66,8 +66,9 @@ static void compile_unit(size_t index, void *data)
     const bool is_library = index >= compilation->source_count;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     words_add(builder, is_library ? (const char *[]){"-ffreestanding", NULL} : compilation->sources->flags);
-    g_strv_builder_add_many(builder, "-emit-llvm", "-gline-tables-only", "-fdebug-compilation-dir=.", "-fno-vectorize",
-                            "-fno-slp-vectorize", "-fno-stack-protector", "-x", "c", NULL);
+    g_strv_builder_add_many(builder, "-emit-llvm", "-gline-tables-only", "-gno-column-info",
+                            "-fdebug-compilation-dir=.", "-fno-vectorize", "-fno-slp-vectorize", "-fno-stack-protector",
+                            "-x", "c", NULL);
     g_auto(GStrv) flags = g_strv_builder_end(builder);
     g_autofree char *here = g_get_current_dir();
     const char *directory = compilation->sources->directory ? compilation->sources->directory : here;

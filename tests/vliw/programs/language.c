@@ -6,10 +6,14 @@
 #include <stdio.h>
 #include <string.h>
 
+#if defined(__SSE2__) && __SIZEOF_POINTER__ == 4
+#error "the native build must take the same path as the model's"
+#endif
+
 #define APART static __attribute__((noinline))
 
 /* Unknown to the optimiser. */
-static volatile uint32_t seed = 2463534242U;
+static _Thread_local volatile uint32_t seed = 2463534242U;
 
 APART uint32_t draw(void)
 {

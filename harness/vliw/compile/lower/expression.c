@@ -1,6 +1,7 @@
 /* Instructions that compute a value and do not branch. */
 #include "vliw/compile/lower/lower.h"
 
+#include <llvm/Config/llvm-config.h>
 #include <string.h>
 
 static Words divide(Lowering *lowering, LLVMValueRef division, bool is_signed, bool wants_remainder)
@@ -104,6 +105,9 @@ Words lower_expression(Lowering *lowering, LLVMValueRef expression, LLVMOpcode o
     case LLVMTrunc:
     case LLVMZExt:
     case LLVMSExt:
+#if LLVM_VERSION_MAJOR >= 22
+    case LLVMPtrToAddr:
+#endif
     case LLVMPtrToInt:
     case LLVMIntToPtr:
     case LLVMBitCast:
