@@ -85,8 +85,9 @@ static void a_line_on_its_way_is_awaited_but_not_asked_for_again(void **state)
     (void)state;
     assert_cycles(IMAGE({.opcode = OP_PREFETCH, .constant = A}, NEXT, LOAD(9, A + 8), NEXT, USE(9)), 1, .calc = 4,
                   .dcache = 119, .interlock = 2);
-    assert_cycles(IMAGE(LOAD(9, B - 2), NEXT, USE(9)), 0, .calc = 3, .dcache = 120, .interlock = 2);
-    assert_cycles(IMAGE(LOAD(9, B - 2), NEXT, USE(9)), 1, .calc = 3, .dcache = 240, .interlock = 2);
+    assert_cycles(IMAGE(LOAD(9, B - 2), NEXT, USE(9)), 2, .calc = 3, .dcache = 120, .interlock = 2);
+    for (unsigned queue = 0; queue < 2; queue++)
+        assert_cycles(IMAGE(LOAD(9, B - 2), NEXT, USE(9)), queue, .calc = 3, .dcache = 240, .interlock = 2);
 }
 
 static void stores_stall_only_when_the_write_buffer_cannot_drain(void **state)
@@ -163,6 +164,7 @@ static void a_marked_stretch_is_counted_alone(void **state)
     assert_memory_equal(&simulation->total.parts, (&(CycleParts){.calc = 3, .dcache = 120}), sizeof(CycleParts));
     g_autoptr(Simulation) straddled =
         simulate(IMAGE(LOAD(9, A), NEXT, MEASURE(1), LOAD(8, B), USE(9), NEXT, USE(8)), 8);
+    assert_int_equal(straddled->total.parts.dcache, 120);
     assert_int_equal(straddled->sites[0].all.uses, 0);
     assert_int_equal(straddled->sites[7].all.overlap, 1);
 }

@@ -82,6 +82,7 @@ static uint32_t perform(Naive *naive, const Operation *operation, uint64_t *arri
     const unsigned line_bytes = naive->machine->data_cache.line_bytes, bytes = operation->opcode == OP_PREFETCH ? 1 : 4;
     uint64_t fill = 0;
     for (uint64_t line = address / line_bytes; line <= (address + bytes - 1) / line_bytes; line++) {
+        wait_until(naive, naive->machine->pending_loads == 0 ? fill : 0);
         const uint64_t there = operation->opcode == OP_STW ? 0 : read_line(naive, line);
         fill = MAX(fill, there);
         if (operation->opcode == OP_STW && !naive_cache_access(naive->data, line, true, false).is_hit)
@@ -230,8 +231,29 @@ static void every_part_matches_to_the_cycle(void **state)
     }
 }
 
+static void a_longer_queue_is_never_slower(void **state)
+{
+    (void)state;
+    for (guint32 seed = 1; seed <= CASES; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        VliwMachine machine = random_machine(random);
+        g_autoptr(Image) image = random_image(random);
+        uint64_t cycles = UINT64_MAX;
+        bool may_gain = true;
+        for (machine.pending_loads = 0; machine.pending_loads < 5; machine.pending_loads++) {
+            g_autoptr(Simulation) simulation = vliw_simulate(image, &machine, &(SimulationRequest){0}, NULL);
+            assert_in_range(simulation->cycles, may_gain ? 0 : cycles, cycles);
+            cycles = simulation->cycles;
+            may_gain = simulation->has_filled_queue;
+        }
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_part_matches_to_the_cycle)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_part_matches_to_the_cycle),
+        cmocka_unit_test(a_longer_queue_is_never_slower),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

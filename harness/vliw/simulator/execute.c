@@ -137,17 +137,20 @@ HOT uint64_t read_line(Processor *cpu, uint32_t bundle, uint64_t line, SiteProfi
     return cpu->caches.fills[outcome.slot];
 }
 
-static __attribute__((noinline)) uint64_t read_further_line(Processor *cpu, uint32_t bundle, uint64_t line,
-                                                            SiteProfile *profile, bool *has_missed)
-{
-    return read_line(cpu, bundle, line, profile, has_missed);
-}
-
 /* A blocking cache stops the core until the line is there. */
 HOT void block(Processor *cpu, uint32_t bundle, uint64_t fill, SiteProfile *profile)
 {
     if (cpu->caches.queue_size == 0 && fill > processor_clock(cpu, bundle))
         stall_for_data(cpu, bundle, fill - processor_clock(cpu, bundle), &profile->wait_cycles);
+}
+
+/* For a load that straddles two lines, the first of which comes at `fill`. */
+static __attribute__((noinline)) uint64_t read_further_line(Processor *cpu, uint32_t bundle, uint64_t line,
+                                                            uint64_t fill, SiteProfile *profile, bool *has_missed)
+{
+    block(cpu, bundle, fill, profile);
+    const uint64_t second = read_line(cpu, bundle, line, profile, has_missed);
+    return MAX(fill, second);
 }
 
 /* Boyer and Moore's majority vote. */
@@ -182,8 +185,7 @@ HOT void time_load(Processor *cpu, const Step *step, uint32_t address, unsigned 
     uint64_t fill = read_line(cpu, bundle, line, &site->profile, &has_missed);
     if (G_UNLIKELY((address + bytes - 1) >> cpu->caches.line_bits != line)) {
         bool has_missed_too = false;
-        const uint64_t second = read_further_line(cpu, bundle, line + 1, &site->profile, &has_missed_too);
-        fill = MAX(fill, second);
+        fill = read_further_line(cpu, bundle, line + 1, fill, &site->profile, &has_missed_too);
         has_missed |= has_missed_too;
     }
     site->profile.accesses++;

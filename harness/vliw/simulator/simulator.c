@@ -24,7 +24,11 @@ void processor_start_counting(Processor *cpu, uint32_t bundle)
         flight->site = &cpu->uncounted;
     cpu->closed = cpu->opened;
     cpu->entries[bundle + 1] = 1;
-    cpu->first_cycle = processor_clock(cpu, bundle + 1);
+    /* Memory first finishes what it was asked for, so that every queue starts alike. */
+    const uint64_t now = processor_clock(cpu, bundle + 1);
+    const uint64_t idle = MAX(cpu->caches.last_fill + cpu->machine.load_latency, cpu->caches.writes_end);
+    cpu->first_cycle = MAX(now, idle);
+    cpu->stalled += cpu->first_cycle - now;
     cpu->simulation->first_store = cpu->stores;
     cpu->is_counting = true;
     cpu->observer = cpu->request->observer;
