@@ -38,6 +38,11 @@ static _Noreturn void give_up(const char *message)
     _exit(EXIT_FAILURE);
 }
 
+__attribute__((visibility("hidden"))) void cachetrial_event(TraceEvent event, Word first, Word second, Word value)
+{
+    emit_with_two(event, first, second, value);
+}
+
 static void count_fork(void)
 {
     if (trace_file)

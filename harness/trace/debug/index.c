@@ -2,11 +2,11 @@
 #include "trace/debug/index.h"
 
 #include "base/files.h"
+#include "trace/elf_symbols.h"
 
 #include <dwarf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <gelf.h>
 #include <unistd.h>
 
 const char *symbols_keep_text(Symbols *symbols, char *text)
@@ -150,32 +150,25 @@ static int by_address(const void *a, const void *b)
     return (left->address > right->address) - (left->address < right->address);
 }
 
-static void add_symbol_table(Symbols *symbols, Elf_Scn *section, const GElf_Shdr *header)
+static void add_symbol(const char *name, const GElf_Sym *symbol, void *data)
 {
-    Elf_Data *data = elf_getdata(section, NULL);
-    GElf_Sym symbol;
-    for (int i = 1; data && gelf_getsym(data, i, &symbol); i++) {
-        const unsigned type = GELF_ST_TYPE(symbol.st_info);
-        const char *name = elf_strptr(symbols->elf, header->sh_link, symbol.st_name);
-        if ((type != STT_OBJECT && type != STT_TLS) || !symbol.st_size || symbol.st_shndx == SHN_UNDEF || !name)
-            continue;
-        const DataVariable variable = {.name = symbols_keep_text(symbols, g_strndup(name, strcspn(name, "@"))),
-                                       .storage = type == STT_TLS ? STORAGE_THREAD : STORAGE_GLOBAL,
-                                       .place.function = "",
-                                       .address = symbol.st_value,
-                                       .bytes = symbol.st_size,
-                                       .blocks = 1};
-        g_array_append_val(symbols->globals, variable);
-    }
+    Symbols *symbols = data;
+    const unsigned type = GELF_ST_TYPE(symbol->st_info);
+    if ((type != STT_OBJECT && type != STT_TLS) || !symbol->st_size || symbol->st_shndx == SHN_UNDEF)
+        return;
+    const DataVariable variable = {.name = symbols_keep_text(symbols, g_strndup(name, strcspn(name, "@"))),
+                                   .storage = type == STT_TLS ? STORAGE_THREAD : STORAGE_GLOBAL,
+                                   .place.function = "",
+                                   .address = symbol->st_value,
+                                   .bytes = symbol->st_size,
+                                   .blocks = 1};
+    g_array_append_val(symbols->globals, variable);
 }
 
 /* The debug information knows names best, and the symbol table has what it leaves out. The sort is stable. */
 static void complete_globals(Symbols *symbols)
 {
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(symbols->elf, section));)
-        if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
-            add_symbol_table(symbols, section, &header);
+    elf_for_symbols(symbols->elf, add_symbol, symbols);
     GArray *globals = symbols->globals;
     g_array_sort(globals, by_address);
     unsigned kept = 0;

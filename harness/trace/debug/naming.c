@@ -75,9 +75,11 @@ static char *without_insides(const char *start, const char *end, const char *pai
  * initialiser of a member. */
 static char *clause_at(const char *text, const char *place, bool *is_first)
 {
-    const char *start = place - (place > text && strchr(";}", *place));
+    const char *start = place;
     while (start > text && !strchr(";{}", start[-1]) && place - start < LONGEST_STATEMENT)
         start--;
+    if (start > text + 1 && start[-1] == '{' && g_ascii_isalnum(start[-2]) && start[0] != '\n')
+        return clause_at(text, start - 2, is_first); /* an initialiser in braces */
     const char *end = start;
     *is_first = true;
     for (int depth = 0, angles = 0; *end && *end != ';' && end - place < LONGEST_STATEMENT; end++) {
@@ -115,17 +117,23 @@ static Receiver find_in_c(const char *text, const char *place)
     g_autofree char *returned = find(clause, "\\b(return)\\b");
     if (returned)
         return (Receiver){.is_passed = true};
-    static const char *const patterns[] = {
-        "memalign\\s*\\([^,]*?&\\s*\\(?" PATH,
-        "^(?:\\s*for\\s*\\(|.*?)" PATH "\\s*(?:\\)\\s*(?:\\[\\])+\\s*)?=(?!=)",
-        PATH "\\s*(?:\\.|->)\\s*" NAME "\\s*\\(",
-        "&\\s*" PATH "\\s*[,)]",
-        "[\\w>*&]\\s+(" NAME ")\\s*(?:[({\\[]|$)",
-        "^\\s*(" NAME ")\\s*[({\\[]",
+    g_autofree char *outline = without_insides(clause, strchr(clause, '\0'), "()", true);
+    const struct {
+        const char *text, *pattern;
+    } forms[] = {
+        {clause, "memalign\\s*\\([^,]*?&\\s*\\(?" PATH},                  /* posix_memalign(&a, ...) */
+        {clause, PATH "\\s*(?:\\)\\s*(?:\\[\\])+\\s*)?=(?!=)"},           /* a = ..., (*a)[n] = ... */
+        {outline, PATH "\\s*(?:\\.|->)\\s*" NAME "\\s*\\("},              /* a.resize(n) */
+        {outline, "[\\w>*&](?<!\\belse)\\s+(" NAME ")\\s*(?:[({\\[]|$)"}, /* Type a(n) */
+        {clause, "&\\s*" PATH "\\s*[,)]"},                                /* make(&a) */
+        {is_first ? "" : outline, "^\\s*(" NAME ")\\s*[({\\[]"},          /* ..., a(n) */
     };
     Receiver receiver = {0};
-    for (size_t i = 0; !receiver.name && i < G_N_ELEMENTS(patterns) - is_first; i++)
-        receiver.name = find(clause, patterns[i]);
+    for (size_t i = 0; !receiver.name && i < G_N_ELEMENTS(forms); i++)
+        receiver.name = find(forms[i].text, forms[i].pattern);
+    if (receiver.name && g_str_has_suffix(receiver.name, "[]") && !strstr(clause, "alloc") && !strstr(clause, "new") &&
+        !strchr(outline, '('))
+        receiver.name[strlen(receiver.name) - strlen("[]")] = '\0'; /* a map makes room for a key */
     if (receiver.name && g_str_has_prefix(receiver.name, "this->"))
         memmove(receiver.name, receiver.name + strlen("this->"), strlen(receiver.name) - strlen("this->") + 1);
     receiver.is_passed = receiver.name && ((stored && is_first) || is_returned(place, receiver.name));

@@ -61,13 +61,12 @@ static void begin_stack(Follower *follower, Thread *thread, guint64 bytes, guint
 {
     thread->stack = top - MIN(bytes, top);
     canon_add_stack(follower->canon, thread->stack, top, thread->core);
+    const guint64 own = pen - follower->traced->pen_offset;
+    canon_add_block(follower->canon, own, follower->traced->thread_bytes, true);
     if (!follower->symbols)
         return;
     memory_map_add(follower->canon->map, (MemoryBlock){thread->stack, top - thread->stack, VARIABLE_STACK});
-    const GArray *globals = symbols_globals(follower->symbols);
-    for (unsigned i = 0; i < globals->len; i++)
-        if (g_str_equal(g_array_index(globals, DataVariable, i).name, "cachetrial_pen"))
-            add_globals(follower, STORAGE_THREAD, pen - g_array_index(globals, DataVariable, i).address);
+    add_globals(follower, STORAGE_THREAD, own);
 }
 
 /* Nothing says when a function returns. Its variables go once the stack is seen to be above them. */

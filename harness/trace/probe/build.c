@@ -114,10 +114,9 @@ static bool add_runtime(const Toolchain *toolchain, bool is_heap_only, const cha
     return true;
 }
 
-/* `more` is further text for the runtime. */
-static char *link_runtime(const Program *program, GStrv files, bool is_heap_only, const char *more, GError **error)
+static char *link_runtime(const Program *program, GStrv files, bool is_heap_only, GError **error)
 {
-    g_autoptr(GString) wrappers = g_string_new(more);
+    g_autoptr(GString) wrappers = g_string_new(NULL);
     g_autoptr(GStrvBuilder) linking = g_strv_builder_new(), inputs = g_strv_builder_new();
     g_strv_builder_add_many(linking, "-pthread", "-ldl", is_heap_only ? NULL : "-Wl,--wrap=__libc_start_main", NULL);
     wrappers_choose(words_of(files), is_heap_only, wrappers, linking);
@@ -137,9 +136,9 @@ static char *link_runtime(const Program *program, GStrv files, bool is_heap_only
                : NULL;
 }
 
-static Traced *link_traced(const Program *program, GStrv files, const char *more, GError **error)
+static Traced *link_traced(const Program *program, GStrv files, GError **error)
 {
-    g_autofree char *executable = link_runtime(program, files, false, more, error);
+    g_autofree char *executable = link_runtime(program, files, false, error);
     return executable ? traced_number(executable, error) : NULL;
 }
 
@@ -152,7 +151,7 @@ char *traced_heap_only(const Program *program, Progress *progress, GError **erro
     g_auto(GStrv) flags = g_strv_builder_end(builder);
     const ProgramExtras extras = {.flags = words_of(flags), .gcc_flags = DEBUG_INFORMATION.gcc_flags};
     g_auto(GStrv) objects = program_compile(program, BUILD_OBJECT, &extras, progress, error);
-    return objects ? link_runtime(program, objects, true, "", error) : NULL;
+    return objects ? link_runtime(program, objects, true, error) : NULL;
 }
 
 static bool probe_all(const Program *program, GStrv files, bool follows_returns, Progress *progress, GError **error)
@@ -172,11 +171,12 @@ static bool probe_all(const Program *program, GStrv files, bool follows_returns,
 Traced *traced_from_program(const Program *program, bool follows_returns, Progress *progress, GError **error)
 {
     g_auto(GStrv) files = program_compile(program, BUILD_ASSEMBLY, &DEBUG_INFORMATION, progress, error);
-    return files && probe_all(program, files, follows_returns, progress, error) ? link_traced(program, files, "", error)
+    return files && probe_all(program, files, follows_returns, progress, error) ? link_traced(program, files, error)
                                                                                 : NULL;
 }
 
-static char *kernel_main(const Kernel *kernel, GError **error)
+/* The path of an object in the build cache. */
+static char *build_caller(const Kernel *kernel, GError **error)
 {
     g_autofree Plan *plan = plan_new(kernel, &(Counters){0}, error);
     if (!plan)
@@ -184,11 +184,16 @@ static char *kernel_main(const Kernel *kernel, GError **error)
     if (kernel->may_index_by_data)
         plan_tame_inputs(plan, kernel);
     g_autofree char *caller = driver_runtime_text("runtime/traced_kernel.h");
-    GString *text = g_string_new(caller);
+    g_autoptr(GString) text = g_string_new(caller);
     g_string_append_printf(text, "CALLS_KERNEL(%u", plan->slot_count);
     for (size_t i = 0; i < MAX(plan->slot_count, 1) * sizeof(Slot); i++)
         g_string_append_printf(text, ",%u", ((const guint8 *)plan->slots)[i]);
-    return g_string_free(g_string_append(text, ")\n"), false);
+    g_string_append(text, ")\n");
+    const BuildRequest request = {.kind = BUILD_OBJECT,
+                                  .text = text->str,
+                                  .flags =
+                                      (const char *[]){"-std=gnu11", "-O2", "-fno-lto", "-fno-builtin", "-w", NULL}};
+    return toolchain_build(kernel->toolchain, &request, error);
 }
 
 Traced *traced_from_kernel(const Kernel *kernel, GError **error)
@@ -198,15 +203,16 @@ Traced *traced_from_kernel(const Kernel *kernel, GError **error)
         return NULL;
     Kernel debugged = *kernel;
     debugged.toolchain = toolchain;
-    g_autofree char *caller = kernel_main(kernel, error), *directory = g_get_current_dir();
-    g_auto(GStrv) files = g_new0(char *, 2);
+    g_autofree char *directory = g_get_current_dir();
+    g_auto(GStrv) files = g_new0(char *, 3);
     ProgramUnit unit = {.name = kernel->function->path,
                         .language = LANGUAGE_C,
                         .toolchain = toolchain,
                         .flags = toolchain->cflags,
                         .directory = directory};
     const Program program = {.units = &unit, .unit_count = 1, .toolchain = toolchain, .directory = directory};
-    return caller && (files[0] = driver_compile(&debugged, error)) && probe_all(&program, files, false, NULL, error)
-               ? link_traced(&program, files, caller, error)
+    return (files[0] = driver_compile(&debugged, error)) && (files[1] = build_caller(kernel, error)) &&
+                   probe_all(&program, files, false, NULL, error)
+               ? link_traced(&program, files, error)
                : NULL;
 }

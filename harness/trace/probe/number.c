@@ -1,6 +1,7 @@
 /* Sites get their numbers after linking, so that each unit's object can be cached whatever the others hold. */
 #include "base/files.h"
 #include "runtime/trace_protocol.h"
+#include "trace/elf_symbols.h"
 #include "trace/probe/traced.h"
 
 #include <errno.h>
@@ -69,13 +70,22 @@ static void number_segment(Traced *traced, const GArray *entries, const GElf_Phd
     }
 }
 
+static void find_pen(const char *name, const GElf_Sym *symbol, void *offset)
+{
+    if (strcmp(name, "cachetrial_pen") == 0)
+        *(guint64 *)offset = symbol->st_value;
+}
+
 static void number_file(Traced *traced, char *file, size_t bytes)
 {
     elf_version(EV_CURRENT);
     Elf *elf = elf_memory(file, bytes);
     g_autoptr(GArray) entries = read_entries(elf);
+    elf_for_symbols(elf, find_pen, &traced->pen_offset);
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type == PT_TLS)
+            traced->thread_bytes = segment.p_memsz;
         if (segment.p_type != PT_LOAD)
             continue;
         if (segment.p_offset == 0 && segment.p_filesz)

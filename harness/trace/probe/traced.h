@@ -17,6 +17,7 @@ typedef struct {
     GArray *sites;    /* ProbeSite, by the numbers in tags: the runtime's events, and then in order of pc */
     guint64 header;   /* the address in the file of its ELF header */
     guint64 end;      /* and after its last byte in memory */
+    guint64 thread_bytes, pen_offset; /* of each thread's variables, and where cachetrial_pen is among them */
 } Traced;
 
 Traced *traced_from_program(const Program *program, bool follows_returns, Progress *progress, GError **error);

@@ -1,7 +1,8 @@
 #include "trace/probe/wrappers.h"
 
+#include "trace/elf_symbols.h"
+
 #include <fcntl.h>
-#include <gelf.h>
 #include <unistd.h>
 
 /* A name that ends in * is the start of several. A macro's arguments call the function's a, b and c. */
@@ -39,19 +40,10 @@ static const struct {
 static const char *const HEAP_MACROS[] = {"ALLOCATES", "ALLOCATES_INTO", "CLEARS", "REALLOCATES",
                                           "MAPS",      "FREES",          NULL};
 
-static void add_undefined(Elf *elf, GPtrArray *names)
+static void add_undefined(const char *name, const GElf_Sym *symbol, void *names)
 {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        Elf_Data *data =
-            gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB ? elf_getdata(section, NULL) : NULL;
-        GElf_Sym symbol;
-        for (int i = 1; data && gelf_getsym(data, i, &symbol); i++) {
-            const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
-            if (name && symbol.st_shndx == SHN_UNDEF && GELF_ST_BIND(symbol.st_info) == STB_GLOBAL)
-                g_ptr_array_add(names, g_strdup(name));
-        }
-    }
+    if (symbol->st_shndx == SHN_UNDEF && GELF_ST_BIND(symbol->st_info) == STB_GLOBAL)
+        g_ptr_array_add(names, g_strdup(name));
 }
 
 static int by_name(const void *a, const void *b)
@@ -69,7 +61,7 @@ static GPtrArray *undefined_names(const char *const *objects)
         if (descriptor < 0)
             continue;
         Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-        add_undefined(elf, names);
+        elf_for_symbols(elf, add_undefined, names);
         elf_end(elf);
         close(descriptor);
     }
