@@ -138,7 +138,7 @@ static void replay(const Cover *cover, Candidate *candidate, uint32_t event)
             g_array_append_val(candidate->savings, saving);
     } else if (event_at(cover, event)->has_missed &&
                !(last && last->line == asked.line && asked.time - last->time < RESIDENT_CYCLES)) {
-        candidate->cost += (double)machine->miss_cycles / machine->pending_loads + POLLUTION_CYCLES;
+        candidate->cost += (double)machine->miss_cycles / machine->pending_loads + (double)POLLUTION_CYCLES;
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { FIRST = REGISTER_ARGUMENT, SECOND, SYSTEM_ARGUMENTS = 4 };
+enum { FIRST = REGISTER_ARGUMENT, SECOND = FIRST + 1, SYSTEM_ARGUMENTS = 4 };
 
 bool is_primitive(const char *name)
 {

@@ -37,7 +37,7 @@ static __attribute__((noinline)) void take(uint64_t value)
 #define OPERATIONS(name, S, U, bits)                                                                                   \
     static void name(uint64_t first, uint64_t second)                                                                  \
     {                                                                                                                  \
-        const U a = (U)(first | (U)second << ((bits) - 2)), b = (U)second;                                             \
+        const U a = (U)(first | 1U * (U)second << ((bits) - 2)), b = (U)second;                                        \
         const S x = (S)a, y = (S)b;                                                                                    \
         const unsigned places = (unsigned)second % (bits);                                                             \
         TAKE((U)(a + b)), TAKE((S)(U)(a - b)), TAKE((U)(1U * a * b) >> ((bits) / 2)), TAKE((U)(1U * a * b));           \

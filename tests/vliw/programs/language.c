@@ -77,7 +77,7 @@ typedef struct {
 
 APART Pair swap(Pair pair, Small small)
 {
-    return (Pair){pair.high + (uint32_t)small.x, pair.low - (uint32_t)small.y};
+    return (Pair){pair.high + (uint16_t)small.x, (uint32_t)((int64_t)pair.low - small.y)};
 }
 
 APART Large advance(Large large, int step)
@@ -132,7 +132,7 @@ APART void stir(Fields *fields)
 {
     fields->whole += fields->d;
     fields->b ^= draw() & 0x1FFFFF;
-    fields->c = (fields->c / 3 + fields->a * fields->b) % 1000;
+    fields->c = (int16_t)((fields->c / 3 + fields->a * fields->b) % 1000);
     fields->d = (fields->d + draw()) & 0x7FFFFFFF;
     fields->e = !fields->e;
 }

@@ -311,10 +311,10 @@ Words lower_intrinsic(Lowering *lowering, LLVMValueRef call)
         if (strncmp(name, intrinsics[i].name, length) != 0 || (name[length] != '.' && name[length] != '\0'))
             continue;
         Use use = {lowering, &lowering->emitter, call, .opcode = intrinsics[i].opcode, intrinsics[i].is_signed};
-        Words *const arguments[] = {&use.x, &use.y, &use.z};
-        for (unsigned a = 0; a < MIN(LLVMGetNumArgOperands(call), G_N_ELEMENTS(arguments)); a++)
-            if (intrinsics[i].lower != ignore)
-                *arguments[a] = lower_operand(lowering, call, a);
+        const unsigned count = intrinsics[i].lower == ignore ? 0 : LLVMGetNumArgOperands(call);
+        use.x = count > 0 ? lower_operand(lowering, call, 0) : use.x;
+        use.y = count > 1 ? lower_operand(lowering, call, 1) : use.y;
+        use.z = count > 2 ? lower_operand(lowering, call, 2) : use.z;
         return intrinsics[i].lower(&use);
     }
     lower_refuse(lowering, "the model lacks the built-in function %s; write it in plain C", name);

@@ -170,7 +170,8 @@ Operand words_compare(Emitter *emitter, Opcode opcode, const Words *x, const Wor
     }
     Operand result = literal(0);
     for (unsigned w = 0; w < count; w++) {
-        const Opcode test = is_signed && w + 1 < count ? opcode + (OP_LTU - OP_LT) : opcode;
+        static const Opcode unsigned_tests[] = {[OP_LT] = OP_LTU, [OP_LE] = OP_LEU, [OP_GT] = OP_GTU, [OP_GE] = OP_GEU};
+        const Opcode test = is_signed && w + 1 < count ? unsigned_tests[opcode] : opcode;
         const Operand here = emit(emitter, test, a.word[w], b.word[w]);
         result = w == 0 ? here : emit_select(emitter, emit(emitter, OP_EQ, a.word[w], b.word[w]), result, here);
     }
