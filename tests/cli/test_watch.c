@@ -62,7 +62,7 @@ static const char *round_said(Watcher *watcher)
 {
     enum { PATIENCE_MILLISECONDS = 120000 };
     g_string_truncate(watcher->said, 0);
-    for (char byte; !strstr(watcher->said->str, WAITING); g_string_append_c(watcher->said, byte))
+    for (char byte = 0; !strstr(watcher->said->str, WAITING); g_string_append_c(watcher->said, byte))
         if (poll(&(struct pollfd){.fd = watcher->output, .events = POLLIN}, 1, PATIENCE_MILLISECONDS) != 1 ||
             read(watcher->output, &byte, 1) != 1)
             fail_msg("the round did not end: %s", watcher->said->str);
