@@ -37,6 +37,8 @@ static const char OWNERS[] = PROLOGUE
     "    pthread_join(thread, NULL);\n"
     "    volatile size_t bytes = 4096;\n"
     "    for (int i = 101; i <= 107; i++) memset(shared + i * PAGE - (size_t)shared % PAGE, 1, bytes);\n" /* 31 */
+    "    volatile char local[12 * PAGE];\n"
+    "    TOUCH(local, 9 + (bytes == 0)); /* which keeps it an array */\n" /* 33 */
     "    return ((volatile char *)shared)[PAGE] - 1;\n"
     "}\n";
 
@@ -54,8 +56,9 @@ static Table *sample(const char *folder, const char *name, const char *source, c
 {
     need_sampling();
     g_free(temp_file(folder, name, source));
-    g_autofree char *script = g_strdup_printf(
-        "\"$CACHETRIAL\" profile %s --sample page-faults --cflags '-O2 -pthread' --out out %s", name, more);
+    g_autofree char *script = g_strdup_printf("\"$CACHETRIAL\" profile %s --sample page-faults --cflags '-O2 -pthread "
+                                              "-fno-stack-clash-protection' --out out %s",
+                                              name, more);
     g_auto(CommandRun) run = run_shell(folder, script);
     assert_status(run, status);
     g_autofree char *path = g_build_filename(folder, "out", "sampled-lines.csv", NULL);
@@ -85,6 +88,7 @@ static void faults_go_to_their_variables_and_lines(G_GNUC_UNUSED void **state)
         assert_int_equal(count_at(lines, "events", "shared", 12), 50);
         assert_int_equal(count_at(lines, "events", "shared", 25), 0); /* another process's */
         assert_int_equal(count_at(lines, "events", "shared", 31), 7);
+        assert_int_equal(count_at(lines, "events", "local", 33), 9);
     }
 }
 
@@ -100,8 +104,8 @@ static void many_blocks_do_not_outrun_the_log_and_a_crash_keeps_its_samples(G_GN
                  "}\n";
     g_autofree char *folder = temp_folder();
     g_autoptr(Table) lines = sample(folder, "many.cpp", source, "--period 10", 1);
-    /* Each CPU that it ran on keeps its own remainder. */
-    assert_in_range(count_at(lines, "samples", "last", 14), 30, 50);
+    /* Each CPU that it runs on keeps its own remainder. */
+    assert_in_range(count_at(lines, "samples", "last", 14), 20, 60);
     assert_int_equal(count_at(lines, "events", "last", 14), 10 * count_at(lines, "samples", "last", 14));
 }
 

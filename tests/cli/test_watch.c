@@ -101,7 +101,8 @@ static void an_open_page_follows_the_edits(G_GNUC_UNUSED void **state)
     save(folder, "src/size.h", "#define LINES 150\n");
     assert_contains(round_said(&watcher), "size.h changed");
     browser_wait("texts('th').includes('Run 2') && texts('#status') === 'Watching'");
-    assert_string_equal(browser_value("find('tr', 'data').innerText"), "data\t−50.0%\t150\t300");
+    assert_string_equal(browser_value("[...find('tr', 'data').cells].map(cell => cell.textContent)"),
+                        "data,−50.0%,150,300");
     assert_contains(browser_value("texts('tr.picked td')"), "changed");
 
     save(folder, "src/size.h", "#error <b>not yet</b>\n");

@@ -2,10 +2,8 @@
 
 function fill(element, attributes, children) {
     for (const [name, value] of Object.entries(attributes ?? {})) {
-        if (typeof value === 'function')
-            element.addEventListener(name, value);
-        else if (value !== null && value !== undefined && value !== false)
-            element.setAttribute(name, value);
+        if (typeof value === 'function') element.addEventListener(name, value);
+        else if (value !== null && value !== undefined && value !== false) element.setAttribute(name, value);
     }
     element.append(...children.flat(Infinity).filter(child => typeof child === 'string' || child instanceof Node));
     return element;
@@ -25,12 +23,18 @@ const drawing = (width, height, label, ...children) =>
     svg('svg', {viewBox: `0 0 ${width} ${height}`, width, height, role: 'group', 'aria-label': label}, children);
 const label = (x, y, text, anchor = 'start') => svg('text', {x, y, 'text-anchor': anchor}, text);
 const tip = text => svg('title', text);
-const shorten = (text, length) => text.length > length ? '…' + text.slice(1 - length) : text;
+const shorten = (text, length) => (text.length > length ? '…' + text.slice(1 - length) : text);
 
 // Text that gives way in its middle when there is no room, since its end is often a line's number.
 function clipped(tag, text) {
-    const letters = [...text], END = 7;
-    return html(`${tag}.clipped`, {title: text}, html('span', letters.slice(0, -END).join('')), html('span', letters.slice(-END).join('')));
+    const letters = [...text],
+        END = 7;
+    return html(
+        `${tag}.clipped`,
+        {title: text},
+        html('span', letters.slice(0, -END).join('')),
+        html('span', letters.slice(-END).join(''))
+    );
 }
 const named = text => clipped('code', text);
 
@@ -52,20 +56,48 @@ function lineLink(line, variable) {
 // A column is [heading, class, row => contents]; one that is false is left out.
 function table(allColumns, rows, isPicked = () => false) {
     const shown = allColumns.filter(Boolean);
-    return html('div.scroll', html('table',
-        html('thead', html('tr', shown.map(([heading, type]) => html(`th.${type}`, heading)))),
-        html('tbody', rows.map(row => html(isPicked(row) ? 'tr.picked' : 'tr',
-            shown.map(([, type, contents]) => html(`td.${type}`, contents(row))))))));
+    return html(
+        'div.scroll',
+        html(
+            'table',
+            html(
+                'thead',
+                html(
+                    'tr',
+                    shown.map(([heading, type]) => html(`th.${type}`, heading))
+                )
+            ),
+            html(
+                'tbody',
+                rows.map(row =>
+                    html(
+                        isPicked(row) ? 'tr.picked' : 'tr',
+                        shown.map(([, type, contents]) => html(`td.${type}`, contents(row)))
+                    )
+                )
+            )
+        )
+    );
 }
 
 // Misses by kind, as a bar whose full width is `most` misses.
 function kindBar(counts, most) {
     const parts = KINDS.length ? KINDS.map(kind => [kind, counts[kind]]) : [[MISSES, counts.misses]];
-    return html('span.bar', parts.filter(([, misses]) => misses).map(([kind, misses]) =>
-        html(`span.${kind}`, {style: `width:${100 * misses / most}%`, title: `${whole(misses)} ${kind}`})));
+    return html(
+        'span.bar',
+        parts
+            .filter(([, misses]) => misses)
+            .map(([kind, misses]) =>
+                html(`span.${kind}`, {style: `width:${(100 * misses) / most}%`, title: `${whole(misses)} ${kind}`})
+            )
+    );
 }
 
-const legend = entries => html('p.legend', entries.map(([type, text]) => html('span', html(`i.${type}`), text)));
+const legend = entries =>
+    html(
+        'p.legend',
+        entries.map(([type, text]) => html('span', html(`i.${type}`), text))
+    );
 const usedKinds = () => KINDS.filter(kind => kind !== 'coherence' || profile.threads > 1);
 const kindLegend = () => KINDS.length > 0 && legend(usedKinds().map(kind => [kind, kind]));
 const MISSES_HEADING = isSampled ? 'Events' : 'Misses';
@@ -77,8 +109,8 @@ function missColumns(owners) {
         ['', 'bars', owner => kindBar(countsOf(owner), most)],
         [MISSES_HEADING, 'numbers', owner => whole(missesOf(owner))],
         ['Share', 'numbers', owner => percent(missesOf(owner), missesOf(profile))],
-        isSampled && countsOf(profile).latency &&
-            ['Mean cycles', 'numbers', owner => countsOf(owner).latency?.toFixed(0)],
+        isSampled &&
+            countsOf(profile).latency && ['Mean cycles', 'numbers', owner => countsOf(owner).latency?.toFixed(0)],
     ];
 }
 

@@ -21,7 +21,12 @@ function replace(id, ...children) {
 // Brings an element into its scrolling box, or into the window, unless it is there already.
 function reveal(element, box) {
     const inner = element.getBoundingClientRect();
-    const outer = box?.getBoundingClientRect() ?? {top: 110, bottom: innerHeight - 120, left: -Infinity, right: Infinity};
+    const outer = box?.getBoundingClientRect() ?? {
+        top: 110,
+        bottom: innerHeight - 120,
+        left: -Infinity,
+        right: Infinity,
+    };
     if (inner.top < outer.top || inner.bottom > outer.bottom)
         (box ?? window).scrollBy(0, inner.top - (2 * outer.top + outer.bottom) / 3);
     if (inner.left < outer.left || inner.left > outer.right - 20)
@@ -40,37 +45,55 @@ function draw() {
     const nameOf = element => `${element.parentNode?.id} ${element.getAttribute('aria-label') ?? element.textContent}`;
     const focused = document.activeElement?.matches('a, select') && nameOf(document.activeElement);
 
-    replace('tabs', VIEWS.map(each => link({view: each.name}, each === view, each.title,
-        each.name === 'advice' && profile.advice.length > 0 && html('span.badge', `${profile.advice.length}`))));
-    replace('levels', view.hasLevels && levels.length > 1 && levels.map((each, i) => link({level: each.name}, i === level, each.name)));
+    replace(
+        'tabs',
+        VIEWS.map(each =>
+            link(
+                {view: each.name},
+                each === view,
+                each.title,
+                each.name === 'advice' && profile.advice.length > 0 && html('span.badge', `${profile.advice.length}`)
+            )
+        )
+    );
+    replace(
+        'levels',
+        view.hasLevels && levels.length > 1 && levels.map((each, i) => link({level: each.name}, i === level, each.name))
+    );
     replace('view', view.draw());
 
     for (const box of boxes()) {
-        box.scrollTo(...places.get(box.dataset.scrolls) ?? [0, 0]);
+        box.scrollTo(...(places.get(box.dataset.scrolls) ?? [0, 0]));
         const current = box.querySelector('.picked, .cursor, [aria-current]');
-        if (current)
-            reveal(current, box);
+        if (current) reveal(current, box);
     }
     scrollTo(0, top);
-    if (document.getElementById('focus'))
-        reveal(document.getElementById('focus'));
+    if (document.getElementById('focus')) reveal(document.getElementById('focus'));
     if (focused)
-        [...document.querySelectorAll('a, select')].find(each => nameOf(each) === focused)?.focus({preventScroll: true});
+        [...document.querySelectorAll('a, select')]
+            .find(each => nameOf(each) === focused)
+            ?.focus({preventScroll: true});
     shownView = view;
 }
 
 // status.js calls this.
 function showStatus({edition, state, message}) {
-    if (edition > profile.edition)
-        location.reload();
+    if (edition > profile.edition) location.reload();
     const status = document.getElementById('status');
-    if (status.dataset.shown === state + message)
-        return;
+    if (status.dataset.shown === state + message) return;
     status.dataset.shown = state + message;
     status.className = state;
     status.textContent = {running: 'Running…', waiting: 'Watching', failed: 'Failed', stopped: 'Not watching'}[state];
-    replace('failure', message && [html('pre', message),
-        html('p', `Save a correction to run again.${VIEWS.length ? ' Below is the last run that had counts.' : ''}`)]);
+    replace(
+        'failure',
+        message && [
+            html('pre', message),
+            html(
+                'p',
+                `Save a correction to run again.${VIEWS.length ? ' Below is the last run that had counts.' : ''}`
+            ),
+        ]
+    );
 }
 
 function followLoop() {
@@ -83,8 +106,7 @@ function followLoop() {
 }
 
 function subtitle() {
-    if (isSampled)
-        return 'Sampled while the program ran without probes.';
+    if (isSampled) return 'Sampled while the program ran without probes.';
     const threads = profile.threads > 1 ? ` by ${profile.threads} threads` : '';
     return levels.length ? `${whole(countsOf(profile, 0).accesses)} accesses${threads}, in simulated LRU caches.` : '';
 }
@@ -98,5 +120,4 @@ if (VIEWS.length) {
 } else {
     replace('view', html('p.note', 'The first run will appear here.'));
 }
-if (profile.edition)
-    followLoop();
+if (profile.edition) followLoop();
