@@ -1,12 +1,9 @@
 #include "cache/bank.h"
 
-#include <string.h>
-
 enum {
     LARGE_LINES = 1 << 16, /* smaller caches stay in the host's, where prefetching only costs */
     PREFETCH_DISTANCE = 8,
     TOUCH_MOST_LINES = TOUCH_MOST_BYTES / 4 + 2,
-    BATCH_LINES = SHADOW_MOST_USES,
 };
 
 static size_t ordered_bytes(const Bank *bank)
@@ -53,7 +50,7 @@ bool bank_holds(const Bank *bank, guint64 line)
     return false;
 }
 
-void books_settle(Books *books, Account *account)
+G_GNUC_NO_INLINE void books_settle(Books *books, Account *account)
 {
     for (unsigned i = 0; i < G_N_ELEMENTS(books->evictions); i++) {
         const guint64 misses = account->misses[CAUSE_CAPACITY + i];
@@ -67,152 +64,157 @@ void books_settle(Books *books, Account *account)
 G_STATIC_ASSERT((int)CAUSE_COLD == SHADOW_NEVER_HELD && (int)CAUSE_CAPACITY == SHADOW_MISSED &&
                 (int)CAUSE_CONFLICT == SHADOW_HIT);
 
-/* The lines of some touches, on their way through the passes below. Short loops keep their state in registers. */
+/* What the shadow made of the lines of some touches. */
 typedef struct {
-    size_t count, miss_count;
-    bool has_spans; /* some touch has several */
-    guint64 lines[BATCH_LINES + PREFETCH_DISTANCE];
-    const Touch *touches[BATCH_LINES];
-    LineHistory **histories;
-    guint32 outcomes[BATCH_LINES]; /* in the shadow */
-    struct {
-        size_t index;
-        guint64 evicted;
-    } misses[BATCH_LINES];
-} Batch;
+    LineHistory *const *histories;
+    guint32 outcomes[SHADOW_MOST_USES];
+} Shadowed;
 
 /* Returns the first touch that it had no room for. */
-CACHE_INLINE const Touch *list_lines(Bank *bank, const Touch *touch, const Touch *end, Batch *batch, bool tells_kinds)
+CACHE_INLINE const Touch *cast_shadow(Bank *bank, const Touch *touch, const Touch *end, Shadowed *shadowed)
 {
     const unsigned line_bits = bank->line_bits;
-    LineHistory **histories = batch->histories = tells_kinds ? shadow_next(&bank->shadow) : NULL;
     const LineTable table = bank->shadow.histories;
-    const Touch *first = touch;
-    size_t count = 0;
-    for (; touch < end && count <= BATCH_LINES - TOUCH_MOST_LINES; touch++) {
+    LineHistory **first = shadow_next(&bank->shadow), **history = first;
+    for (end = touch + MIN(end - touch, SHADOW_MOST_USES - TOUCH_MOST_LINES); touch < end; touch++) {
         const guint64 last = (touch->address + touch->bytes - 1) >> line_bits;
-        guint64 line = touch->address >> line_bits;
-        do {
-            batch->lines[count] = line;
-            batch->touches[count] = touch;
-            if (tells_kinds)
-                histories[count] = line_table_at(&table, line, sizeof(LineHistory));
-            count++;
-        } while (G_UNLIKELY(line++ != last));
+        for (guint64 line = touch->address >> line_bits; G_UNLIKELY(line != last); line++) {
+            *history++ = line_table_at(&table, line, sizeof(LineHistory));
+            end -= end > touch + 1;
+        }
+        *history++ = line_table_at(&table, last, sizeof(LineHistory));
     }
-    batch->count = count;
-    batch->has_spans = count != (size_t)(touch - first);
-    memset(&batch->lines[count], 0, PREFETCH_DISTANCE * sizeof *batch->lines);
+    shadowed->histories = first;
+    shadow_use(&bank->shadow, (size_t)(history - first), shadowed->outcomes);
     return touch;
 }
 
-/* Each search works on a copy, so that the compiler knows that no store changes that. */
-static void search_cache(const Bank *bank, Batch *batch)
+/* A bank's sets and books, copied so that the compiler knows that no store changes them. */
+typedef struct {
+    OrderedSets ordered;
+    const Cache *cache;
+    Books *books;
+    Account *accounts;
+    char *const *leaves; /* of the histories */
+} View;
+
+/* Returns whether it hit, and if not the line that it put out. */
+typedef bool UseLine(const View *view, guint64 line, guint64 *evicted);
+
+static inline bool use_cache(const View *view, guint64 line, guint64 *evicted)
 {
-    const Cache cache = bank->cache;
-    const bool is_large = bank->set_count * bank->ways >= LARGE_LINES;
-    size_t misses = 0;
-    for (size_t i = 0, count = batch->count; i < count; i++) {
-        if (is_large)
-            __builtin_prefetch(&cache.sets[cache_set_of(&cache, batch->lines[i + PREFETCH_DISTANCE])]);
-        const CacheOutcome outcome = cache_access(&cache, batch->lines[i], CACHE_READ);
-        if (outcome.is_hit)
-            continue;
-        batch->misses[misses].index = i;
-        batch->misses[misses++].evicted = outcome.evicted;
+    const CacheOutcome outcome = cache_access(view->cache, line, CACHE_READ);
+    *evicted = outcome.evicted;
+    return outcome.is_hit;
+}
+
+ORDERED_TARGET static inline bool use_ordered(const View *view, guint64 line, guint64 *evicted)
+{
+    return ordered_use(&view->ordered, line, evicted);
+}
+
+CACHE_INLINE void note_eviction(const View *view, guint64 line, const Touch *touch)
+{
+    if (G_LIKELY(line != CACHE_NO_LINE))
+        ((LineHistory *)line_table_known(view->leaves, line, sizeof(LineHistory)))->evictor =
+            view->accounts[touch->account].owner;
+}
+
+CACHE_INLINE void book_miss(const View *view, const Touch *touch, guint32 outcome, const LineHistory *history)
+{
+    Account *account = &view->accounts[touch->account];
+    if (G_UNLIKELY(account->evictor != history->evictor) && outcome != SHADOW_NEVER_HELD) {
+        books_settle(view->books, account);
+        account->evictor = history->evictor;
     }
-    batch->miss_count = misses;
+    account->misses[MIN(outcome, SHADOW_HIT)]++;
 }
 
-ORDERED_TARGET CACHE_INLINE void search_vectors(OrderedSets sets, unsigned stride, bool is_large, Batch *batch)
+/* Serves the lines from `first` to `last`, whose entries in `shadowed`, which may be NULL, start at `index`. The cause
+ * of a miss is the first that any of them gives. */
+CACHE_INLINE bool misses_lines(const View *view, UseLine *use, const Touch *touch, guint64 first, guint64 last,
+                               const Shadowed *shadowed, size_t index)
 {
-    sets.stride = stride;
-    __typeof__(&batch->misses[0]) miss = batch->misses;
-    for (size_t i = 0, count = batch->count; i < count; i++) {
-        if (is_large)
-            __builtin_prefetch(sets.tags +
-                               (batch->lines[i + PREFETCH_DISTANCE] & ((1U << sets.set_bits) - 1)) * stride);
-        if (!ordered_use(&sets, batch->lines[i], &miss->evicted))
-            miss++->index = i;
-    }
-    batch->miss_count = (size_t)(miss - batch->misses);
-}
-
-ORDERED_TARGET static void search_ordered(const Bank *bank, Batch *batch)
-{
-    if (bank->ordered.stride == ORDERED_LANES)
-        search_vectors(bank->ordered, ORDERED_LANES, false, batch);
-    else if (bank->set_count * bank->ways < LARGE_LINES)
-        search_vectors(bank->ordered, ORDERED_MOST_WAYS, false, batch);
-    else
-        search_vectors(bank->ordered, ORDERED_MOST_WAYS, true, batch);
-}
-
-/* Of a touch that spans lines, the cause is the first that any of them gives. */
-static guint32 span_outcome(const Batch *batch, size_t index)
-{
-    const Touch *touch = batch->touches[index];
-    while (index > 0 && batch->touches[index - 1] == touch)
-        index--;
-    guint32 outcome = SHADOW_HIT;
-    for (; index < batch->count && batch->touches[index] == touch; index++)
-        outcome = MIN(outcome, batch->outcomes[index]);
-    return outcome;
-}
-
-CACHE_INLINE Touch *book_misses(Bank *bank, const Batch *batch, Touch *missed, bool tells_kinds, bool has_spans)
-{
-    Account *accounts = bank->books->accounts;
-    char *const *leaves = bank->shadow.histories.leaves;
-    const Touch *last = NULL;
-    guint32 owner = 0;
-    for (__typeof__(&batch->misses[0]) miss = batch->misses, end = miss + batch->miss_count; miss < end; miss++) {
-        const Touch *touch = batch->touches[miss->index];
-        if (!has_spans || touch != last) {
-            Account *account = &accounts[touch->account];
-            const guint32 cause = !tells_kinds ? CAUSE_COLD
-                                  : has_spans  ? span_outcome(batch, miss->index)
-                                               : MIN(batch->outcomes[miss->index], SHADOW_HIT);
-            if (tells_kinds && G_UNLIKELY(account->evictor != batch->histories[miss->index]->evictor) &&
-                cause != CAUSE_COLD) {
-                books_settle(bank->books, account);
-                account->evictor = batch->histories[miss->index]->evictor;
-            }
-            account->misses[cause]++;
-            owner = account->owner;
-            *missed++ = *(last = touch);
+    const LineHistory *missed = NULL;
+    bool has_missed = false;
+    guint32 outcome = G_MAXUINT32;
+    for (size_t i = 0; i <= last - first; i++) {
+        guint64 evicted;
+        const bool is_hit = use(view, first + i, &evicted);
+        has_missed |= !is_hit;
+        if (shadowed)
+            outcome = MIN(outcome, shadowed->outcomes[index + i]);
+        if (shadowed && !is_hit) {
+            missed = shadowed->histories[index + i];
+            note_eviction(view, evicted, touch);
         }
-        if (tells_kinds && G_LIKELY(miss->evicted != CACHE_NO_LINE))
-            ((LineHistory *)line_table_known(leaves, miss->evicted, sizeof(LineHistory)))->evictor = owner;
+    }
+    if (has_missed && shadowed)
+        book_miss(view, touch, outcome, missed);
+    else if (has_missed)
+        view->accounts[touch->account].misses[CAUSE_COLD]++;
+    return has_missed;
+}
+
+/* What a loop may take for granted. Each combination is compiled on its own. */
+typedef struct {
+    UseLine *use;
+    unsigned stride; /* of ordered sets */
+    bool is_large, tells_kinds;
+} Traits;
+
+CACHE_INLINE Touch *serve_all(Bank *bank, const Touch *touch, const Touch *end, Touch *missed, Traits traits)
+{
+    View view = {bank->ordered, &bank->cache, bank->books, bank->books->accounts, bank->shadow.histories.leaves};
+    view.ordered.stride = traits.stride;
+    const unsigned line_bits = bank->line_bits;
+    Shadowed batch;
+    const Shadowed *shadowed = traits.tells_kinds ? &batch : NULL;
+    while (touch < end) {
+        const Touch *stop = traits.tells_kinds ? cast_shadow(bank, touch, end, &batch) : end;
+        for (size_t index = 0; touch < stop; touch++, index++) {
+            if (traits.is_large && end - touch > PREFETCH_DISTANCE)
+                __builtin_prefetch(view.ordered.tags +
+                                   (touch[PREFETCH_DISTANCE].address >> line_bits & (bank->set_count - 1)) *
+                                       traits.stride);
+            const guint64 first = touch->address >> line_bits, last = (touch->address + touch->bytes - 1) >> line_bits;
+            if (G_LIKELY(first == last)) {
+                if (misses_lines(&view, traits.use, touch, first, first, shadowed, index))
+                    *missed++ = *touch;
+                continue;
+            }
+            if (misses_lines(&view, traits.use, touch, first, last, shadowed, index))
+                *missed++ = *touch;
+            index += last - first;
+        }
     }
     return missed;
 }
 
-CACHE_INLINE size_t run_batches(Bank *bank, const Touch *touch, const Touch *end, Touch *missed, bool tells_kinds)
-{
-    Touch *out = missed;
-    Batch batch;
-    while (touch < end) {
-        touch = list_lines(bank, touch, end, &batch, tells_kinds);
-        if (tells_kinds)
-            shadow_use(&bank->shadow, batch.count, batch.outcomes);
-        (bank->ordered.tags ? search_ordered : search_cache)(bank, &batch);
-        out = batch.has_spans ? book_misses(bank, &batch, out, tells_kinds, true)
-                              : book_misses(bank, &batch, out, tells_kinds, false);
+#define LOOP(target, name, ...)                                                                                        \
+    target __attribute__((flatten)) static Touch *name(Bank *bank, const Touch *touch, const Touch *end,               \
+                                                       Touch *missed)                                                  \
+    {                                                                                                                  \
+        return serve_all(bank, touch, end, missed, (Traits){__VA_ARGS__});                                             \
     }
-    return (size_t)(out - missed);
-}
-
-ORDERED_TARGET static size_t run_ordered(Bank *bank, const Touch *touch, const Touch *end, Touch *missed)
-{
-    return bank->tells_kinds ? run_batches(bank, touch, end, missed, true)
-                             : run_batches(bank, touch, end, missed, false);
-}
+LOOP(, count_any, use_cache, 0, false, false)
+LOOP(, explain_any, use_cache, 0, false, true)
+LOOP(ORDERED_TARGET, count_narrow, use_ordered, ORDERED_LANES, false, false)
+LOOP(ORDERED_TARGET, explain_narrow, use_ordered, ORDERED_LANES, false, true)
+LOOP(ORDERED_TARGET, count_wide, use_ordered, ORDERED_MOST_WAYS, false, false)
+LOOP(ORDERED_TARGET, explain_wide, use_ordered, ORDERED_MOST_WAYS, false, true)
+LOOP(ORDERED_TARGET, count_large, use_ordered, ORDERED_MOST_WAYS, true, false)
+LOOP(ORDERED_TARGET, explain_large, use_ordered, ORDERED_MOST_WAYS, true, true)
 
 size_t bank_run(Bank *bank, const Touch *touches, size_t count, Touch *missed)
 {
-    return bank->ordered.tags ? run_ordered(bank, touches, touches + count, missed)
-                              : run_batches(bank, touches, touches + count, missed, bank->tells_kinds);
+    static __typeof__(count_any) *const loops[][2] = {{count_any, explain_any},
+                                                      {count_narrow, explain_narrow},
+                                                      {count_wide, explain_wide},
+                                                      {count_large, explain_large}};
+    const unsigned vectors = bank->ordered.stride / ORDERED_LANES;
+    const bool is_large = vectors == 2 && bank->set_count * bank->ways >= LARGE_LINES;
+    return (size_t)(loops[vectors + is_large][bank->tells_kinds](bank, touches, touches + count, missed) - missed);
 }
 
 Service bank_serve(Bank *bank, Touch touch, bool is_stale)

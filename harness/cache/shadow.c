@@ -1,5 +1,5 @@
 /* Where speculative store bypass is off, as on many virtual machines, a load waits until the addresses of all earlier
- * stores are known. So here and in bank.c the work is split into passes, and they load a few entries ahead. */
+ * stores are known. So the work is split into passes, and they load a few entries ahead. */
 #include "cache/shadow.h"
 
 #include <string.h>
@@ -26,14 +26,19 @@ void shadow_clear(Shadow *shadow)
     *shadow = (Shadow){0};
 }
 
+/* The low bit of a byte for each of eight entries that is not superseded. */
+static inline guint64 current_at(const guint8 *is_superseded, size_t place)
+{
+    guint64 flags;
+    memcpy(&flags, is_superseded + place, sizeof flags);
+    return ~flags & G_MAXUINT64 / G_MAXUINT8;
+}
+
 static inline size_t next_current(const guint8 *is_superseded, size_t place)
 {
-    for (;; place += sizeof(guint64)) {
-        guint64 flags;
-        memcpy(&flags, is_superseded + place, sizeof flags);
-        if (G_LIKELY(flags != G_MAXUINT64))
-            return place + (unsigned)__builtin_ctzll(~flags) / 8;
-    }
+    while (G_UNLIKELY(!current_at(is_superseded, place)))
+        place += sizeof(guint64);
+    return place + (unsigned)__builtin_ctzll(current_at(is_superseded, place)) / 8;
 }
 
 /* Before the stamps run out, they all become one that is older than any to come. */
@@ -54,11 +59,14 @@ void shadow_compact(Shadow *shadow)
     if (shadow->base > G_MAXUINT32 - shadow->end)
         restart_stamps(shadow);
     guint32 kept = 0;
-    for (size_t place = shadow->oldest; (place = next_current(shadow->is_superseded, place)) < shadow->now; place++)
-        shadow->log[kept++] = shadow->log[place];
+    LineHistory **log = shadow->log;
+    memset(shadow->is_superseded + shadow->now, G_MAXUINT8, sizeof(guint64));
+    for (size_t place = shadow->oldest, now = shadow->now; place < now; place += sizeof(guint64))
+        for (guint64 current = current_at(shadow->is_superseded, place); current; current &= current - 1)
+            log[kept++] = log[place + (unsigned)__builtin_ctzll(current) / 8];
     for (guint32 place = 0, base = shadow->base; place < kept; place++)
-        shadow->log[place]->stamp = base + place;
-    memset(shadow->is_superseded, 0, shadow->now);
+        log[place]->stamp = base + place;
+    memset(shadow->is_superseded, 0, shadow->now + sizeof(guint64));
     shadow->oldest = 0;
     shadow->now = kept;
 }
@@ -84,6 +92,8 @@ static inline void judge(Front *front, size_t before, guint32 *outcome)
     *outcome = before ? SHADOW_MISSED : SHADOW_NEVER_HELD;
     if (G_UNLIKELY(front->room))
         front->room--;
+    else if (!front->is_superseded[front->oldest - front->base]) /* a branch is quicker than waiting for a search */
+        front->oldest++;
     else
         front->oldest = front->base + next_current(front->is_superseded, front->oldest - front->base) + 1;
 }

@@ -22,11 +22,11 @@ MemoryMap *memory_map_new(void)
     return map;
 }
 
-static void join(MemoryPage *page, guint32 block)
+static void join(MemoryPage *page, MemoryCell cell)
 {
     if (page->cell_bits < PAGE_BITS)
         g_free(page->cells);
-    page->whole = block;
+    page->whole = cell;
     page->cells = &page->whole;
     page->cell_bits = PAGE_BITS;
 }
@@ -38,7 +38,7 @@ void memory_map_free(MemoryMap *map)
     for (size_t i = 0; i < map->leaves.capacity; i++) {
         MemoryPage *leaf = GSIZE_TO_POINTER(map->leaves.entries[i].value);
         for (unsigned page = 0; leaf && page < LEAF_PAGES; page++)
-            join(&leaf[page], 0);
+            join(&leaf[page], (MemoryCell){0});
         g_free(leaf);
     }
     line_map_clear(&map->leaves);
@@ -50,18 +50,19 @@ void memory_map_free(MemoryMap *map)
 
 static void divide(MemoryPage *page, unsigned cell_bits)
 {
-    guint32 *cells = g_new(guint32, MEMORY_PAGE_BYTES >> cell_bits);
+    MemoryCell *cells = g_new(MemoryCell, MEMORY_PAGE_BYTES >> cell_bits);
     for (unsigned i = 0; i < (unsigned)MEMORY_PAGE_BYTES >> cell_bits; i++)
-        cells[i] = memory_page_block(page, (guint64)i << cell_bits);
-    join(page, 0);
+        cells[i] = memory_page_cell(page, (guint64)i << cell_bits);
+    join(page, (MemoryCell){0});
     page->cells = cells;
     page->cell_bits = (guint16)cell_bits;
 }
 
-/* Gives the cells of [start, end) that hold `old` to `block`. The end is rounded up to a cell. */
+/* Gives the cells of [start, end) that hold `old` to `cell`. The end is rounded up to a cell. */
 typedef struct {
     guint64 start, end;
-    guint32 old, block;
+    guint32 old;
+    MemoryCell cell;
 } Stroke;
 
 static void paint_page(MemoryPage *page, const Stroke *stroke)
@@ -70,15 +71,16 @@ static void paint_page(MemoryPage *page, const Stroke *stroke)
     const unsigned first = (unsigned)(MAX(stroke->start, base) - base);
     const unsigned end = (unsigned)MIN(stroke->end - base, MEMORY_PAGE_BYTES);
     if (stroke->old == ANY_BLOCK && end - first == MEMORY_PAGE_BYTES) {
-        join(page, stroke->block);
+        join(page, stroke->cell);
         return;
     }
     const unsigned cell_bits = (unsigned)__builtin_ctz(first | COARSEST_CELL_BYTES);
     if (stroke->old == ANY_BLOCK && cell_bits < page->cell_bits)
         divide(page, cell_bits);
-    guint32 *cell = page->cells + (first >> page->cell_bits), *last = page->cells + ((end - 1) >> page->cell_bits);
-    for (const guint32 old = stroke->old, block = stroke->block; cell <= last; cell++)
-        *cell = old == ANY_BLOCK || *cell == old ? block : *cell;
+    MemoryCell *cell = page->cells + (first >> page->cell_bits), *last = page->cells + ((end - 1) >> page->cell_bits);
+    for (const Stroke copy = *stroke; cell <= last; cell++)
+        if (copy.old == ANY_BLOCK || cell->block == copy.old)
+            *cell = copy.cell;
 }
 
 static void paint_leaf(MemoryPage *leaf, const Stroke *stroke)
@@ -91,7 +93,7 @@ static void paint_leaf(MemoryPage *leaf, const Stroke *stroke)
 static Stroke stroke_of(const MemoryMap *map, guint32 index)
 {
     const MemoryBlock *block = &map->blocks[index];
-    return (Stroke){block->start, block->start + block->bytes, ANY_BLOCK, index};
+    return (Stroke){block->start, block->start + block->bytes, ANY_BLOCK, {index, block->variable}};
 }
 
 static MemoryPage *leaf_at(MemoryMap *map, guint64 number)
@@ -132,7 +134,7 @@ static void paint(MemoryMap *map, const Stroke *stroke)
 
 static guint32 index_at(MemoryMap *map, guint64 address)
 {
-    return memory_page_block(memory_map_page(map, address), address);
+    return memory_page_cell(memory_map_page(map, address), address).block;
 }
 
 static bool encloses(const MemoryBlock *outer, const MemoryBlock *inner)
@@ -148,7 +150,7 @@ void memory_map_remove(MemoryMap *map, guint64 start)
         return;
     Stroke stroke = stroke_of(map, index);
     stroke.old = index;
-    stroke.block = encloses(&map->blocks[ground], &map->blocks[index]) ? ground : 0;
+    stroke.cell = stroke_of(map, encloses(&map->blocks[ground], &map->blocks[index]) ? ground : 0).cell;
     stroke.end = (stroke.end + COARSEST_CELL_BYTES - 1) / COARSEST_CELL_BYTES * COARSEST_CELL_BYTES;
     paint(map, &stroke);
     for (unsigned i = 0; i < map->vast->len; i++)

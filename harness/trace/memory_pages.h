@@ -7,11 +7,16 @@
 enum { PAGE_BITS = 12, MEMORY_PAGE_BYTES = 1 << PAGE_BITS };
 enum { COARSEST_CELL_BYTES = 16 }; /* of a divided page: what malloc aligns to */
 
+typedef struct {
+    guint32 block;    /* an index, or 0 */
+    guint32 variable; /* the block's, which saves a load */
+} MemoryCell;
+
 /* A page is divided into cells, as finely as the alignment of its blocks calls for. It never moves. */
 typedef struct {
     guint64 number;
-    guint32 *cells; /* the index of each one's block, or 0 */
-    guint32 whole;  /* the only cell of a page that is not divided */
+    MemoryCell *cells;
+    MemoryCell whole; /* the only cell of a page that is not divided */
     guint16 cell_bits;
     /* The caller's. They start as 0. */
     guint16 generation;
@@ -29,7 +34,7 @@ struct MemoryMap {
 
 MemoryPage *memory_map_page(MemoryMap *map, guint64 address);
 
-static inline guint32 memory_page_block(const MemoryPage *page, guint64 address)
+static inline MemoryCell memory_page_cell(const MemoryPage *page, guint64 address)
 {
     return page->cells[address % MEMORY_PAGE_BYTES >> page->cell_bits];
 }

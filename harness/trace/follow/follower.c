@@ -131,7 +131,7 @@ void follower_access(Follower *follower, Thread *thread, guint32 site, guint64 a
     if (follower->is_early)
         return;
     const MemoryPage *page = canon_page(follower->canon, address);
-    const MemoryBlock *block = &follower->canon->map->blocks[memory_page_block(page, address)];
+    const MemoryBlock *block = &follower->canon->map->blocks[memory_page_cell(page, address).block];
     const guint64 offset = offset_in(block, address);
     const AccessType type = follower_site(follower, site)->probe.type;
     const bool is_counted = follower_is_in_scope(follower, thread, site);

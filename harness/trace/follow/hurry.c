@@ -24,7 +24,6 @@ CACHE_INLINE void start_run(Sieve *sieve, SieveRun *run, const MemoryPage *page,
 CACHE_INLINE const TraceRecord *name_accesses(Follower *follower, Thread *thread, const TraceRecord *record,
                                               const TraceRecord *end, RecordedAccess *recorded)
 {
-    const MemoryBlock *blocks = follower->canon->map->blocks;
     SiteSlot *slots = follower->slots;
     Sieve *sieve = &follower->sieve;
     size_t time = sieve->time;
@@ -34,32 +33,33 @@ CACHE_INLINE const TraceRecord *name_accesses(Follower *follower, Thread *thread
         SieveRun *run = &sieve->runs[address >> LINE_BITS & sieve->class_mask];
         SiteSlot *slot = &slots[site];
         const MemoryPage *page = run->page;
-        const MemoryBlock *block;
+        MemoryCell cell;
         if (G_LIKELY(run->line == (address + bytes - 1) >> LINE_BITS)) {
-            block = &blocks[memory_page_block(page, address)];
-            if (G_UNLIKELY(slot->variable != block->variable) &&
-                !is_usual_call(thread, slot, block->variable, (Call){.slot = address, .site = site}))
+            cell = memory_page_cell(page, address);
+            if (G_UNLIKELY(slot->variable != cell.variable) &&
+                !is_usual_call(thread, slot, cell.variable, (Call){.slot = address, .site = site}))
                 break;
             run->last = (guint32)time;
         } else {
             if (slot->variable == SLOT_IS_IDLE)
                 continue;
             page = canon_recent(follower->canon, address);
-            block = &blocks[memory_page_block(page, address)];
+            cell = memory_page_cell(page, address);
             if (G_UNLIKELY(page->number != address >> PAGE_BITS || sieve->lines + 2 > sieve->most_lines ||
                            address % MEMORY_PAGE_BYTES + bytes > MEMORY_PAGE_BYTES) ||
-                (G_UNLIKELY(slot->variable != block->variable) &&
-                 !is_usual_call(thread, slot, block->variable, (Call){.slot = address, .site = site})))
+                (G_UNLIKELY(slot->variable != cell.variable) &&
+                 !is_usual_call(thread, slot, cell.variable, (Call){.slot = address, .site = site})))
                 break;
             start_run(sieve, run, page, address, (Touch){address + page->shift, slot->account, bytes}, time);
         }
         if (recorded)
-            *recorded++ = (RecordedAccess){.address = address + page->shift,
-                                           .offset = (guint32)offset_in(block, address),
-                                           .site = site,
-                                           .variable = block->variable,
-                                           .bytes = (guint16)bytes,
-                                           .type = (guint8)follower_site(follower, site)->probe.type};
+            *recorded++ =
+                (RecordedAccess){.address = address + page->shift,
+                                 .offset = (guint32)offset_in(&follower->canon->map->blocks[cell.block], address),
+                                 .site = site,
+                                 .variable = cell.variable,
+                                 .bytes = (guint16)bytes,
+                                 .type = (guint8)follower_site(follower, site)->probe.type};
         slot->accesses++;
         time++;
     }
