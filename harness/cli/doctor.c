@@ -8,6 +8,7 @@
 #include "platform/machine.h"
 #include "platform/memory.h"
 #include "trial/roofline.h"
+#include "vliw/compile.h"
 
 #include <math.h>
 #include <string.h>
@@ -104,6 +105,13 @@ static void check_counters(Table *findings, const Counters *counters)
         if (names)
             report(findings, "counters", obstacle, "%s %s", obstacle ? "cannot count" : "can count", names);
     }
+}
+
+static void check_clang(Table *findings)
+{
+    g_autofree char *clang = vliw_clang(), *found = g_find_program_in_path(clang);
+    report(findings, "VLIW model", found ? NULL : "install the clang of our LLVM: `sudo apt-get install clang-19`",
+           "%s", found ? found : "clang is missing");
 }
 
 static void check_gnuplot(Table *findings)
@@ -238,6 +246,7 @@ int command_doctor(int argc, char **argv)
     check_timer(findings);
     check_counters(findings, counters);
     check_gnuplot(findings);
+    check_clang(findings);
     bool can_measure = check_trials(findings, machine, &options);
     if (options.csv)
         output_table(findings, true);

@@ -193,8 +193,8 @@ static bool show_figures(const Evidence *evidence, const StudyReport *report, co
 {
     static const char *const headings[MODEL_FIGURE_COUNT] = {"Time distributions", "A non-blocking cache",
                                                              "Load-use distances", "Preloading"};
-    g_autofree char *note =
-        g_strdup_printf("Simulated on %s. %s", machine, table_text(report->results->suites, report->suite, "note"));
+    g_autofree char *note = g_strdup_printf("Simulated (%.*s). %s", (int)strcspn(machine, ":"), machine,
+                                            table_text(report->results->suites, report->suite, "note"));
     for (ModelFigure figure = 0; figure < MODEL_FIGURE_COUNT; figure++) {
         if (report->plots) {
             page_heading(report->page, headings[figure]);
