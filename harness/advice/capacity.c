@@ -3,7 +3,7 @@
 #include "advice/suspects.h"
 
 /* Fewer passes over data that the cache cannot hold are plain streaming. Counts can fall a little short of a pass. */
-static const double LEAST_PASSES = 7.5;
+static const double LEAST_PASSES = 5.5;
 
 /* Of the lines that an access passes over. A stencil may have two more points under the same column of source. */
 static const double LEAST_REFETCHED = 0.3;
@@ -14,7 +14,7 @@ static double passes_over(const Inquiry *inquiry)
 {
     const double misses = (double)copies_counts(inquiry->profile, inquiry->use, inquiry->level).misses;
     const double lines_used = (double)copies_counts(inquiry->profile, inquiry->use, 0).accesses *
-                              sample_iteration(&inquiry->sample, 0)->bytes / inquiry->cache->line_bytes;
+                              inquiry->sample.bytes / inquiry->cache->line_bytes;
     return inquiry->sample.is_regular && misses < LEAST_REFETCHED * lines_used
                ? 0
                : misses / (double)inquiry_lines(inquiry, inquiry->use->variable);

@@ -143,7 +143,7 @@ Advice *inquiry_predict(Inquiry *inquiry, Cure cure, guint64 misses_after, const
 size_t inquiry_element_bytes(const Inquiry *inquiry)
 {
     const size_t declared = inquiry->data->shape.element_bytes;
-    return declared ? declared : MAX(sample_iteration(&inquiry->sample, 0)->bytes, 1);
+    return declared ? declared : MAX(inquiry->sample.bytes, 1);
 }
 
 guint64 inquiry_lines(const Inquiry *inquiry, unsigned variable)

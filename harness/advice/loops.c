@@ -39,10 +39,12 @@ static guint64 replay_tiled(const Inquiry *inquiry, size_t tile)
         for (size_t done = 0, left = 1; left > 0; done += tile) {
             left = 0;
             for (size_t run = first; run < end; run++) {
-                const size_t begin = run_start(sample, run) + done, limit = run_start(sample, run + 1);
-                if (begin < limit)
-                    next = put_iterations(sample, begin, MIN(begin + tile, limit), next);
-                left += begin + tile < limit;
+                const size_t lag = sample->skew > 0 ? run - first : sample->skew < 0 ? end - 1 - run : 0;
+                const size_t start = run_start(sample, run), limit = run_start(sample, run + 1);
+                const size_t from = start + MAX(done, lag) - lag, to = start + MAX(done + tile, lag) - lag;
+                if (from < MIN(to, limit))
+                    next = put_iterations(sample, from, MIN(to, limit), next);
+                left += to < limit;
             }
         }
     }
@@ -152,8 +154,7 @@ static void suggest_interchange(Inquiry *inquiry)
 {
     const Sample *sample = &inquiry->sample;
     const guint64 misses = copies_counts(inquiry->profile, inquiry->use, inquiry->level).misses;
-    const guint64 least =
-        misses * sample_iteration(sample, 0)->bytes / MIN((guint64)ABS(sample->step), inquiry->cache->line_bytes);
+    const guint64 least = misses * sample->bytes / MIN((guint64)ABS(sample->step), inquiry->cache->line_bytes);
     const guint64 saved = misses - MIN(misses, MAX(least, inquiry_lines(inquiry, inquiry->use->variable)));
     if (2 * saved >= misses && counsel_matters(inquiry->counsel, inquiry->level, (double)saved))
         inquiry_suggest(inquiry, CURE_INTERCHANGE, saved, say_walk(inquiry), INTERCHANGE);

@@ -71,8 +71,10 @@ static void copy_stretch(const CacheProfile *profile, const ProfileUse *use, Str
     for (const RecordedAccess *access = stretch.begin; access < end; access++) {
         if (access->thread != thread)
             continue;
-        if (is_of(access, use))
+        if (is_of(access, use)) {
             g_array_append_val(sample->iterations, sample->count);
+            sample->bytes = MAX(sample->bytes, access->bytes);
+        }
         RecordedAccess *copy = &sample->accesses[sample->count++];
         *copy = *access;
         const guint32 count = ++sample->site_counts[access->site];
@@ -191,11 +193,17 @@ static void find_crossing(Sample *sample, gint64 line_bytes)
     for (size_t i = 1; !sample->is_regular && i < sample->iterations->len; i++)
         far += ABS(distance_before(sample, i)) >= line_bytes;
     const gint64 leap = sample->is_regular ? ABS(sample->step) : line_bytes, near_bytes = MIN(leap, line_bytes);
-    sample->leaps = sample->is_regular
-                        ? leap >= 2 * (gint64)sample_iteration(sample, 0)->bytes && 2 * leap >= line_bytes
-                        : 2 * far > sample->iterations->len;
-    sample->is_crosswise = sample->leaps && sample->is_regular && sample_run_count(sample) >= SAMPLE_LEAST_RUNS &&
-                           sample->outer != 0 && ABS(sample->outer) < near_bytes;
+    sample->leaps = sample->is_regular ? leap >= 2 * (gint64)sample->bytes && 2 * leap >= line_bytes
+                                       : 2 * far > sample->iterations->len;
+    for (int skew = -1;
+         skew <= 1 && sample->leaps && sample->is_regular && sample_run_count(sample) >= SAMPLE_LEAST_RUNS; skew++) {
+        const gint64 along = ABS(sample->outer - skew * sample->stride);
+        if (along > 0 && along < near_bytes && (skew == 0 || !sample->is_crosswise) &&
+            (skew == 0 || 2 * along < leap)) {
+            sample->is_crosswise = true;
+            sample->skew = skew;
+        }
+    }
     if (sample->leaps)
         find_returns(sample, near_bytes);
 }

@@ -12,6 +12,7 @@ typedef struct {
     guint32 *site_counts; /* how many of them each of the profile's sites made */
     guint32 busiest;      /* the most of those, less scalars and spills */
     bool *is_in_loop;     /* by site: it is hot here, or a copy of one that is */
+    unsigned bytes;       /* of the use's widest access */
 
     /* An iteration ends with an access of the use. A run is iterations in a row that are `stride` apart. */
     GArray *iterations; /* size_t: the places of the use's accesses */
@@ -23,6 +24,7 @@ typedef struct {
     gint64 step;        /* the stride as the source has it, before any unrolling */
     bool leaps;         /* most of its accesses are far from the one before, and leave the bytes between unused */
     bool is_crosswise;  /* it leaps, and each run uses the same lines as the one before; the runs need not be regular */
+    int skew; /* then, in a triangle, 1 or -1: how many strides further on each run starts than the one before */
     bool changes_phase; /* elsewhere in the recording it uses bytes that its loops here leap over */
     bool is_dealt_out;  /* other threads use those bytes */
 } Sample;

@@ -12,7 +12,7 @@ typedef struct {
     const char *cause; /* NULL for a clean program, whose argument is then `variable` */
     const char *variable, *remedy;
     Cure cure;
-    CacheProfile *faulty, *cured;
+    CacheProfile *faulty;
 } Plant;
 
 static Plant plants[] = {
@@ -43,22 +43,34 @@ static CacheProfile *profile_of(const Plant *plant, const char *more_flags)
                     *flags = g_strconcat(plant->flags, more_flags, NULL);
     const ProgramRequest source = {(const char *[]){plant->file, NULL}, .cflags = flags,
                                    .arguments = plant->cause ? NULL : plant->variable, .directory = folder};
-    g_autoptr(Program) program = program_load(&source, NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Program) program = program_load(&source, &error);
+    assert_no_error(error);
     ProfileRequest request = {program, .recording = RECORDING_USUAL};
-    return program && caches_parse(plant->cache, &request.caches, NULL) ? profiler_run(&request, NULL) : NULL;
+    assert_true(caches_parse(plant->cache, &request.caches, NULL));
+    CacheProfile *profile = profiler_run(&request, &error);
+    assert_no_error(error);
+    assert_true(process_succeeded(&profile->run));
+    return profile;
 }
 
-static void profile_plant(size_t index, G_GNUC_UNUSED void *data)
+static int profile_plants(G_GNUC_UNUSED void **state)
 {
-    Plant *plant = &plants[index];
-    plant->faulty = profile_of(plant, "");
-    plant->cured = plant->cause && plant->cure != CURE_PREFETCH ? profile_of(plant, " -DCURED") : NULL;
+    for (Plant *plant = plants; plant < plants + G_N_ELEMENTS(plants); plant++)
+        plant->faulty = profile_of(plant, "");
+    return 0;
+}
+
+static int free_plants(G_GNUC_UNUSED void **state)
+{
+    for (Plant *plant = plants; plant < plants + G_N_ELEMENTS(plants); plant++)
+        cache_profile_free(plant->faulty);
+    return 0;
 }
 
 static void the_first_advice_names_the_variable_and_the_cause(G_GNUC_UNUSED void **state)
 {
     for (const Plant *plant = plants; plant->cause; plant++) {
-        assert_non_null(plant->faulty);
         g_autoptr(GArray) advice = advice_give(plant->faulty);
         g_autofree char *summary =
             advice->len ? advice_summary(&g_array_index(advice, Advice, 0)) : g_strdup(plant->file);
@@ -77,11 +89,10 @@ static void following_it_saves_what_it_says(G_GNUC_UNUSED void **state)
     for (const Plant *plant = plants; plant->cause; plant++) {
         if (plant->cure == CURE_PREFETCH)
             continue;
-        assert_non_null(plant->cured);
-        assert_string_equal(plant->cured->run.out->str, plant->faulty->run.out->str);
-        g_autoptr(GArray) advice = advice_give(plant->faulty), again = advice_give(plant->cured);
-        const double before = (double)plant->faulty->totals[0].misses,
-                     saved = before - (double)plant->cured->totals[0].misses;
+        g_autoptr(CacheProfile) cured = profile_of(plant, " -DCURED");
+        assert_string_equal(cured->run.out->str, plant->faulty->run.out->str);
+        g_autoptr(GArray) advice = advice_give(plant->faulty), again = advice_give(cured);
+        const double before = (double)plant->faulty->totals[0].misses, saved = before - (double)cured->totals[0].misses;
         assert_true(saved > before / 2);
         /* A change of layout also helps loops that were not in the sample, so it may do better than was said. */
         assert_near((double)g_array_index(advice, Advice, 0).saved / before, saved / before - 0.08, 0.11);
@@ -95,7 +106,7 @@ static void a_clean_program_gets_none(G_GNUC_UNUSED void **state)
     for (const Plant *plant = plants; plant < plants + G_N_ELEMENTS(plants); plant++) {
         if (plant->cause)
             continue;
-        assert_true(plant->faulty && plant->faulty->totals[0].accesses > 100000);
+        assert_true(plant->faulty->totals[0].accesses > 100000);
         g_autoptr(GArray) advice = advice_give(plant->faulty);
         assert_int_equal(advice->len, 0);
         assert_null(advice_unseen(plant->faulty));
@@ -115,17 +126,11 @@ static void a_loop_that_was_not_recorded_is_pointed_out(G_GNUC_UNUSED void **sta
 
 int main(void)
 {
-    process_parallel(G_N_ELEMENTS(plants), profile_plant, NULL, NULL, NULL);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_advice_names_the_variable_and_the_cause),
         cmocka_unit_test(following_it_saves_what_it_says),
         cmocka_unit_test(a_clean_program_gets_none),
         cmocka_unit_test(a_loop_that_was_not_recorded_is_pointed_out),
     };
-    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(plants); i++) {
-        cache_profile_free(plants[i].faulty);
-        cache_profile_free(plants[i].cured);
-    }
-    return failures;
+    return cmocka_run_group_tests(tests, profile_plants, free_plants);
 }

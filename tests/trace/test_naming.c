@@ -33,6 +33,8 @@ static void c_statements_name_their_blocks(G_GNUC_UNUSED void **state)
         {"int e = @posix_memalign((void **)&data, 64, n);", "data"},
         {"struct pair p = {.first = malloc(1), .second = @malloc(2)};", "second"},
         {"return @malloc(n);", "^"},
+        {"if (@posix_memalign((void **)&rows[k], 64, n)) return 1;", "rows[]"},
+        {"if (!(p = @malloc(n))) return NULL;", "p"},
         {"void *p = @malloc(n);\n if (!p) abort();\n return p;\n}", "p^"},
         {"m->data = @malloc(n);\n return m;\n}", "m->data^"},
         {"int *p = @malloc(n);\n return p[0];\n}", "p"},

@@ -114,7 +114,8 @@ static Receiver find_in_c(const char *text, const char *place)
     bool is_first;
     g_autofree char *clause = clause_at(text, place, &is_first);
     g_autofree char *stored = find(clause, "(?:^|[(;)])\\s*(\\*)\\s*" PATH "\\s*=[^=]");
-    g_autofree char *returned = find(clause, "\\b(return)\\b");
+    /* Not the return that follows a test of the allocation. */
+    g_autofree char *returned = find(clause, "\\b(return)\\b.*(?:[({]|\\bnew\\b)");
     if (returned)
         return (Receiver){.is_passed = true};
     g_autofree char *outline = without_insides(clause, strchr(clause, '\0'), "()", true);
