@@ -11,7 +11,8 @@
 # Plain assignments, so that only the command line changes them: WSL, for one, exports the host name as NAME.
 BUILD = build
 PROFILE = standard
-SUITES = $(sort $(basename $(notdir $(wildcard suites/*.ini))))
+# The loops suite belongs to no paper.
+SUITES = $(filter-out loops,$(sort $(basename $(notdir $(wildcard suites/*.ini)))))
 NAME =
 TESTS =
 BENCHES =

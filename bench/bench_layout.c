@@ -104,10 +104,12 @@ static char *lay_out(const Subject *subject, const char *seconds, const char *fl
     return printed ? g_steal_pointer(&executable) : NULL;
 }
 
+/* Even inputs are of the other kind, and each seed gives a new one. */
 static bool measure(const Subject *subject, const Program *program, char *const *executables, const Options *options,
                     double *speedups, GError **error)
 {
-    const char *const arguments[] = {subject->scale, "2", NULL};
+    g_autofree char *input = g_strdup_printf("%" G_GUINT64_FORMAT, 2 * (guint64)options->seed);
+    const char *const arguments[] = {subject->scale, input, NULL};
     const TrialSettings settings = {.repeats = options->repeats, .seed = options->seed, .cpu = options->cpu};
     g_autoptr(Trials) trials = trials_open_program(program, executables[ORIGINAL], arguments, &settings, NULL, error);
     g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func(g_free);

@@ -1,11 +1,13 @@
 #include "cli/drop_in.h"
 
 #include "base/files.h"
+#include "base/interrupt.h"
 #include "base/process.h"
 #include "cli/output.h"
 #include "cli/verdicts.h"
 #include "strategy/journal.h"
 #include "study/speedups.h"
+#include "toolchain/database.h"
 
 enum { CANDIDATE_LIMIT_BYTES = 64 << 20, LEAST_ROUNDS = 8 };
 
@@ -24,16 +26,27 @@ void drop_in_clear(DropIn *self)
     options_clear(&self->options);
 }
 
+static Toolchain *find_toolchain(const Options *options, GError **error)
+{
+    if (!options->database)
+        return toolchain_new(options->cc, options->cflags, options->libs, error);
+    return database_toolchain(options->database, options->operands[0], options->cc, options->cflags, options->libs,
+                              error);
+}
+
 bool drop_in_parse(DropIn *self, Usage usage, int argc, char **argv, GError **error)
 {
-    const GOptionEntry own[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &self->output, "The drop-in file to write", "OUT.c"},
-        {0},
-    };
+    g_autoptr(GArray) own = g_array_new(true, false, sizeof(GOptionEntry));
+    g_array_append_vals(
+        own,
+        &(GOptionEntry){"output", 'o', 0, G_OPTION_ARG_FILENAME, &self->output, "The drop-in file to write", "OUT.c"},
+        1);
+    for (const GOptionEntry *entry = usage.own; entry && entry->long_name; entry++)
+        g_array_append_vals(own, entry, 1);
     usage.operands = "FILE.c -o OUT.c";
-    usage.shared |=
-        OPTIONS_KERNEL | OPTIONS_TOOLCHAIN | OPTIONS_TRIALS | OPTION_OUT | OPTION_CSV | OPTION_CACHE | OPTION_STRATEGY;
-    usage.own = own;
+    usage.shared |= OPTIONS_KERNEL | OPTIONS_TOOLCHAIN | OPTIONS_TRIALS | OPTION_OUT | OPTION_CSV | OPTION_CACHE |
+                    OPTION_STRATEGY | OPTION_DATABASE;
+    usage.own = (const GOptionEntry *)(void *)own->data;
     const Options *options = &self->options;
     if (!options_parse(&usage, argc, argv, &self->options, error))
         return false;
@@ -50,7 +63,7 @@ bool drop_in_parse(DropIn *self, Usage usage, int argc, char **argv, GError **er
            search_settings_read(&self->filters, options->alpha, options->beta, options->gamma, error) &&
            (!options->cache || caches_parse(options->cache, &self->caches, error)) &&
            options_check_output("-o", self->output, options->operands[0], error) &&
-           (self->toolchain = toolchain_new(options->cc, options->cflags, options->libs, error));
+           (self->toolchain = find_toolchain(options, error));
 }
 
 bool drop_in_load(DropIn *self, GError **error)
@@ -58,7 +71,11 @@ bool drop_in_load(DropIn *self, GError **error)
     const Options *options = &self->options;
     const KernelRequest request = {
         .path = options->operands[0], .function = options->function, .set = options->set, .init = options->init};
-    self->kernel = kernel_load(&request, self->toolchain, error);
+    if (self->threads > 1) {
+        g_autoptr(Toolchain) serial = self->toolchain;
+        self->toolchain = toolchain_with(serial, "-fopenmp", error);
+    }
+    self->kernel = self->toolchain ? kernel_load(&request, self->toolchain, error) : NULL;
     return self->kernel != NULL;
 }
 
@@ -67,19 +84,22 @@ static bool bind_folder(DropIn *self, GError **error)
     const Options *options = &self->options;
     const SearchSettings *filters = &self->filters;
     g_autofree char *budget = options->budget > 0 ? g_strdup_printf("%u", options->budget) : g_strdup("default");
+    g_autofree char *limits = g_strdup_printf("%s, %g s", budget, self->seconds);
     g_autofree char *shares = g_strdup_printf("%g %g %g", filters->alpha, filters->beta, filters->gamma);
     g_autofree char *caches = caches_format(&self->caches);
     const char *const facts[][2] = {{"function", self->kernel->function->name},
                                     {"set", self->kernel->settings},
-                                    {"budget", budget},
+                                    {"budget", self->seconds > 0 ? limits : budget},
                                     {"alpha_beta_gamma", shares},
                                     {"assumed_caches", caches},
+                                    {self->reassociates ? "reassociate" : NULL, "yes"},
                                     {NULL, NULL}};
     self->log = verdicts_open_search(options, self->toolchain, self->trials, self->strategy->name, facts, error);
     return self->log && (!options->out || (self->journal = journal_open(options->out, error)));
 }
 
-/* Under --out the winner is kept before its trials begin, so that the same command resumes them. */
+/* Under --out the winner is kept before its trials begin, so that the same command resumes them. That of an
+ * interrupted search is not, so that the same command resumes the search. */
 static bool find_winner(DropIn *self, GError **error)
 {
     const Options *options = &self->options;
@@ -95,6 +115,9 @@ static bool find_winner(DropIn *self, GError **error)
     const StrategyRequest request = {.kernel = self->kernel,
                                      .trials = self->trials,
                                      .budget = options->budget,
+                                     .seconds = self->seconds,
+                                     .threads = self->threads,
+                                     .reassociates = self->reassociates,
                                      .seed = options->seed,
                                      .caches = options->cache ? &self->caches : NULL,
                                      .progress = &part.progress,
@@ -102,14 +125,14 @@ static bool find_winner(DropIn *self, GError **error)
                                      .journal = self->journal,
                                      .workload = self->command};
     return self->strategy->propose(self->strategy, &request, proposal, error) &&
-           (!options->out || proposal->kind != PROPOSAL_VARIANT ||
+           (!options->out || proposal->kind != PROPOSAL_VARIANT || interrupt_is_pending() ||
             (file_write(source, proposal->text, -1, error) && file_write(summary, proposal->detail, -1, error)));
 }
 
 /* Unless --repeats says otherwise, slow trials get fewer rounds, and an original that has no rival the fewest. */
 static bool fit_rounds(const DropIn *self, bool has_winner, GError **error)
 {
-    if (self->options.given & OPTION_REPEATS)
+    if (self->options.given & OPTION_REPEATS || interrupt_is_pending())
         return true;
     const double start = clock_seconds();
     Probe probe;
@@ -124,20 +147,32 @@ static bool fit_rounds(const DropIn *self, bool has_winner, GError **error)
 bool drop_in_try(DropIn *self, GError **error)
 {
     const Options *options = &self->options;
-    const TrialSettings settings = verdicts_settings(options);
+    TrialSettings settings = verdicts_settings(options);
+    settings.is_threaded = self->threads > 1;
+    settings.cores = settings.is_threaded ? self->threads : 0;
     if (!(self->trials = trials_open_kernel(self->kernel, &settings, output_progress(), error)) ||
-        !bind_folder(self, error) || !find_winner(self, error))
+        !bind_folder(self, error))
         return false;
+    if (self->finishes_early)
+        interrupt_defer();
+    if (!find_winner(self, error))
+        return false;
+    self->was_interrupted = interrupt_is_pending();
+    if (self->was_interrupted)
+        progress_note(output_progress(), "interrupted: confirming the best so far; Ctrl-C again writes nothing");
     const Variant variants[] = {
         trials_original(self->trials),
-        {.name = self->variant, .path = options->operands[0], .text = self->proposal.text, .is_exact = true},
+        {.name = self->variant,
+         .path = options->operands[0],
+         .text = self->proposal.text,
+         .is_exact = !self->reassociates},
     };
     const bool has_winner = self->proposal.kind == PROPOSAL_VARIANT;
     if (!fit_rounds(self, has_winner, error))
         return false;
     ProgressPart part = progress_part(output_progress(), NULL, SEARCH_SHARE, 1);
-    const Comparison comparison = {self->command, variants, has_winner ? 2 : 1, has_winner ? self->log : NULL,
-                                   &part.progress};
+    const Comparison comparison = {self->command, variants, has_winner ? 2 : 1,
+                                   has_winner && !self->was_interrupted ? self->log : NULL, &part.progress};
     self->judgements = trials_compare(self->trials, &comparison, error);
     return self->judgements != NULL;
 }
@@ -172,7 +207,7 @@ bool drop_in_write_original(const DropIn *self, const char *text, const char *re
 int drop_in_finish(const DropIn *self, const char *title)
 {
     g_autoptr(GError) error = NULL;
-    if (self->judgements && self->options.out) {
+    if (self->judgements && self->options.out && !self->was_interrupted) {
         g_autofree char *heading = g_strjoin(" ", title, self->kernel->function->name, NULL);
         if (!verdicts_save(self->judgements, self->log, heading, self->options.out, &error))
             return output_error(error);

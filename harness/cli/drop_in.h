@@ -9,6 +9,12 @@ typedef struct {
     const char *command; /* also the family of its strategies */
     const char *variant; /* the replacement's name in tables */
 
+    /* Of tune's own options, set before loading. */
+    double seconds;
+    unsigned threads;
+    bool reassociates;
+    bool finishes_early; /* on Ctrl-C */
+
     Options options;
     char *output;
     const Strategy *strategy;
@@ -21,6 +27,7 @@ typedef struct {
     TableLog *journal;
     Proposal proposal;
     GArray *judgements;
+    bool was_interrupted; /* while it searched */
 } DropIn;
 
 void drop_in_clear(DropIn *self);

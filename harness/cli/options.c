@@ -100,7 +100,7 @@ static bool take_count(const char *flag, const char *text, unsigned least, unsig
     return is_valid;
 }
 
-static bool take_seconds(const char *flag, const char *text, double *seconds, GError **error)
+bool options_seconds(const char *flag, const char *text, double *seconds, GError **error)
 {
     char *end;
     *seconds = g_ascii_strtod(text, &end);
@@ -188,7 +188,7 @@ static gboolean take_flag(const char *flag, const char *text, void *data, GError
     case OPTION_CPU:
         return take_count(flag, text, 0, MAX_COUNT, (unsigned *)&options->cpu, error);
     case OPTION_TIMEOUT:
-        return take_seconds(flag, text, &options->timeout_seconds, error);
+        return options_seconds(flag, text, &options->timeout_seconds, error);
     case OPTION_EVENTS:
         return take_list(text, &options->events);
     case OPTION_CACHE:

@@ -86,6 +86,7 @@ ProgramRequest options_program(const Options *options);
 
 /* For a command's own flags: a whole number in a range, or an input error that names the flag. */
 bool options_integer(const char *flag, const char *text, guint64 least, guint64 most, guint64 *value, GError **error);
+bool options_seconds(const char *flag, const char *text, double *seconds, GError **error);
 
 /* Finds what would keep a result from being written, before the search and not after it. `input` must survive. */
 bool options_check_output(const char *flag, const char *output, const char *input, GError **error);

@@ -66,7 +66,8 @@ static double vector_cycles_per_iteration(const Setting *setting, const Transfor
         const double rows = rows_of(transform, operand);
         const double cost = load_cost(transform, lanes[o].layout) * (operand->is_read + 2 * operand->is_written);
         if (lanes[o].layout == LAYOUT_UNIFORM && operand->is_written) {
-            latency = fmax(latency, ARITHMETIC_LATENCY * transform->vectors * transform->lanes * transform->jam / rows);
+            const double in_turn = transform->reassociates ? 1 : transform->vectors * transform->lanes;
+            latency = fmax(latency, ARITHMETIC_LATENCY * in_turn * transform->jam / rows);
         } else if (lanes[o].layout == LAYOUT_UNIFORM || lanes[o].layout == LAYOUT_REGISTER) {
             accesses += operand->rank > 0 ? rows + fmax(0, rows - ADDRESS_REGISTERS) : 0;
         } else if (lanes[o].is_resident) {

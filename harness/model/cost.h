@@ -11,6 +11,8 @@ typedef struct {
     double extents[MAX_DEPTH];
     Caches caches;
     unsigned vector_bytes, vector_registers;
+    unsigned threads;  /* that may share it; 0 for one */
+    bool reassociates; /* sums may change their order */
 } Setting;
 
 /* In both, `lanes` has an entry for each operand if the transformation has vectors. */

@@ -6,6 +6,7 @@
 static const double START_CYCLES = 5;        /* of an innermost loop */
 static const double VECTOR_START_CYCLES = 5; /* more, if it is vectorised, and again if it then has a remainder */
 static const double STORED_SUM_LATENCY = 13; /* of a sum that goes through memory */
+static const double RECURRENCE_LATENCY = 2;  /* for each operation of a body whose result the next one needs */
 static const double WINDOW = 64;             /* dependent operations that can wait while the next loop starts */
 static const double CONFLICT_CYCLES = 8;
 static const double MOST_OVERLAP_CHECKS = 10; /* beyond which compilers do not vectorise */
@@ -79,6 +80,12 @@ static Pass pass_of(const Setting *setting, const Transform *transform, unsigned
     for (unsigned o = 0; o < band->operands->len; o++)
         add_operand(&pass, setting, band_operand_at(band, o), innermost,
                     band_operand_at(band, o)->moves[jam_loop] ? jam : 1, tile_length(setting, transform, innermost));
+    if (band->recurs[innermost]) {
+        const bool rows_wait = jam > 1 && band->recurs[jam_loop] && transform->skew == 0;
+        pass.lanes = 1;
+        pass.latency = fmax(pass.latency, RECURRENCE_LATENCY * band_operations(band) * (rows_wait ? sqrt(jam) : 1));
+        pass.chained += pass.operations;
+    }
     return pass;
 }
 

@@ -1,8 +1,52 @@
 #include "nest/affine.h"
 
 #include <isl/id.h>
+#include <isl/options.h>
 #include <isl/space.h>
 #include <isl/val.h>
+
+static void free_set(void *set)
+{
+    isl_set_free(set);
+}
+
+GPtrArray *sets_new(void)
+{
+    return g_ptr_array_new_with_free_func(free_set);
+}
+
+static void free_aff(void *aff)
+{
+    isl_aff_free(aff);
+}
+
+GPtrArray *affs_new(void)
+{
+    return g_ptr_array_new_with_free_func(free_aff);
+}
+
+long aff_factor(isl_aff *aff, unsigned depth)
+{
+    g_autoptr(isl_val) factor = isl_aff_get_coefficient_val(aff, isl_dim_in, (int)depth);
+    return isl_val_get_num_si(factor);
+}
+
+void quota_begin(isl_ctx *isl, unsigned long operations)
+{
+    isl_options_set_on_error(isl, ISL_ON_ERROR_CONTINUE);
+    isl_ctx_reset_error(isl);
+    isl_ctx_reset_operations(isl);
+    isl_ctx_set_max_operations(isl, operations);
+}
+
+bool quota_end(isl_ctx *isl)
+{
+    const bool is_kept = isl_ctx_last_error(isl) == isl_error_none;
+    isl_ctx_set_max_operations(isl, 0);
+    isl_ctx_reset_error(isl);
+    isl_options_set_on_error(isl, ISL_ON_ERROR_WARN);
+    return is_kept;
+}
 
 isl_id *size_id(isl_ctx *isl, const Variable *size)
 {

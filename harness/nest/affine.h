@@ -12,6 +12,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_space, isl_space_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_pw_aff, isl_pw_aff_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_val, isl_val_free)
 
+/* Empty arrays that free their isl_set, or their isl_aff. */
+GPtrArray *sets_new(void);
+GPtrArray *affs_new(void);
+
+/* What multiplies the counter at `depth`. */
+long aff_factor(isl_aff *aff, unsigned depth);
+
+/* Between these two, isl gives NULL for everything once it has done so many operations, of which it does about a
+ * million a second. The second says whether it kept within them. */
+void quota_begin(isl_ctx *isl, unsigned long operations);
+bool quota_end(isl_ctx *isl);
+
 /* The id of the parameter that stands for a size. */
 isl_id *size_id(isl_ctx *isl, const Variable *size);
 

@@ -104,6 +104,20 @@ static bool holds(const Band *band, const Statement *statement)
     return false;
 }
 
+static void note_recurrences(Band *band, const Distance *distance)
+{
+    if (!distance->source_operand->is_written || !distance->sink_operand->is_read ||
+        (distance->source == distance->sink && distance->source_operand == distance->sink_operand))
+        return;
+    for (unsigned loop = 0; loop < band->loops; loop++) {
+        isl_set *along = isl_set_lower_bound_si(isl_set_copy(distance->vectors), isl_dim_set, loop, 1);
+        for (unsigned other = 0; other < band->loops; other++)
+            along = other == loop ? along : isl_set_fix_si(along, isl_dim_set, other, 0);
+        band->recurs[loop] |= isl_set_is_empty(along) == isl_bool_false;
+        isl_set_free(along);
+    }
+}
+
 static void add_distance(Band *band, const Dependence *dependence)
 {
     if (!holds(band, dependence->source) || !holds(band, dependence->sink))
@@ -113,6 +127,7 @@ static void add_distance(Band *band, const Dependence *dependence)
     const Distance distance = {dependence->source, dependence->sink, band_operand(band, dependence->source_access),
                                band_operand(band, dependence->sink_access), isl_set_coalesce(vectors)};
     g_array_append_val(band->distances, distance);
+    note_recurrences(band, &distance);
 }
 
 static void distance_clear(void *distance)

@@ -42,6 +42,10 @@ typedef struct {
     const GPtrArray *statements;
     GPtrArray *operands; /* Operand */
     GArray *distances;   /* Distance */
+    /* By loop: an iteration needs a result of an earlier one, other than a running sum, even with the other loops
+     * fixed. */
+    bool recurs[MAX_DEPTH];
+    const struct Reshaping *reshaping; /* in whose blocks it lies, or NULL */
 } Band;
 
 /* `temporaries` maps Array to Temporary. The statements must outlive the band. */

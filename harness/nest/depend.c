@@ -77,13 +77,58 @@ static void dependence_clear(void *dependence)
     isl_map_free(((Dependence *)dependence)->relation);
 }
 
-GArray *region_dependences(const Region *region)
+static GArray *dependences_new(void)
 {
     GArray *dependences = g_array_new(false, false, sizeof(Dependence));
     g_array_set_clear_func(dependences, dependence_clear);
+    return dependences;
+}
+
+GArray *region_dependences(const Region *region)
+{
+    GArray *dependences = dependences_new();
     for (unsigned s = 0; s < region->statements->len; s++)
         for (unsigned t = 0; t < region->statements->len; t++)
             add_between(dependences, region, g_ptr_array_index(region->statements, s),
                         g_ptr_array_index(region->statements, t));
     return dependences;
+}
+
+unsigned statements_find(const GPtrArray *statements, const Statement *statement)
+{
+    unsigned place = 0;
+    while (place < statements->len && ((const Statement *)statements->pdata[place])->number != statement->number)
+        place++;
+    return place;
+}
+
+GArray *dependences_between(const GArray *dependences, unsigned depth, const GPtrArray *sources, const GPtrArray *sinks)
+{
+    GArray *between = dependences_new();
+    for (unsigned d = 0; d < dependences->len; d++) {
+        Dependence narrowed = g_array_index(dependences, Dependence, d);
+        const unsigned source = statements_find(sources, narrowed.source), sink = statements_find(sinks, narrowed.sink);
+        if (source == sources->len || sink == sinks->len)
+            continue;
+        isl_map *pairs = dependence_within(&narrowed, depth);
+        if (narrowed.source != sources->pdata[source] || narrowed.sink != sinks->pdata[sink]) {
+            narrowed.source = sources->pdata[source];
+            narrowed.sink = sinks->pdata[sink];
+            pairs = isl_map_intersect_domain(pairs, isl_set_copy(narrowed.source->domain));
+            pairs = isl_map_intersect_range(pairs, isl_set_copy(narrowed.sink->domain));
+        }
+        narrowed.relation = pairs;
+        if (isl_map_is_empty(pairs) == isl_bool_true)
+            isl_map_free(pairs);
+        else
+            g_array_append_val(between, narrowed);
+    }
+    return between;
+}
+
+isl_set *dependence_steps(const Dependence *dependence, isl_aff *source, isl_aff *sink)
+{
+    isl_map *pairs = isl_map_apply_domain(isl_map_copy(dependence->relation), isl_map_from_aff(isl_aff_copy(source)));
+    pairs = isl_map_apply_range(pairs, isl_map_from_aff(isl_aff_copy(sink)));
+    return isl_set_project_out_all_params(isl_map_deltas(pairs));
 }

@@ -4,6 +4,8 @@
 
 #include "nest/nest.h"
 
+#include <isl/aff.h>
+
 typedef struct {
     const Statement *source, *sink;
     const Access *source_access, *sink_access;
@@ -15,6 +17,17 @@ GArray *region_dependences(const Region *region);
 
 /* The pairs that lie in one iteration of the `depth` outermost loops. */
 isl_map *dependence_within(const Dependence *dependence, unsigned depth);
+
+/* Those pairs again, from instances of `sources` to instances of `sinks`. Either may hold copies of the region's
+ * statements with narrower domains, and the result then refers to the copies. */
+GArray *dependences_between(const GArray *dependences, unsigned depth, const GPtrArray *sources,
+                            const GPtrArray *sinks);
+
+/* The values of sink - source, two functions of the statements' counters, over all pairs and all sizes. */
+isl_set *dependence_steps(const Dependence *dependence, isl_aff *source, isl_aff *sink);
+
+/* The place of the statement, or of a copy of it; the length if there is none. */
+unsigned statements_find(const GPtrArray *statements, const Statement *statement);
 
 /* How many outer loops two statements share. */
 unsigned statements_shared_depth(const Statement *left, const Statement *right);

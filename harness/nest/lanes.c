@@ -2,12 +2,16 @@
 
 #include <string.h>
 
-bool lanes_overlap_another(const Band *band, const Transform *transform, const Operand *operand)
+/* With `only_after_writes`, an element that is read and only later written does not count: loading it sooner, or
+ * storing it later, changes nothing. */
+static bool overlaps_another(const Band *band, const Transform *transform, const Operand *operand,
+                             bool only_after_writes)
 {
     bool overlaps = false;
     for (unsigned d = 0; d < band->distances->len && !overlaps; d++) {
         const Distance *distance = &g_array_index(band->distances, Distance, d);
-        if ((distance->source_operand == operand) == (distance->sink_operand == operand))
+        if ((distance->source_operand == operand) == (distance->sink_operand == operand) ||
+            (only_after_writes && !distance->source_operand->is_written))
             continue;
         isl_set *inside = isl_set_copy(distance->vectors);
         for (unsigned position = 0; position < transform->outside; position++)
@@ -16,6 +20,11 @@ bool lanes_overlap_another(const Band *band, const Transform *transform, const O
         isl_set_free(inside);
     }
     return overlaps;
+}
+
+bool lanes_overlap_another(const Band *band, const Transform *transform, const Operand *operand)
+{
+    return overlaps_another(band, transform, operand, false);
 }
 
 /* The rows of y[i + j] share some lanes and not others. */
@@ -47,8 +56,8 @@ Lanes lanes_of(const Band *band, const Transform *transform, const Operand *oper
     }
 
     Lanes lanes = {.layout = operand->is_contiguous[transform->vector_loop] ? LAYOUT_CONTIGUOUS : LAYOUT_SCATTERED};
-    lanes.is_cached =
-        !lanes_overlap_another(band, transform, operand) && !(operand->is_written && rows_overlap(transform, operand));
+    lanes.is_cached = !overlaps_another(band, transform, operand, !transform->streamed) &&
+                      !(operand->is_written && rows_overlap(transform, operand));
     const bool is_constant = lanes.is_cached && !operand->is_written;
     lanes.is_resident = lanes.is_cached && inner_loops > 0 && moving_inside == 0;
     lanes.is_packed = transform->pack && is_constant && inner_loops > 0 && moving_inside == inner_loops &&
@@ -89,75 +98,40 @@ bool lanes_read(const Band *band, const Expression *expression, const Operand *o
     return false;
 }
 
-/* Vectors give comparisons other values than C does, and lanes beyond an edge must not divide integers. */
-static bool has_vector_form(const Band *band, const Transform *transform, const Expression *expression)
+/* Whether the expression is the operand plus terms without it. */
+static bool adds_to(const Band *band, const Expression *expression, const Operand *operand)
 {
-    const char *operation = expression->text;
-    switch (expression->kind) {
-    case EXPRESSION_UNARY:
-        return strcmp(operation, "!") != 0;
-    case EXPRESSION_BINARY:
-        if (strcmp(operation, "<<") == 0 || strcmp(operation, ">>") == 0)
-            return expression->operands[1]->type == expression->type &&
-                   !lanes_differ(band, transform, expression->operands[1]);
-        return operation[1] == '\0' && strchr(value_type_is_floating(expression->type) ? "+-*/" : "+-*&|^", *operation);
-    case EXPRESSION_CONDITIONAL:
-    case EXPRESSION_CALL:
+    if (expression->kind != EXPRESSION_BINARY)
+        return expression->kind == EXPRESSION_READ && band_operand(band, expression->access) == operand;
+    const Expression *left = expression->operands[0], *right = expression->operands[1];
+    const bool is_sum = strcmp(expression->text, "+") == 0;
+    if (lanes_read(band, right, operand))
+        return is_sum && adds_to(band, right, operand) && !lanes_read(band, left, operand);
+    return (is_sum || strcmp(expression->text, "-") == 0) && adds_to(band, left, operand);
+}
+
+bool lanes_sum_apart(const Band *band, const Transform *transform, const Statement *statement)
+{
+    const Operand *target = band_operand(band, statement->target);
+    if (!transform->reassociates || transform->order[band->loops - 1] != transform->vector_loop ||
+        !lanes_run_in_turn(band, transform, statement) || statement->value->kind != EXPRESSION_BINARY ||
+        !adds_to(band, statement->value, target) || band_count_stores(band, target) > 1)
         return false;
-    default:
-        return true;
-    }
-}
-
-static const Expression *find_scalar_only(const Band *band, const Transform *transform, const Expression *expression)
-{
-    if (!lanes_differ(band, transform, expression))
-        return NULL;
-    const Expression *found = has_vector_form(band, transform, expression) ? NULL : expression;
-    for (unsigned o = 0; o < expression->count && !found; o++)
-        found = find_scalar_only(band, transform, expression->operands[o]);
-    return found;
-}
-
-/* Whether, for fixed outside loops, each other loop runs over one interval whatever the rest do. */
-static bool is_box(const Band *band, const Transform *transform, isl_set *domain)
-{
-    isl_set *box = isl_set_universe(isl_set_get_space(domain));
-    bool has_intervals = true;
-    for (unsigned position = transform->outside; position < band->loops; position++) {
-        isl_set *side = isl_set_copy(domain);
-        for (unsigned other = transform->outside; other < band->loops; other++)
-            if (other != position)
-                side = isl_set_eliminate(side, isl_dim_set, band->depth + transform->order[other], 1);
-        side = isl_set_coalesce(isl_set_remove_divs(side));
-        has_intervals &= isl_set_n_basic_set(side) == 1;
-        box = isl_set_intersect(box, side);
-    }
-    const bool equal = has_intervals && isl_set_is_equal(box, domain) == isl_bool_true;
-    isl_set_free(box);
-    return equal;
-}
-
-bool lanes_check(const Band *band, const Transform *transform, const char *path, GError **error)
-{
-    const Statement *first = band_statement(band, 0);
-    const char *loop = band_loop(band, transform->vector_loop)->counter->name;
     for (unsigned s = 0; s < band->statements->len; s++) {
-        const Statement *statement = band_statement(band, s);
-        const Operand *target = band_operand(band, statement->target);
-        if (statement->condition || isl_set_is_equal(statement->domain, first->domain) != isl_bool_true)
-            return fail_at(error, path, statement->line, "a conditional statement has no vector form");
-        const Expression *obstacle = find_scalar_only(band, transform, statement->value);
-        if (obstacle)
-            return fail_at(error, path, statement->line, "`%s` has no vector form",
-                           obstacle->kind == EXPRESSION_CONDITIONAL ? "?:" : obstacle->text);
-        if (target->moves[transform->vector_loop] && !target->is_contiguous[transform->vector_loop])
-            return fail_at(error, path, statement->line, "the stores to %s are not contiguous along loop %s",
-                           statement->target->array->variable->name, loop);
+        const Statement *other = band_statement(band, s);
+        if ((other != statement && lanes_read(band, other->value, target)) ||
+            (other->condition && lanes_read(band, other->condition, target)))
+            return false;
     }
-    if (!is_box(band, transform, first->domain))
-        return fail_at(error, path, first->line, "the loops of a register tile must not bound one another");
-    return true;
+    return !lanes_overlap_another(band, transform, target);
+}
+
+bool lanes_reassociate(const Band *band, const Transform *transform)
+{
+    for (unsigned s = 0; s < band->statements->len; s++)
+        if (lanes_sum_apart(band, transform, band_statement(band, s)))
+            return true;
+    return false;
 }
 
 static unsigned widest_type(const Expression *expression)

@@ -32,8 +32,9 @@ bool lanes_run_in_turn(const Band *band, const Transform *transform, const State
 /* Whether an expression reads the operand. */
 bool lanes_read(const Band *band, const Expression *expression, const Operand *operand);
 
-/* Whether vector code can express the band. Dependences are transform_check's matter. */
-bool lanes_check(const Band *band, const Transform *transform, const char *path, GError **error);
+/* Under Transform.reassociates, such a statement that only adds to its target keeps a sum for each lane instead. */
+bool lanes_sum_apart(const Band *band, const Transform *transform, const Statement *statement);
+bool lanes_reassociate(const Band *band, const Transform *transform); /* any statement does */
 
 /* How many lanes of the band's widest type a vector holds. */
 unsigned lanes_per_vector(const Band *band, unsigned vector_bytes);

@@ -1,5 +1,7 @@
 #include "nest/plan.h"
 
+#include "nest/temporaries.h"
+
 static const Statement *statement_at(const GPtrArray *statements, unsigned i)
 {
     return g_ptr_array_index(statements, i);
@@ -12,21 +14,24 @@ static void part_free(void *pointer)
     g_ptr_array_unref(part->statements);
     g_ptr_array_unref(part->children);
     g_ptr_array_unref(part->temporaries);
+    g_array_unref(part->dependences);
     g_free(part);
 }
 
-static Part *part_new(void)
+static Part *part_new(GArray *dependences)
 {
     Part *part = g_new(Part, 1);
     *part = (Part){.statements = g_ptr_array_new(),
                    .children = g_ptr_array_new_with_free_func(part_free),
+                   .dependences = g_array_ref(dependences),
                    .temporaries = g_ptr_array_new()};
     return part;
 }
 
 /* precedes[s * count + t]: in one iteration of the part's loops, statement t depends on s, directly or not. */
-static bool *precedence(const Part *part, const GArray *dependences)
+static bool *precedence(const Part *part)
 {
+    const GArray *dependences = part->dependences;
     const size_t count = part->statements->len;
     bool *precedes = g_new0(bool, count *count);
     for (unsigned d = 0; d < dependences->len; d++) {
@@ -105,14 +110,81 @@ static void add_child(Part *part, Part *child)
     }
 }
 
-/* Without dependences, nothing moves. */
-static void distribute(Part *part, const GArray *dependences)
+typedef struct {
+    const Region *region;
+    const GPtrArray *reshapings; /* still to be placed; may be NULL */
+    bool distributes;            /* or else nothing moves */
+} Planner;
+
+static void distribute(const Planner *planner, Part *part);
+
+static bool holds(const Part *part, const Statement *statement)
+{
+    return statements_find(part->statements, statement) < part->statements->len;
+}
+
+/* The one that has statements of the part, at a depth from `least` to `most`; or NULL. */
+static const Reshaping *reshaping_of(const Planner *planner, const Part *part, unsigned least, unsigned most)
+{
+    for (unsigned r = 0; planner->reshapings && r < planner->reshapings->len; r++) {
+        const Reshaping *reshaping = planner->reshapings->pdata[r];
+        for (unsigned s = 0; s < reshaping->statements->len; s++)
+            if (reshaping->region == planner->region && least <= reshaping->depth && reshaping->depth <= most &&
+                holds(part, reshaping_statement(reshaping, s)))
+                return reshaping;
+    }
+    return NULL;
+}
+
+static Part *reshaped_part(const Planner *planner, const Reshaping *reshaping, GArray *dependences)
+{
+    Part *part = part_new(dependences);
+    part->reshaping = reshaping;
+    part->depth = reshaping->depth;
+    g_ptr_array_extend(part->statements, reshaping->statements, NULL, NULL);
+    for (unsigned p = 0; p < reshaping->pieces->len; p++) {
+        GPtrArray *statements = reshaping->pieces->pdata[p];
+        g_autoptr(GArray) inside = dependences_between(dependences, part->depth, statements, statements);
+        Part *piece = part_new(inside);
+        piece->depth = part->depth;
+        g_ptr_array_extend(piece->statements, statements, NULL, NULL);
+        distribute(&(Planner){planner->region, .distributes = true}, piece);
+        g_ptr_array_extend_and_steal(part->children, g_steal_pointer(&piece->children));
+        piece->children = g_ptr_array_new();
+        part_free(piece);
+    }
+    return part;
+}
+
+/* A reshaping's statements are those of a run of children, which it replaces. */
+static void develop_children(const Planner *planner, Part *part)
+{
+    for (unsigned c = 0; c < part->children->len; c++) {
+        Part *child = g_ptr_array_index(part->children, c);
+        const Reshaping *reshaping = reshaping_of(planner, child, part->depth, part->depth);
+        if (reshaping) {
+            for (unsigned taken = 0; taken < reshaping->statements->len; g_ptr_array_remove_index(part->children, c)) {
+                child = g_ptr_array_index(part->children, c);
+                g_assert(reshaping_of(planner, child, part->depth, part->depth) == reshaping);
+                taken += child->statements->len;
+            }
+            g_ptr_array_insert(part->children, (int)c, reshaped_part(planner, reshaping, part->dependences));
+            continue;
+        }
+        const bool is_kept = !is_perfect(child) || reshaping_of(planner, child, part->depth + 1, MAX_DEPTH);
+        child->depth = part->depth + is_kept;
+        if (is_kept)
+            distribute(planner, child);
+    }
+}
+
+static void distribute(const Planner *planner, Part *part)
 {
     const size_t count = part->statements->len;
-    g_autofree bool *precedes = dependences ? precedence(part, dependences) : source_order(part);
+    g_autofree bool *precedes = planner->distributes ? precedence(part) : source_order(part);
     g_autofree bool *placed = g_new0(bool, count);
     for (size_t s = first_ready(precedes, placed, count); s < count; s = first_ready(precedes, placed, count)) {
-        Part *cycle = part_new();
+        Part *cycle = part_new(part->dependences);
         for (size_t t = 0; t < count; t++)
             if (t == s || (precedes[s * count + t] && precedes[t * count + s])) {
                 placed[t] = true;
@@ -120,77 +192,18 @@ static void distribute(Part *part, const GArray *dependences)
             }
         add_child(part, cycle);
     }
-    for (unsigned c = 0; c < part->children->len; c++) {
-        Part *child = g_ptr_array_index(part->children, c);
-        child->depth = part->depth + !is_perfect(child);
-        if (!is_perfect(child))
-            distribute(child, dependences);
-    }
+    develop_children(planner, part);
 }
 
-static Part *child_holding(const Part *part, const GPtrArray *statements)
+static void add_bands(NestPlan *plan, const Region *region, const Part *part, const Reshaping *reshaping)
 {
     for (unsigned c = 0; c < part->children->len; c++) {
         Part *child = g_ptr_array_index(part->children, c);
-        unsigned held = 0;
-        for (unsigned s = 0; s < statements->len; s++)
-            held += g_ptr_array_find(child->statements, statement_at(statements, s), NULL) ? 1 : 0;
-        if (held == statements->len)
-            return child;
-    }
-    return NULL;
-}
-
-/* Declares the temporary as deep as all its statements still share the loops that it is private to. */
-static void house(Temporary *temporary, Part *part)
-{
-    const unsigned private_depth = temporary->array->variable->private_depth;
-    temporary->depth = part->depth;
-    for (Part *child = NULL;
-         temporary->depth < private_depth && (child = child_holding(part, temporary->statements));) {
-        const unsigned depth = is_perfect(child) ? statement_at(child->statements, 0)->depth : child->depth;
-        if (depth > private_depth)
-            break;
-        part = child;
-        temporary->depth = depth;
-    }
-    temporary->rank = private_depth - temporary->depth;
-    g_ptr_array_add(part->temporaries, temporary);
-}
-
-static bool uses(const Statement *statement, const Array *array)
-{
-    for (unsigned a = 0; a <= statement->reads->len; a++)
-        if (statement_access(statement, a)->array == array)
-            return true;
-    return false;
-}
-
-static void add_temporaries(NestPlan *plan, const Region *region, Part *root)
-{
-    for (unsigned a = 0; a < region->arrays->len; a++) {
-        Array *array = g_ptr_array_index(region->arrays, a);
-        if (array->variable->private_depth == 0)
-            continue;
-        Temporary *temporary = g_new(Temporary, 1);
-        *temporary = (Temporary){.array = array, .statements = g_ptr_array_new()};
-        for (unsigned s = 0; s < region->statements->len; s++)
-            if (uses(statement_at(region->statements, s), array))
-                g_ptr_array_add(temporary->statements, g_ptr_array_index(region->statements, s));
-        g_hash_table_insert(plan->temporaries, array, temporary);
-        if (temporary->statements->len > 0)
-            house(temporary, root);
-    }
-}
-
-static void add_bands(NestPlan *plan, const Region *region, const Part *part, const GArray *dependences)
-{
-    for (unsigned c = 0; c < part->children->len; c++) {
-        Part *child = g_ptr_array_index(part->children, c);
-        add_bands(plan, region, child, dependences);
+        add_bands(plan, region, child, child->reshaping ? child->reshaping : reshaping);
         if (child->children->len > 0)
             continue;
-        child->band = band_new(region, child->statements, child->depth, dependences, plan->temporaries);
+        child->band = band_new(region, child->statements, child->depth, child->dependences, plan->temporaries);
+        child->band->reshaping = reshaping;
         child->band->number = plan->bands->len;
         g_ptr_array_add(plan->bands, child->band);
     }
@@ -202,19 +215,21 @@ static void temporary_free(void *temporary)
     g_free(temporary);
 }
 
-static NestPlan *plan_new(const Function *function, bool distributes)
+static NestPlan *plan_new(const Function *function, const GPtrArray *reshapings, bool distributes)
 {
     NestPlan *plan = g_new(NestPlan, 1);
     *plan = (NestPlan){function, g_ptr_array_new_with_free_func(part_free), g_ptr_array_new(),
-                       g_hash_table_new_full(NULL, NULL, NULL, temporary_free)};
+                       g_hash_table_new_full(NULL, NULL, NULL, temporary_free), g_ptr_array_new()};
+    for (unsigned r = 0; reshapings && r < reshapings->len; r++)
+        g_ptr_array_add(plan->reshapings, reshapings->pdata[r]);
     for (unsigned r = 0; r < function->regions->len; r++) {
         const Region *region = g_ptr_array_index(function->regions, r);
         g_autoptr(GArray) dependences = region_dependences(region);
-        Part *root = part_new();
+        Part *root = part_new(dependences);
         g_ptr_array_extend(root->statements, region->statements, NULL, NULL);
-        distribute(root, distributes ? dependences : NULL);
-        add_temporaries(plan, region, root);
-        add_bands(plan, region, root, dependences);
+        distribute(&(Planner){region, reshapings, distributes}, root);
+        plan_house_temporaries(plan, region, root);
+        add_bands(plan, region, root, NULL);
         g_ptr_array_add(plan->roots, root);
     }
     return plan;
@@ -222,12 +237,17 @@ static NestPlan *plan_new(const Function *function, bool distributes)
 
 NestPlan *nest_plan_new(const Function *function)
 {
-    return plan_new(function, true);
+    return plan_new(function, NULL, true);
+}
+
+NestPlan *nest_plan_reshaped(const Function *function, const GPtrArray *reshapings)
+{
+    return plan_new(function, reshapings, true);
 }
 
 NestPlan *nest_plan_as_written(const Function *function)
 {
-    return plan_new(function, false);
+    return plan_new(function, NULL, false);
 }
 
 void nest_plan_free(NestPlan *plan)
@@ -236,6 +256,7 @@ void nest_plan_free(NestPlan *plan)
         return;
     g_ptr_array_unref(plan->roots);
     g_ptr_array_unref(plan->bands);
+    g_ptr_array_unref(plan->reshapings);
     g_hash_table_unref(plan->temporaries);
     g_free(plan);
 }

@@ -3,13 +3,16 @@
 #pragma once
 
 #include "nest/band.h"
+#include "nest/reshape/reshape.h"
 
 typedef struct {
-    GPtrArray *statements;  /* in the source's order */
-    unsigned depth;         /* of the loops round its children, or round its band */
-    GPtrArray *children;    /* Part, in the order in which they run; empty for a band */
-    Band *band;             /* or NULL for a region's root and for a loop that is kept */
-    GPtrArray *temporaries; /* Temporary: those declared in it */
+    GPtrArray *statements;      /* in the source's order */
+    unsigned depth;             /* of the loops round its children, or round its band */
+    GPtrArray *children;        /* Part, in the order in which they run; empty for a band */
+    Band *band;                 /* or NULL for a region's root, a loop that is kept, and a reshaping */
+    const Reshaping *reshaping; /* or NULL. Its children are those of all its pieces, at its own depth. */
+    GArray *dependences;        /* that hold among its statements, and perhaps others */
+    GPtrArray *temporaries;     /* Temporary: those declared in it */
 } Part;
 
 typedef struct {
@@ -17,10 +20,14 @@ typedef struct {
     GPtrArray *roots;        /* a Part for each region */
     GPtrArray *bands;        /* Band, by number */
     GHashTable *temporaries; /* Array -> Temporary */
+    GPtrArray *reshapings;   /* Reshaping */
 } NestPlan;
 
 /* The function must outlive the plan. */
 NestPlan *nest_plan_new(const Function *function);
+
+/* The same with some of reshaping_options, no two of which share a statement. They must outlive the plan. */
+NestPlan *nest_plan_reshaped(const Function *function, const GPtrArray *reshapings);
 
 /* The same without distribution: every loop keeps its statements, and so every value its reuse distance. */
 NestPlan *nest_plan_as_written(const Function *function);

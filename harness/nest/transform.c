@@ -2,6 +2,10 @@
 
 #include "nest/lanes.h"
 #include "nest/streaming.h"
+#include "nest/vector_form.h"
+
+#include <isl/aff.h>
+#include <isl/space.h>
 
 Transform transform_identity(void)
 {
@@ -21,7 +25,8 @@ static bool keeps_loops(const Transform *transform, const Band *band)
 
 bool transform_is_identity(const Transform *transform, const Band *band)
 {
-    return keeps_loops(transform, band) && transform->vectors == 0 && !transform->streamed && !transform->ahead;
+    return keeps_loops(transform, band) && transform->vectors == 0 && !transform->streamed && !transform->ahead &&
+           transform->threads <= 1;
 }
 
 unsigned transform_position(const Transform *transform, unsigned loop)
@@ -63,6 +68,15 @@ static bool is_inhabited(isl_set *set)
     return inhabited;
 }
 
+/* The distances that remain once each copy lags behind the one before. Takes the set. */
+static isl_set *skewed(isl_set *vectors, const Transform *transform, unsigned innermost)
+{
+    isl_multi_aff *back = isl_multi_aff_identity_on_domain_space(isl_set_get_space(vectors));
+    isl_aff *lagging = isl_aff_set_coefficient_si(isl_multi_aff_get_at(back, (int)innermost), isl_dim_in,
+                                                  (int)transform->jam_loop, -(int)transform->skew);
+    return isl_set_preimage_multi_aff(vectors, isl_multi_aff_set_at(back, (int)innermost, lagging));
+}
+
 /* No level may run a pair backwards. A pair goes on to the next level if it may lie within one step of this one,
  * which for a tile is any pair, since tile sizes are free. Lanes run together, so that only the order of the
  * statements separates them. Returns the loop that breaks this, or band->loops. */
@@ -73,6 +87,8 @@ static unsigned breaking_loop(const Transform *transform, const Band *band, cons
     unsigned broken = band->loops;
     isl_set *open = isl_set_copy(distance->vectors);
     for (const Level *level = levels; level < levels + count && broken == band->loops; level++) {
+        if (transform->skew > 0 && level->loop == transform->order[band->loops - 1])
+            open = skewed(open, transform, level->loop);
         if (is_inhabited(isl_set_upper_bound_si(isl_set_copy(open), isl_dim_set, level->loop, -1)))
             broken = level->loop;
         else if (!level->is_tile)
@@ -89,12 +105,30 @@ static unsigned breaking_loop(const Transform *transform, const Band *band, cons
     return broken;
 }
 
+bool transform_is_parallel(const Transform *transform, const Band *band, unsigned loop)
+{
+    bool is_parallel = true;
+    for (unsigned d = 0; d < band->distances->len && is_parallel; d++) {
+        isl_set *inside = isl_set_copy(g_array_index(band->distances, Distance, d).vectors);
+        for (unsigned position = 0; position < transform->outside; position++)
+            inside = isl_set_fix_si(inside, isl_dim_set, transform->order[position], 0);
+        isl_set *level = isl_set_fix_si(isl_set_copy(inside), isl_dim_set, loop, 0);
+        is_parallel = !is_inhabited(isl_set_subtract(inside, level));
+    }
+    return is_parallel;
+}
+
 static void assert_well_formed(const Transform *transform, const Band *band)
 {
     for (unsigned loop = 0; loop < band->loops; loop++) {
         const unsigned position = transform_position(transform, loop);
         g_assert(position < band->loops && (position >= transform->outside || transform->tiles[loop] == 0));
+        g_assert(transform->skew == 0 || transform->tiles[loop] == 0);
     }
+    g_assert(transform->skew == 0 || (transform->jam > 1 && transform->vectors == 0 &&
+                                      transform_position(transform, transform->jam_loop) + 2 == band->loops));
+    g_assert(transform->threads <= 1 ||
+             (!transform->streamed && transform_position(transform, transform->parallel_loop) >= transform->outside));
     g_assert(transform->jam >= 1);
     g_assert(transform->jam == 1 || transform_position(transform, transform->jam_loop) >= transform->outside);
     if (transform->vectors == 0)
@@ -109,10 +143,13 @@ static void assert_well_formed(const Transform *transform, const Band *band)
 bool transform_check(const Transform *transform, const Band *band, const char *path, GError **error)
 {
     assert_well_formed(transform, band);
-    if (transform->vectors > 0 && !lanes_check(band, transform, path, error))
+    if (transform->vectors > 0 && !vector_form_check(band, transform, path, error))
         return false;
     if (transform->streamed && !streaming_check(band, transform, path, error))
         return false;
+    if (transform->threads > 1 && !transform_is_parallel(transform, band, transform->parallel_loop))
+        return fail_at(error, path, band_loop(band, transform->parallel_loop)->line, "loop %s carries a dependence",
+                       band_loop(band, transform->parallel_loop)->counter->name);
     for (unsigned d = 0; d < band->distances->len; d++) {
         const Distance *distance = &g_array_index(band->distances, Distance, d);
         const unsigned loop = breaking_loop(transform, band, distance);
@@ -142,6 +179,8 @@ static void describe_register_tile(GString *text, const Transform *transform, co
             g_string_append_printf(text, "; %s %s", operand->access->array->variable->name,
                                    lanes.is_packed ? "packed" : "transposed in registers");
     }
+    if (lanes_reassociate(band, transform))
+        g_string_append(text, "; sums reassociated");
     if (transform->prefetch)
         g_string_append(text, "; next tile prefetched");
 }
@@ -175,5 +214,11 @@ char *transform_describe(const Transform *transform, const Band *band)
                                transform->jam);
     else if (transform->ahead)
         g_string_append_printf(text, "; operands prefetched %u iterations ahead", transform->ahead);
+    if (transform->skew > 0)
+        g_string_append_printf(text, ", each %u %s behind the last", transform->skew,
+                               loop_name(band, transform->order[band->loops - 1]));
+    if (transform->threads > 1)
+        g_string_append_printf(text, "; %s shared among %u threads", loop_name(band, transform->parallel_loop),
+                               transform->threads);
     return g_string_free(text, false);
 }

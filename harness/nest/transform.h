@@ -12,14 +12,21 @@ typedef struct {
 
     unsigned jam; /* copies of the body that unroll-and-jam makes; 1 for none */
     unsigned jam_loop;
+    /* Each copy runs this many iterations of the innermost loop behind the one before, as a wavefront. Only for scalar
+     * code without tiles, whose jam_loop is the last but one. */
+    unsigned skew;
 
     /* A register tile is `jam` rows of `vectors` vectors, and lives through the loops that follow vector_loop in the
      * order. jam_loop must come just before vector_loop. */
     unsigned vectors; /* 0 for scalar code */
     unsigned lanes;
     unsigned vector_loop;
-    bool pack;     /* copy the vector operands that every row reads into panels, once a tile */
-    bool prefetch; /* ask for the next register tile's operands while computing this one; see also below */
+    bool pack;         /* copy the vector operands that every row reads into panels, once a tile */
+    bool prefetch;     /* ask for the next register tile's operands while computing this one; see also below */
+    bool reassociates; /* sums along the vectors may change their order, and so their rounding */
+
+    unsigned threads; /* above 1, they share parallel_loop, just inside the loops that stand outside */
+    unsigned parallel_loop;
 
     /* Non-temporal stores; see streaming.h. They go with any order and tiles, but not with rows or panels, and any
      * vectors span one line along the innermost loop. `prefetch` then asks for the inputs past the caches too. */
@@ -39,6 +46,9 @@ unsigned transform_position(const Transform *transform, unsigned loop);
 /* Proves the transformation legal for every size and every tile size. Otherwise the error names the line, and the
  * dependence or the construct in the way. */
 bool transform_check(const Transform *transform, const Band *band, const char *path, GError **error);
+
+/* Whether no dependence joins two iterations of the loop, for fixed loops outside. */
+bool transform_is_parallel(const Transform *transform, const Band *band, unsigned loop);
 
 /* One loop of the transformed band. */
 typedef struct {

@@ -22,6 +22,7 @@ typedef struct {
     uint64_t bytes;
     uint64_t origin_bytes; /* where in the data the kernel's pointer points */
     uint64_t position;
+    uint64_t matrix_columns; /* if not 0, random values on the diagonal of such rows outweigh the rest of their row */
     unsigned char value[8];
     uint32_t element_bytes;
     uint32_t integer_limit; /* random integers are below this */
@@ -47,7 +48,7 @@ typedef enum {
 typedef struct {
     uint32_t task; /* Task */
     uint32_t seed;
-    uint32_t has_init;
+    uint32_t has_init;       /* which must run in every process */
     uint32_t is_summed_only; /* the output is never copied out */
     /* The arrays are so large that getting new pages would take far longer than the call, and the luck of their
      * placement averages out. They lie in the files themselves, each in a stretch of its own that starts at a multiple

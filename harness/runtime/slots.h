@@ -70,10 +70,14 @@ static inline uint64_t scramble(uint64_t bits)
  * so that they can divide. */
 static inline void fill_random(unsigned char *data, const Slot *slot, uint64_t stream)
 {
-    for (uint64_t at = 0; at < slot->bytes; at += slot->element_bytes) {
+    for (uint64_t at = 0, diagonal = 0, row = 0; at < slot->bytes; at += slot->element_bytes) {
         uint64_t bits = scramble(stream + at);
         int sign = 1 - 2 * (int)(bits & slot->has_signs);
         double wide = (0.5 + (double)(int64_t)(bits >> 11) * 0x1p-53) * sign;
+        if (slot->matrix_columns > 0 && at == diagonal) {
+            wide *= 4 * (double)slot->matrix_columns * sign;
+            diagonal += ++row < slot->matrix_columns ? (slot->matrix_columns + 1) * slot->element_bytes : 0;
+        }
         if (!slot->is_floating) {
             int64_t integer = (int64_t)(1 + ((bits >> 32) * (slot->integer_limit - 1) >> 32)) * sign;
             memcpy(data + at, &integer, slot->element_bytes); /* little-endian */

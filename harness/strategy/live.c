@@ -1,5 +1,6 @@
 #include "strategy/live.h"
 
+#include "base/interrupt.h"
 #include "base/process.h"
 #include "strategy/journal.h"
 
@@ -9,22 +10,33 @@
 /* A usual budget lasts at least as long as this many calls of the original. */
 static const double LEAST_CALLS = 20;
 
-bool live_budget(const StrategyRequest *request, Budget usual, Budget *budget, GError **error)
+/* These leave room for reading the kernel, for the original's own runs, and for a last build that overruns. */
+static const double MOST_SECONDS = 45, MOST_CALLS = 10;
+
+Budget live_budget(const StrategyRequest *request, Budget usual)
 {
-    *budget = (Budget){request->budget, INFINITY};
-    if (request->budget > 0)
-        return true;
-    Probe original = {0};
-    if (!trials_probe(request->trials, NULL, 0, &original, error))
-        return false;
-    const double call_seconds = isfinite(original.seconds) ? original.seconds : 0;
-    *budget = (Budget){usual.executions, fmax(usual.seconds, LEAST_CALLS * call_seconds)};
-    return true;
+    if (request->budget > 0 || request->seconds > 0)
+        return (Budget){request->budget > 0 ? request->budget : (double)INFINITY,
+                        request->seconds > 0 ? request->seconds : (double)INFINITY};
+    const double call_seconds = trials_first_seconds(request->trials);
+    return (Budget){usual.executions,
+                    fmin(fmax(usual.seconds, LEAST_CALLS * call_seconds), MOST_SECONDS + MOST_CALLS * call_seconds)};
+}
+
+Live live_part(const Live *whole, unsigned number, double share, Progress *progress)
+{
+    return (Live){.strategy = whole->strategy,
+                  .request = whole->request,
+                  .band = number,
+                  .budget = {ceil(share * whole->budget.executions), share * whole->budget.seconds},
+                  .progress = progress};
 }
 
 static void prepare(Evaluator *self, const size_t *points, size_t count)
 {
     Live *live = (Live *)self;
+    if (interrupt_is_pending())
+        return;
     g_autofree Variant *variants = g_new(Variant, count);
     for (size_t p = 0; p < count; p++)
         variants[p] = live->variant_at(live, points[p]);
@@ -39,6 +51,8 @@ static double elapsed_seconds(const Live *live)
 static double spent(Evaluator *self)
 {
     const Live *live = (Live *)self;
+    if (interrupt_is_pending())
+        return 1;
     return fmax((double)live->executions / live->budget.executions, elapsed_seconds(live) / live->budget.seconds);
 }
 
@@ -50,6 +64,10 @@ static JournalKey key_of(const Live *live)
 static bool execute(Evaluator *self, Execution *execution, double cutoff_seconds, GError **error)
 {
     Live *live = (Live *)self;
+    if (interrupt_is_pending()) {
+        *execution = (Execution){execution->point, OUTCOME_FAILED, INFINITY};
+        return true;
+    }
     const Variant variant = live->variant_at(live, execution->point);
     Probe probe;
     if (!trials_probe_generated(live->request->trials, &variant, isfinite(cutoff_seconds) ? cutoff_seconds : 0, &probe,

@@ -9,8 +9,9 @@ typedef struct {
     double seconds;
 } Budget;
 
-/* The request's executions if it has any. Otherwise `usual`, with longer for a kernel whose calls are slow. */
-bool live_budget(const StrategyRequest *request, Budget usual, Budget *budget, GError **error);
+/* The request's executions and seconds if it has either. Otherwise `usual`, with longer for a kernel whose calls are
+ * slow, but so that a search ends within a minute and 20 calls. */
+Budget live_budget(const StrategyRequest *request, Budget usual);
 
 /* The first member of a strategy's own struct. */
 typedef struct Live Live;
@@ -30,6 +31,9 @@ struct Live {
     const char *fingerprint;
 };
 
+/* A search for a share of the whole's budget, with its strategy and request. */
+Live live_part(const Live *whole, unsigned number, double share, Progress *progress);
+
 /* Takes the space and the starts from `search`, and goes on from what the request's journal holds. The pick is NO_POINT
- * if no point ran. */
+ * if no point ran. A pending interrupt ends it. */
 bool live_search(Live *live, SearchRequest search, size_t *pick, GError **error);

@@ -6,6 +6,9 @@
 #include "strategy/strategy.h"
 
 typedef struct {
+    const Kernel *kernel;
+    Setting core;          /* what all bands' settings share */
+    Shortening shortening; /* of the variants that a search times */
     NestPlan *plan;
     Transform *transforms; /* by band; at first they change nothing */
     Setting *settings;     /* by band */
@@ -18,8 +21,12 @@ bool rewrite_init(Rewrite *rewrite, const StrategyRequest *request, GError **err
 /* The same with another plan than nest_plan_new's, such as nest_plan_as_written's. */
 bool rewrite_init_with(Rewrite *rewrite, NestPlan *(*planner)(const Function *), const StrategyRequest *request,
                        GError **error);
+/* The same kernel under reshapings, as in nest_plan_reshaped. Its settings are for their present block sizes. */
+void rewrite_reshape(const Rewrite *base, const GPtrArray *reshapings, Rewrite *rewrite);
 void rewrite_clear(Rewrite *rewrite);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rewrite, rewrite_clear)
+
+double rewrite_iterations(const Rewrite *rewrite); /* of all bands */
 
 /* The band with the most iterations; NULL if there is none to rewrite. */
 const Band *rewrite_main_band(const Rewrite *rewrite);

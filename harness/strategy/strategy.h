@@ -10,7 +10,10 @@ typedef struct {
     const Kernel *kernel;
     Trials *trials;  /* of that kernel, for strategies that measure */
     unsigned budget; /* executions that a search may spend; 0 for the strategy's default */
+    double seconds;  /* likewise, its time */
     guint32 seed;
+    unsigned threads;     /* tune/auto: above 1, OpenMP threads that may share loops; the trials must have as many */
+    bool reassociates;    /* tune/auto: sums may change their order */
     const Caches *caches; /* that models assume; NULL for this machine's */
     Progress *progress;
     const SearchSettings *filters; /* alpha, beta and gamma; NULL for the paper's */
@@ -22,7 +25,7 @@ typedef enum { PROPOSAL_VARIANT, PROPOSAL_UNCHANGED, PROPOSAL_NOT_APPLICABLE } P
 
 typedef struct {
     ProposalKind kind;
-    char *text;       /* a variant's whole file, which matches the original bit for bit */
+    char *text;       /* a variant's whole file, which matches the original bit for bit unless it may reassociate */
     char *detail;     /* one line: what was done, or why nothing was */
     bool is_assembly; /* the text is as in Variant */
 } Proposal;

@@ -78,7 +78,8 @@ static bool propose_tiled(const Strategy *self, const StrategyRequest *request, 
                           .progress = request->progress},
                          tiled};
     size_t pick = NO_POINT;
-    if (!live_budget(request, DEFAULT_BUDGET, &search.live.budget, error) || !search_tiles(&search, &pick, error))
+    search.live.budget = live_budget(request, DEFAULT_BUDGET);
+    if (!search_tiles(&search, &pick, error))
         return false;
     if (pick == NO_POINT)
         return propose(proposal, PROPOSAL_UNCHANGED, NULL,

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/words.h"
+#include "toolchain/flags.h"
 
 #include <clang-c/CXCompilationDatabase.h>
 #include <fcntl.h>
@@ -138,4 +139,25 @@ GPtrArray *database_read(const char *path, GError **error)
         return NULL;
     }
     return g_steal_pointer(&commands);
+}
+
+Toolchain *database_toolchain(const char *path, const char *source, const char *cc, const char *cflags,
+                              const char *libs, GError **error)
+{
+    g_autoptr(GPtrArray) commands = database_read(path, error);
+    g_autofree char *wanted = database_resolve(source, NULL);
+    for (unsigned c = 0; commands && c < commands->len; c++) {
+        const CompileCommand *command = commands->pdata[c];
+        if (!g_str_equal(command->path, wanted))
+            continue;
+        g_auto(GStrv) kept = flags_for_compiling(words_of(command->flags), LANGUAGE_C, command->directory);
+        g_auto(GStrv) moved = flags_from_anywhere(words_of(kept), command->directory);
+        g_autofree char *own = words_quote(words_of(moved));
+        g_autofree char *all = g_strjoin(" ", own, cflags, NULL);
+        g_autofree char *compiler = words_quote(words_of(command->cc));
+        return toolchain_new(cc ? cc : compiler, all, libs, error);
+    }
+    if (commands)
+        fail_input(error, "%s: the build in %s does not compile this file; give its flags with --cflags", source, path);
+    return NULL;
 }

@@ -42,6 +42,25 @@ GStrv flags_for_compiling(const char *const *flags, Language language, const cha
     return g_strv_builder_end(kept);
 }
 
+GStrv flags_from_anywhere(const char *const *flags, const char *directory)
+{
+    g_autoptr(GRegex) with_path =
+        g_regex_new("^(-I|-iquote|-isystem|-idirafter|-include|-imacros)(.*)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GStrvBuilder) moved = g_strv_builder_new();
+    for (; *flags; flags++) {
+        g_auto(GStrv) parts = g_regex_split(with_path, *flags, 0);
+        if (g_strv_length(parts) < 3 || (!*parts[2] && !flags[1])) {
+            g_strv_builder_add(moved, *flags);
+            continue;
+        }
+        const char *given = *parts[2] ? parts[2] : *++flags;
+        g_autofree char *path = g_canonicalize_filename(given, directory);
+        /* A file to include may be one to look for in the folders. */
+        g_strv_builder_add_many(moved, parts[1], g_file_test(path, G_FILE_TEST_EXISTS) ? path : given, NULL);
+    }
+    return g_strv_builder_end(moved);
+}
+
 void flags_add_for_linking(GPtrArray *link_flags, const char *const *flags)
 {
     for (; *flags; flags++) {

@@ -1,6 +1,9 @@
 /* The scheduler: paired rounds in seeded order, each trial logged as it ends and skipped if it already is. */
 #include "trial/runner.h"
 
+#include "base/interrupt.h"
+#include "stats/speedup.h"
+#include "stats/summary.h"
 #include "toolchain/digest.h"
 
 #include <string.h>
@@ -183,7 +186,8 @@ GArray *trials_compare(Trials *trials, const Comparison *comparison, GError **er
     if (!take_fingerprint(&contest, error) || !resume(&contest, error) ||
         !vet_newcomers(&contest, &vetting.progress, error))
         return NULL;
-    for (unsigned round = 1; round <= trials->settings.repeats; round++)
+    const size_t least = stats_least_count(SPEEDUP_CONFIDENCE);
+    for (unsigned round = 1; round <= trials->settings.repeats && (round <= least || !interrupt_is_pending()); round++)
         if (!run_round(&contest, round, &timing.progress, error))
             return NULL;
     progress_update(comparison->progress, "timing", 1);

@@ -298,6 +298,8 @@ static bool identify(Trials *trials, const Variant *variant, GChecksum *digest, 
     digest_bytes(digest, &trials->settings.cores, sizeof trials->settings.cores);
     digest_bytes(digest, &trials->settings.bystander_bytes, sizeof trials->settings.bystander_bytes);
     digest_text(digest, self->kernel->settings);
+    if (trials->places)
+        digest_text(digest, trials->places);
     digest_text(digest, self->kernel->init);
     digest_text(digest, trials->original.text);
     return true;
@@ -353,29 +355,46 @@ static bool run_original(KernelTrials *self, bool *may_retry, GError **error)
         return fail_unverifiable(self, "changes no output, so nothing can be verified",
                                  "check the sizes in --set, or give it inputs with --init", error);
     trials_learn_limit(&self->trials, seconds);
+    self->trials.first_seconds = measurement.seconds;
     remember_right(self, self->expected);
     return true;
 }
 
 /* Inputs of both signs test more of a kernel, such as its fabs or its max, but one that takes roots or logarithms can
- * have only positive ones. */
+ * have only positive ones, and a factorisation only a heavy diagonal. */
 static bool choose_inputs(KernelTrials *self, GError **error)
 {
     bool may_retry = false;
     g_autoptr(GError) cause = NULL;
     if (run_original(self, &may_retry, &cause))
         return true;
-    if (!may_retry) {
+    const char *inputs = NULL;
+    if (may_retry) {
+        g_clear_error(&cause);
+        plan_tame_inputs(self->plan, self->kernel);
+        inputs = run_original(self, &may_retry, &cause) ? "positive ones only" : NULL;
+    }
+    if (!inputs && may_retry && !self->kernel->init && plan_weigh_diagonals(self->plan, self->kernel))
+        inputs = run_original(self, &may_retry, NULL) ? "positive, diagonally dominant matrices" : NULL;
+    if (!inputs) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
     }
-    plan_tame_inputs(self->plan, self->kernel);
-    if (!run_original(self, &may_retry, error))
-        return false;
     progress_note(self->trials.progress,
-                  "%s gives no usable result on inputs of both signs, so it is verified on positive ones only; choose "
-                  "others with --init",
-                  self->kernel->function->name);
+                  "%s gives no usable result on inputs of both signs, so it is verified on %s; choose others with "
+                  "--init",
+                  self->kernel->function->name, inputs);
+    return true;
+}
+
+static bool place_threads(Trials *trials, GError **error)
+{
+    if (!(trials->cores = trials_cores(trials, G_MAXUINT, error)))
+        return false;
+    GString *places = g_string_new("OMP_PLACES=");
+    for (unsigned c = 0; c < trials->cores->len; c++)
+        g_string_append_printf(places, "%s{%d}", c > 0 ? "," : "", g_array_index(trials->cores, Core, c).cpu);
+    trials->places = g_string_free(places, false);
     return true;
 }
 
@@ -390,15 +409,18 @@ Trials *trials_open_kernel(const Kernel *kernel, const TrialSettings *settings, 
     if (!trials_start(trials, &runner, settings, FIRST_LIMIT_SECONDS, progress, error))
         return NULL;
     self->plan = plan_new(kernel, trials->counters, error);
-    if (!self->plan || !check_memory(self, settings->cores, error))
+    const unsigned members = settings->is_threaded ? 1 : settings->cores;
+    if (!self->plan || !check_memory(self, members, error) || (settings->is_threaded && !place_threads(trials, error)))
         return NULL;
     if (self->plan->keeps_pages && !(self->pages = launch_new(self->plan, error)))
         return NULL;
-    if (settings->cores > 1 && !(self->team = team_new(trials, self->plan, error)))
+    if (members > 1 && !(self->team = team_new(trials, self->plan, error)))
         return NULL;
     self->plan->task = TASK_CALL;
     self->plan->seed = settings->seed;
     plan_scatter(self->plan, settings->seed);
+    if (kernel->assumed)
+        progress_note(progress, "%s", kernel->assumed);
     progress_update(progress, "running the original", 0);
     return choose_inputs(self, error) ? g_steal_pointer(&trials) : NULL;
 }

@@ -33,6 +33,15 @@ static void set_value(Slot *slot, const Argument *argument)
     }
 }
 
+/* 0 if it cannot be a matrix of reals. A flat one is taken to be square. */
+static size_t matrix_columns(const Argument *argument)
+{
+    const size_t side = (size_t)round(sqrt((double)argument->elements));
+    const size_t columns = argument->lengths[1] > 0 ? (size_t)argument->lengths[1] : side;
+    const bool is_matrix = columns > 1 && argument->lengths[2] == 0 && argument->elements % columns == 0;
+    return is_matrix && value_type_is_floating(argument->type) ? columns : 0;
+}
+
 static Slot slot_of(const Kernel *kernel, const Argument *argument)
 {
     const size_t element_bytes = value_type_bytes(argument->type);
@@ -42,6 +51,7 @@ static Slot slot_of(const Kernel *kernel, const Argument *argument)
     Slot slot = {
         .bytes = (argument->is_array ? argument->elements : 1) * element_bytes,
         .origin_bytes = argument->origin * element_bytes,
+        .matrix_columns = argument->has_pivots ? matrix_columns(argument) : 0,
         .element_bytes = (uint32_t)element_bytes,
         .integer_limit = driver_integer_limit(kernel, argument->type, kernel->may_index_by_data),
         .has_signs = value_type_is_floating(argument->type) ||
@@ -87,7 +97,7 @@ Plan *plan_new(const Kernel *kernel, const Counters *counters, GError **error)
         return NULL;
     }
     Plan *plan = g_new0(Plan, 1);
-    plan->has_init = kernel->init != NULL;
+    plan->has_init = kernel->needs_init;
     for (unsigned i = 0; i < kernel->arguments->len; i++)
         plan->slots[plan->slot_count++] = slot_of(kernel, &g_array_index(kernel->arguments, Argument, i));
     if (kernel->returns_value)
@@ -117,6 +127,17 @@ void plan_tame_inputs(Plan *plan, const Kernel *kernel)
         plan->slots[i].integer_limit =
             driver_integer_limit(kernel, g_array_index(kernel->arguments, Argument, i).type, true);
     }
+}
+
+bool plan_weigh_diagonals(Plan *plan, const Kernel *kernel)
+{
+    bool is_changed = false;
+    for (unsigned i = 0; i < kernel->arguments->len; i++) {
+        const size_t columns = matrix_columns(&g_array_index(kernel->arguments, Argument, i));
+        is_changed |= columns != plan->slots[i].matrix_columns;
+        plan->slots[i].matrix_columns = columns;
+    }
+    return is_changed;
 }
 
 void plan_scatter(Plan *plan, guint32 luck)

@@ -10,6 +10,9 @@ Plan *plan_new(const Kernel *kernel, const Counters *counters, GError **error);
 /* Makes the random inputs positive, and the integers among them small enough to be subscripts. */
 void plan_tame_inputs(Plan *plan, const Kernel *kernel);
 
+/* Makes all that may be matrices diagonally dominant, as those with pivots are anyway. False if nothing changes. */
+bool plan_weigh_diagonals(Plan *plan, const Kernel *kernel);
+
 /* Starts each array at a different line of its page, so that they do not all fall in the same cache sets. */
 void plan_scatter(Plan *plan, guint32 luck);
 

@@ -45,7 +45,9 @@ struct Trials {
     const Runner *runner;
     TrialSettings settings;
     Core core;
-    GArray *cores; /* Core: those that a command's threads share, if it has more than the one; or NULL */
+    GArray *cores; /* Core: those that its threads share, if it has more than the one; or NULL */
+    char *places;  /* the setting that pins a kernel's OpenMP threads to them; or NULL */
+    double first_seconds;
     Counters *counters;
     char *platform; /* the CPU and its caches */
     Variant original;

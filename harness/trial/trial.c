@@ -85,6 +85,7 @@ bool trials_spawn(const Trials *trials, const char *const *argv, const char *inp
         .directory = trials->directory,
         .input_path = input_path,
         .timeout_seconds = trials->limit_seconds,
+        .environment = (const char *[]){trials->places, "OMP_PROC_BIND=close", "OMP_DYNAMIC=false", NULL},
         .setup = trials->cores ? topology_pin_among : topology_pin,
         .setup_data = trials->cores ? (const void *)trials->cores : &trials->core,
     };
@@ -98,8 +99,19 @@ void trials_free(Trials *trials)
     trials->runner->clear(trials);
     g_clear_pointer(&trials->counters, counters_free);
     g_clear_pointer(&trials->cores, g_array_unref);
+    g_free(trials->places);
     g_free(trials->platform);
     g_free(trials);
+}
+
+const TrialSettings *trials_settings(const Trials *trials)
+{
+    return &trials->settings;
+}
+
+double trials_first_seconds(const Trials *trials)
+{
+    return trials->first_seconds;
 }
 
 void trials_set_repeats(Trials *trials, unsigned repeats)

@@ -15,6 +15,7 @@ typedef struct {
     const char *events;     /* comma-separated libpfm4 names, or NULL */
     /* Above 1, so many call a kernel together, each on arrays of its own (see team.h), or share a command's threads. */
     unsigned cores;
+    bool is_threaded; /* they run one call of a kernel instead, with an OpenMP thread pinned to each */
     /* For kernels only. Above 0, a trial's time is not the call's but that of one walk, just after it, through a
      * working set of this size that was in cache just before it. */
     size_t bystander_bytes;
@@ -48,6 +49,11 @@ Trials *trials_open_program(const Program *program, const char *executable, cons
 
 void trials_free(Trials *trials);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trials, trials_free)
+
+const TrialSettings *trials_settings(const Trials *trials);
+
+/* How long a kernel's original took when it was first called, with cold caches. */
+double trials_first_seconds(const Trials *trials);
 
 /* Changes the settings' number of rounds for later comparisons. */
 void trials_set_repeats(Trials *trials, unsigned repeats);
@@ -90,5 +96,6 @@ typedef struct {
 /* Verifies the variants, times them and a control in paired rounds, and returns trials_judge's array: entry i is
  * variants[i], and entry `count` the control. Trials that the log already holds are not run again; if they are of other
  * sources, settings or another machine, that is an input error, as is a variant that does not compile. A variant that
- * is wrong, crashes or hangs is a verdict, not an error; the baseline doing so is an error. */
+ * is wrong, crashes or hangs is a verdict, not an error; the baseline doing so is an error. With an interrupt pending,
+ * it runs only the rounds that a verdict needs. */
 GArray *trials_compare(Trials *trials, const Comparison *comparison, GError **error);

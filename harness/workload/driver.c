@@ -61,13 +61,13 @@ static const Argument *argument_at(const Kernel *kernel, unsigned index)
     return &g_array_index(kernel->arguments, Argument, index);
 }
 
-static void append_argument(GString *unit, const Kernel *kernel, unsigned index, bool is_first)
+static void append_argument(GString *unit, const Kernel *kernel, unsigned index, bool is_first, bool is_by_address)
 {
     const Argument *argument = argument_at(kernel, index);
     g_string_append(unit, is_first ? "" : ", ");
     if (!driver_passes(argument))
         g_string_append(unit, argument->name);
-    else if (argument->is_array)
+    else if (argument->is_array || is_by_address)
         g_string_append_printf(unit, "cachetrial_slots[%u]", index);
     else
         g_string_append_printf(unit, "*(%s *)cachetrial_slots[%u]", value_type_name(argument->type), index);
@@ -103,8 +103,10 @@ static void append_init(GString *unit, const Kernel *kernel, bool has_init)
     }
     append_pointer(unit, kernel->init, "cachetrial_filler");
     g_string_append(unit, "void cachetrial_init(void **cachetrial_slots)\n{\n    cachetrial_filler(");
-    for (unsigned i = 0; i < kernel->init_arguments->len; i++)
-        append_argument(unit, kernel, g_array_index(kernel->init_arguments, unsigned, i), i == 0);
+    for (unsigned i = 0; i < kernel->init_arguments->len; i++) {
+        const InitArgument *bound = &g_array_index(kernel->init_arguments, InitArgument, i);
+        append_argument(unit, kernel, bound->argument, i == 0, bound->is_by_address);
+    }
     g_string_append(unit, ");\n}\n");
 }
 
@@ -118,7 +120,7 @@ static void append_call(GString *unit, const Kernel *kernel)
                                kernel->arguments->len);
     g_string_append(unit, "cachetrial_kernel(");
     for (unsigned i = 0; i < kernel->arguments->len && !argument_at(kernel, i)->is_global; i++)
-        append_argument(unit, kernel, i, i == 0);
+        append_argument(unit, kernel, i, i == 0, false);
     g_string_append(unit, ");\n}\n");
 }
 
@@ -155,8 +157,9 @@ char *driver_build(const Kernel *kernel, const Variant *variant, const char *run
     if (!kernel->init || strcmp(variant->text, kernel->function->text) == 0)
         return build_unit(kernel, variant, runtime, is_strict, kernel->init != NULL, error);
     /* Every variant gets the original's inputs, so it need not have the init function. */
-    char *worker =
-        strstr(variant->text, kernel->init) ? build_unit(kernel, variant, runtime, is_strict, true, NULL) : NULL;
+    char *worker = kernel->needs_init && strstr(variant->text, kernel->init)
+                       ? build_unit(kernel, variant, runtime, is_strict, true, NULL)
+                       : NULL;
     return worker ? worker : build_unit(kernel, variant, runtime, is_strict, false, error);
 }
 

@@ -64,8 +64,11 @@ static bool bind_init_parameter(Kernel *kernel, const Symbol *parameter, GError 
         const Argument *argument = &g_array_index(kernel->arguments, Argument, a);
         if (strcmp(argument->name, parameter->name) != 0)
             continue;
-        g_array_append_val(kernel->init_arguments, a);
-        return is_passed_alike(argument, &parameter->type) ||
+        const DataType *type = &parameter->type;
+        const InitArgument bound = {a, !argument->is_array && value_type_is_floating(argument->type) &&
+                                           type->rank == 1 && !type->problem && type->element == argument->type};
+        g_array_append_val(kernel->init_arguments, bound);
+        return bound.is_by_address || is_passed_alike(argument, type) ||
                fail_at(error, function->path, parameter->line,
                        "`%s` has one type in %s and another in %s; make them the same", parameter->name, kernel->init,
                        function->name);
@@ -162,7 +165,7 @@ Kernel *kernel_load(const KernelRequest *request, const Toolchain *toolchain, GE
                        .toolchain = toolchain,
                        .arguments = g_array_new(false, false, sizeof(Argument)),
                        .init = g_strdup(request->init),
-                       .init_arguments = g_array_new(false, false, sizeof(unsigned)),
+                       .init_arguments = g_array_new(false, false, sizeof(InitArgument)),
                        .integers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
     g_array_set_clear_func(kernel->arguments, argument_clear);
     g_auto(Signature) signature = function_signature(function);
@@ -171,6 +174,7 @@ Kernel *kernel_load(const KernelRequest *request, const Toolchain *toolchain, GE
         !kernel_apply_settings(kernel, &signature, request->set, lengths, error) ||
         !kernel_find_shapes(kernel, &signature, lengths, error))
         return NULL;
+    kernel->needs_init = kernel->init && !signature.is_complete;
     kernel->operations = operations_in_call(kernel);
     return g_steal_pointer(&kernel);
 }
@@ -184,6 +188,7 @@ void kernel_free(Kernel *kernel)
     g_array_unref(kernel->arguments);
     g_array_unref(kernel->init_arguments);
     g_free(kernel->init);
+    g_free(kernel->assumed);
     g_free(kernel->settings);
     g_free(kernel);
 }

@@ -20,11 +20,17 @@ typedef struct {
     bool is_array;
     bool is_const;
     bool is_written;        /* may be; true for everything not const where the body was not understood */
+    bool has_pivots;        /* a matrix whose diagonal is picked out by a kernel that divides */
     char *value;            /* scalar parameters: a C literal */
     size_t elements;        /* arrays: in all */
     size_t origin;          /* arrays: the element that the pointer points at, above 0 if subscripts go negative */
     long lengths[MAX_RANK]; /* arrays: of each dimension but the first, as declared */
 } Argument;
+
+typedef struct {
+    unsigned argument;  /* of the same name */
+    bool is_by_address; /* it is a floating scalar, which the init function sets */
+} InitArgument;
 
 typedef struct {
     const Function *function;
@@ -34,7 +40,9 @@ typedef struct {
     bool returns_value;
     ValueType return_type;
     char *init;             /* or NULL */
-    GArray *init_arguments; /* unsigned: for each parameter of init, the argument of that name */
+    GArray *init_arguments; /* InitArgument, for each parameter of init */
+    bool needs_init;        /* in every process, since it may set up more than the arguments */
+    char *assumed;          /* a note on scalars that were not given, or NULL */
     char *settings;         /* the scalars in one canonical spelling: "n=300,alpha=1.5" */
     size_t bytes;           /* of all arrays */
     double operations;      /* floating-point operations in a call; 0 where the body was not understood */

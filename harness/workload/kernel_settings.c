@@ -1,3 +1,4 @@
+#include "nest/read/arguments.h"
 #include "workload/kernel_parts.h"
 
 #include <float.h>
@@ -58,11 +59,8 @@ static char *set_real(Argument *argument, const char *text, GError **error)
 }
 
 /* Returns the value's canonical spelling. */
-static char *set_argument(Kernel *kernel, Argument *argument, const char *text, long *length, GError **error)
+static char *set_argument(Kernel *kernel, Argument *argument, const char *text, GError **error)
 {
-    if (argument->is_array)
-        return parse_integer(argument->name, text, 0, G_MAXLONG, length, error) ? g_strdup_printf("%ld", *length)
-                                                                                : NULL;
     if (value_type_is_floating(argument->type))
         return set_real(argument, text, error);
     long value = 0;
@@ -121,10 +119,49 @@ static bool apply_one(Kernel *kernel, const Signature *signature, char *setting,
             continue;
         if (spellings[a])
             return fail_input(error, "--set gives `%s` twice; keep one", name);
-        spellings[a] = set_argument(kernel, argument, g_strstrip(equals + 1), &lengths[a], error);
+        const char *text = g_strstrip(equals + 1);
+        if (!argument->is_array)
+            spellings[a] = set_argument(kernel, argument, text, error);
+        else if (parse_integer(name, text, 0, G_MAXLONG, &lengths[a], error))
+            spellings[a] = g_strdup_printf("%ld", lengths[a]);
         return spellings[a];
     }
     return fail_unknown(kernel, name, error);
+}
+
+static bool is_set_by_init(const Kernel *kernel, unsigned argument)
+{
+    for (unsigned i = 0; i < kernel->init_arguments->len; i++) {
+        const InitArgument *bound = &g_array_index(kernel->init_arguments, InitArgument, i);
+        if (bound->argument == argument && bound->is_by_address)
+            return true;
+    }
+    return false;
+}
+
+/* Gives the scalars that still have no value the one that the file's own calls pass. */
+static void apply_calls(Kernel *kernel, const Signature *signature, char **spellings)
+{
+    const Function *function = kernel->function;
+    g_auto(Passed) passed = function_passed(function, signature->parameters);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (unsigned a = 0; a < signature->parameters; a++) {
+        Argument *argument = &g_array_index(kernel->arguments, Argument, a);
+        const bool is_left_to_init = is_set_by_init(kernel, a);
+        const bool is_arbitrary = value_type_is_floating(argument->type) && (passed.line > 0 || is_left_to_init);
+        /* Like the arrays' values, these are near 1 and differ. */
+        g_autofree char *arbitrary = is_arbitrary ? shortest(1 + 0.125 * (1 + a % 7), true) : NULL;
+        const char *value = passed.values[a] ? passed.values[a] : arbitrary;
+        if (argument->is_array || argument->value || !value)
+            continue;
+        spellings[a] = set_argument(kernel, argument, value, NULL);
+        if (spellings[a] && !is_left_to_init)
+            g_string_append_printf(list, "%s%s=%s%s", list->len > 0 ? ", " : "", argument->name, spellings[a],
+                                   passed.values[a] ? "" : " (arbitrary)");
+    }
+    if (list->len > 0)
+        kernel->assumed = g_strdup_printf("%s:%u: from this call, %s gets %s; --set gives other values", function->path,
+                                          passed.line, function->name, list->str);
 }
 
 bool kernel_apply_settings(Kernel *kernel, const Signature *signature, const char *set, long *lengths, GError **error)
@@ -138,6 +175,9 @@ bool kernel_apply_settings(Kernel *kernel, const Signature *signature, const cha
         if (*g_strstrip(*setting) && !apply_one(kernel, signature, *setting, (char **)spellings->pdata, lengths, error))
             return false;
 
+    g_autofree char *unset = list_scalars(kernel, true, false);
+    if (*unset)
+        apply_calls(kernel, signature, (char **)spellings->pdata);
     g_autofree char *missing = list_scalars(kernel, true, false);
     g_autofree char *example = list_scalars(kernel, false, true);
     if (*missing)

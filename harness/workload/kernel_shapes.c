@@ -15,6 +15,7 @@ typedef struct {
     long extents[MAX_RANK]; /* as declared; -1 for a first that is not */
     Range rows;             /* the first subscripts in use; unknown while there are none */
     unsigned unclear_line;  /* of a use that may reach further */
+    bool has_diagonal;      /* that an access picks out */
 } Shape;
 
 /* Puts in the sizes that have one value. False if what remains is not affine. */
@@ -83,6 +84,9 @@ static bool measure_access(Shape *shape, const Region *region, const Statement *
     g_autoptr(isl_set) points = points_of(shape, region, statement, access);
     if (isl_set_is_empty(points))
         return true;
+    shape->has_diagonal |= access->array->rank == 2 &&
+                           polynomial_equal(&access->subscripts[0], &access->subscripts[1]) &&
+                           !polynomial_is_constant(&access->subscripts[0], NULL);
     /* A region under a condition may not run at all, and the range of a size may be too wide. */
     bool is_certain = !region->is_enclosed;
     for (unsigned s = 0; s < region->sizes->len; s++)
@@ -202,11 +206,13 @@ bool kernel_find_shapes(Kernel *kernel, const Signature *signature, const long *
         Argument *argument = &g_array_index(kernel->arguments, Argument, a);
         if (!argument->is_array)
             continue;
-        Shape shape = {kernel, kernel_valuation(kernel), &g_array_index(signature->symbols, Symbol, a), {0}, {0}, 0};
+        Shape shape = {kernel, kernel_valuation(kernel), &g_array_index(signature->symbols, Symbol, a), {0}, {0}, 0,
+                       false};
         double elements = 0;
         double origin = 0;
         if (!find_shape(&shape, lengths[a], &elements, &origin, error) || !check_subscript_width(&shape, error))
             return false;
+        argument->has_pivots = shape.has_diagonal && function_divides(kernel->function);
         for (unsigned d = 1; d < shape.symbol->type.rank; d++)
             argument->lengths[d] = shape.extents[d];
         needed += elements * value_type_bytes(argument->type) * (argument->is_written ? COPIES_OF_WRITTEN : 1);

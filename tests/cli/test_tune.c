@@ -132,6 +132,8 @@ static void bad_usage_is_refused_before_anything_is_written(void **state)
         {"in.c -o out.c --set n=8 --repeats 3", "--repeats 6 or more"},
         {"in.c -o out.c --set n=8 --strategy best", "choose from"},
         {"in.c -o out.c --set n=8 --alpha 2", "alpha"},
+        {"in.c -o out.c --set n=8 --time soon", "--time"},
+        {"in.c -o out.c --set n=8 --strategy eo --threads 2", "no use for --threads"},
         {"absent.c -o out.c", "absent.c"},
     };
     g_autofree char *folder = folder_with(RECURRENCE);

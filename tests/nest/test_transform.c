@@ -74,8 +74,26 @@ static void a_refusal_names_the_line_and_the_cause(void **state)
     assert_string_equal(dependence, "f.c:5: that would break a dependence on A along loop j");
     g_autofree char *stores = refusal("A[j][i] = B[i][j];", vectors);
     assert_string_equal(stores, "f.c:5: the stores to A are not contiguous along loop j");
-    g_autofree char *choice = refusal("A[i][j] = B[i][j] > 0 ? B[i][j] : 0;", vectors);
+    assert_null(refusal("A[i][j] = B[i][j] > 0 ? B[i][j] : 0;", vectors));
+    /* The test may be what keeps C's subscript within bounds. */
+    g_autofree char *choice = refusal("A[i][j] = B[i][j] > 0 ? C[i][j] : 0;", vectors);
     assert_string_equal(choice, "f.c:5: `?:` has no vector form");
+}
+
+static void a_wavefront_needs_enough_skew_and_threads_a_free_loop(void **state)
+{
+    (void)state;
+    const char *statement = "A[i][j] = A[i - 1][j + 2] + A[i][j - 1];";
+    g_autofree char *shallow = refusal(statement, (Transform){.order = {0, 1}, .jam = 4, .skew = 1});
+    assert_non_null(shallow);
+    assert_null(refusal(statement, (Transform){.order = {0, 1}, .jam = 4, .skew = 2}));
+
+    Transform shared = {.order = {0, 1}, .jam = 1, .threads = 2, .parallel_loop = 1};
+    assert_null(refusal("A[i][j] = A[i - 1][j];", shared));
+    g_autofree char *slanted = refusal("A[i][j] = A[i - 1][j + 1];", shared);
+    assert_string_equal(slanted, "f.c:4: loop j carries a dependence");
+    shared.outside = 1;
+    assert_null(refusal("A[i][j] = A[i - 1][j + 1];", shared));
 }
 
 /* Each band as "loops round it/its own loops/statements". */
@@ -111,6 +129,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(textbook_dependences_allow_what_they_should),
         cmocka_unit_test(a_refusal_names_the_line_and_the_cause),
+        cmocka_unit_test(a_wavefront_needs_enough_skew_and_threads_a_free_loop),
         cmocka_unit_test(imperfect_nests_split_as_far_as_dependences_allow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

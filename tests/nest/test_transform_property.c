@@ -4,8 +4,10 @@
 #include "nest/ahead.h"
 #include "nest/emit/emit.h"
 #include "nest/read/read.h"
+#include "nest/reshape/options.h"
 #include "nest/streaming.h"
 #include "support/random_nest.h"
+#include "support/random_solver.h"
 #include "support/support.h"
 #include "toolchain/build.h"
 
@@ -34,17 +36,21 @@ static guint32 setting(const char *name, guint32 otherwise)
     return text ? (guint32)g_ascii_strtoull(text, NULL, 10) : otherwise;
 }
 
-/* One of those that the tuner would measure on small tiles and vectors; a packing one if there is any. */
+/* One of those that the tuner would measure on small tiles and vectors; one of the rarer kinds if there is any. */
 static Transform choose_candidate(GRand *random, const Band *band)
 {
-    Setting setting = {.band = band, .vector_bytes = 16, .vector_registers = 12};
+    /* Sums of unsigned integers are the same in any order. */
+    Setting setting = {.band = band,
+                       .vector_bytes = 16,
+                       .vector_registers = 12,
+                       .reassociates = band_statement(band, 0)->value->type == VALUE_U32};
     for (unsigned loop = 0; loop < band->loops; loop++)
         setting.extents[loop] = g_rand_int_range(random, 4, 20);
     g_autoptr(GArray) candidates = band_candidates(&setting);
     const unsigned start = (unsigned)g_rand_int_range(random, 0, (int)candidates->len);
     for (unsigned c = 0; c < candidates->len; c++) {
         const Transform *transform = &g_array_index(candidates, Candidate, (start + c) % candidates->len).transform;
-        if (transform->pack)
+        if (transform->pack || transform->skew > 0 || transform->reassociates)
             return *transform;
     }
     return g_array_index(candidates, Candidate, start).transform;
@@ -81,14 +87,45 @@ static Transform choose(GRand *random, const Band *band, bool legal)
     return transform_identity();
 }
 
+static void share_among_threads(GRand *random, const Band *band, Transform *transform)
+{
+    if (transform->streamed || transform->ahead || transform->outside >= band->loops || g_rand_double(random) < 0.7)
+        return;
+    Transform shared = *transform;
+    shared.threads = (unsigned)g_rand_int_range(random, 2, 4);
+    shared.parallel_loop = shared.order[g_rand_int_range(random, (int)shared.outside, (int)band->loops)];
+    if (transform_check(&shared, band, "random.c", NULL))
+        *transform = shared;
+}
+
+/* At most one of the options, with small blocks. */
+static GPtrArray *choose_reshapings(GRand *random, const Function *function)
+{
+    g_autoptr(NestPlan) plan = nest_plan_new(function);
+    GPtrArray *options = reshaping_options(plan);
+    while (options->len > 1)
+        g_ptr_array_remove_index(options, (unsigned)g_rand_int_range(random, 0, (int)options->len));
+    for (unsigned axis = 0; axis < MAX_AXES && options->len > 0; axis++)
+        ((Reshaping *)options->pdata[0])->sizes[axis] = (unsigned)g_rand_int_range(random, 1, 14);
+    return options;
+}
+
+/* Threads take their turns backwards, which shows a dependence between them as a race might not. */
+static GString *with_threads_reversed(const char *text)
+{
+    g_autoptr(GRegex) loop = g_regex_new("for \\(long (thread\\w*) = 0; \\w+ < (\\d+); \\w+\\+\\+\\)", 0, 0, NULL);
+    g_autofree char *reversed = g_regex_replace(loop, text, -1, 0, "for (long \\1 = \\2; \\1-- > 0;)", 0, NULL);
+    return g_string_new(reversed);
+}
+
 /* The new loops count their runs, since falling back to the original ones would pass every comparison. */
 static char *counting_runs(const char *text)
 {
-    GString *counting = g_string_new(text);
-    const char *choice = strstr(text, "const int applies");
+    GString *counting = with_threads_reversed(text);
+    const char *choice = strstr(counting->str, "const int applies");
     if (choice)
-        g_string_insert(counting, strstr(strstr(choice, "if ("), "{") + 1 - text, " new_runs++;");
-    g_string_replace(counting, "void original_", "void transformed_", 1);
+        g_string_insert(counting, strstr(strstr(choice, "if ("), "{") + 1 - counting->str, " new_runs++;");
+    g_string_replace(counting, "original_", "transformed_", 0);
     return g_string_free(counting, false);
 }
 
@@ -96,21 +133,26 @@ static Case make_case(GRand *random, unsigned number, bool legal)
 {
     Case made = {0};
     g_autofree char *name = g_strdup_printf("original_%u", number);
-    made.original = random_nest(random, name, &made.type);
+    const bool is_solver = legal && number % 4 >= 2;
+    made.original = (is_solver ? random_solver : random_nest)(random, name, &made.type);
+    made.original = random_dialect(random, made.original, name, made.type);
     g_autoptr(GError) error = NULL;
     g_autoptr(Function) function = function_read(&(ReadRequest){.path = "random.c", .text = made.original}, &error);
     assert_no_error(error);
     if (function->refusals->len > 0)
         fail_msg("%s\n%s", made.original, ((Refusal *)g_ptr_array_index(function->refusals, 0))->reason);
     const bool streams = legal && number % 4 == 0;
+    g_autoptr(GPtrArray) reshapings = legal && !streams && number != 2 ? choose_reshapings(random, function) : NULL;
     g_autoptr(NestPlan) plan =
-        streams && g_rand_boolean(random) ? nest_plan_as_written(function) : nest_plan_new(function);
+        streams && g_rand_boolean(random) ? nest_plan_as_written(function) : nest_plan_reshaped(function, reshapings);
     g_autofree Transform *transforms = g_new(Transform, plan->bands->len);
     for (unsigned b = 0; b < plan->bands->len; b++) {
         const Band *band = g_ptr_array_index(plan->bands, b);
         transforms[b] = streams ? choose_streaming(random, band) : choose(random, band, legal);
         if (legal && number % 4 == 1 && band->loops > 0 && ahead_chunk(band, &transforms[b]) > 0)
             transforms[b].ahead = 16;
+        if (legal)
+            share_among_threads(random, band, &transforms[b]);
     }
     g_autofree char *text = nest_plan_emit(plan, &(EmitRequest){.transforms = transforms});
     made.transformed = counting_runs(text);
@@ -126,8 +168,9 @@ static void *build(const GArray *cases)
     g_autoptr(GError) error = NULL;
     g_autoptr(Toolchain) toolchain = toolchain_new(
         g_getenv("CACHETRIAL_TEST_CC"),
-        "-O0 -march=native -ffp-contract=off -fwrapv -Wall -Wextra -Wshadow -Wno-unused-parameter -Werror", NULL,
-        &error);
+        "-O0 -march=native -ffp-contract=off -fwrapv -Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-unknown-pragmas "
+        "-Wno-misleading-indentation -Werror",
+        NULL, &error);
     assert_no_error(error);
     g_autofree char *path =
         toolchain_build(toolchain, &(BuildRequest){.kind = BUILD_SHARED, .text = text->str}, &error);
@@ -162,9 +205,15 @@ static void call(void *library, const char *prefix, unsigned number, const int s
     Nest *nest = NULL;
     *(void **)&nest = dlsym(library, name);
     const size_t array = ELEMENTS * element;
+    g_autofree char *global_name = g_strconcat(name, "_global", NULL);
+    void *global = dlsym(library, global_name);
+    if (global)
+        memcpy(global, memory + 2 * array, array);
     nest(sizes[0], sizes[1], RANDOM_NEST_WIDTH, memory, memory + array,
          overlap ? memory + 3 * element : memory + 2 * array, memory + 3 * array,
          overlap ? memory + 3 * array + element : memory + 4 * array, memory + 5 * array);
+    if (global)
+        memcpy(memory + 2 * array, global, array);
 }
 
 /* Bit for bit, but for the payload of a NaN, which the compiler may take from either operand. */
@@ -245,7 +294,25 @@ static void legal_transformations_change_no_bit(void **state)
         run_batch(seed, true, &tally);
     print_message("%u nests, of which %u ran new loops\n", tally.cases, tally.ran_new_loops);
     assert_true(tally.ran_new_loops > tally.cases * 3 / 4);
-    static const char *const features[] = {"tiles of",
+    static const char *const features[] = {"time tiles of",
+                                           "followed by its updates",
+                                           "after its updates",
+                                           "fused in blocks",
+                                           "loop split round",
+                                           "behind the last",
+                                           "_stage[",
+                                           "_any",
+                                           "sums reassociated",
+                                           "threads",
+                                           "_kernel(size_t n",
+                                           "_global[",
+                                           "_AT(",
+                                           "(*(",
+                                           "B[101][101]",
+                                           "typedef double",
+                                           "#pragma scop",
+                                           "sqrt(",
+                                           "tiles of",
                                            "unrolled and jammed",
                                            "register tile",
                                            " packed",

@@ -207,8 +207,7 @@ char *random_nest(GRand *random, const char *name, ValueType *type)
     generator.type = *type = types[pick(random, G_N_ELEMENTS(types))];
     generator.deepest = depths[pick(random, G_N_ELEMENTS(depths))];
     generator.wildness = wildness[pick(random, G_N_ELEMENTS(wildness))];
-    g_string_append_printf(generator.text,
-                           "void %s(int n, int m, int w, T A[][w], T B[][w], T C[][w], T *x, T *y, T *f)\n{\n", name);
+    g_string_append_printf(generator.text, "void %s(" RANDOM_NEST_PARAMETERS ")\n{\n", name);
     g_string_replace(generator.text, "T", value_type_name(*type), 0);
     add_loop(&generator);
     g_string_append(generator.text, "}\n");

@@ -134,8 +134,8 @@ static void init_takes_arguments_by_name(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Kernel) kernel = load(SCALE "void fill(float *x, int n) {" I_N "x[i] = i; }", "n=3,alpha=1", "fill");
     assert_int_equal(kernel->init_arguments->len, 2);
-    assert_int_equal(g_array_index(kernel->init_arguments, unsigned, 0), 2);
-    assert_int_equal(g_array_index(kernel->init_arguments, unsigned, 1), 0);
+    assert_int_equal(g_array_index(kernel->init_arguments, InitArgument, 0).argument, 2);
+    assert_int_equal(g_array_index(kernel->init_arguments, InitArgument, 1).argument, 0);
     static const char *const bad[][2] = {{SCALE, "no function `fill`"},
                                          {SCALE "void fill(float *z) {}", "matched by name"},
                                          {SCALE "void fill(double *x) {}", "one type in fill and another in f"}};

@@ -77,12 +77,14 @@ static const char *print_operation(Writer *writer, isl_ast_expr *tree, int least
 /* Takes the tree. */
 static const char *print_tree(Writer *writer, isl_ast_expr *tree, int least_binding)
 {
+    if (!tree)
+        return "0";
     const char *text = NULL;
     if (isl_ast_expr_get_type(tree) == isl_ast_expr_op) {
         text = print_operation(writer, tree, least_binding);
     } else {
         char *leaf = isl_ast_expr_to_C_str(tree);
-        text = writer_format(writer, "%s", leaf);
+        text = writer_format(writer, "%s", leaf ? leaf : "0");
         free(leaf);
     }
     isl_ast_expr_free(tree);
@@ -131,6 +133,8 @@ bool bounds_open_if(Writer *writer, isl_set *condition)
 /* Takes the space. */
 static isl_pw_aff *point_on_space(Point point, isl_space *space)
 {
+    if (!space)
+        return NULL;
     isl_ctx *isl = isl_space_get_ctx(space);
     isl_aff *base = NULL;
     if (point.base) {
@@ -142,10 +146,9 @@ static isl_pw_aff *point_on_space(Point point, isl_space *space)
     return isl_pw_aff_from_aff(isl_aff_add_constant_val(base, isl_val_int_from_si(isl, point.offset)));
 }
 
-isl_set *bounds_instances(const Writer *writer, const Statement *statement)
+isl_set *bounds_within(const Writer *writer, isl_set *instances)
 {
-    isl_set *instances = isl_set_copy(statement->domain);
-    for (unsigned depth = 0; depth < statement->depth; depth++) {
+    for (unsigned depth = 0; (int)depth < isl_set_dim(instances, isl_dim_set); depth++) {
         const Window *window = &writer->windows[depth];
         if (!window->is_set)
             continue;
@@ -158,6 +161,15 @@ isl_set *bounds_instances(const Writer *writer, const Statement *statement)
         instances = isl_set_intersect(instances, isl_set_intersect(from, to));
     }
     return instances;
+}
+
+isl_set *bounds_instances(const Writer *writer, const Statement *statement)
+{
+    const Shortening *shortening = &writer->request->shortening;
+    isl_set *instances = isl_set_copy(statement->domain);
+    if (statement->depth > 0 && statement->loops[0] == shortening->loop)
+        instances = isl_set_upper_bound_si(instances, isl_dim_set, 0, shortening->last);
+    return bounds_within(writer, instances);
 }
 
 bool bounds_open_statement(Writer *writer, const Statement *statement)
@@ -175,14 +187,14 @@ void range_clear(Range *range)
 {
     range->begin = isl_pw_aff_free(range->begin);
     range->end = isl_pw_aff_free(range->end);
+    range->values = isl_set_free(range->values);
 }
 
-/* Takes the set. */
-static Range range_round(isl_set *values)
+Range bounds_round(isl_set *values)
 {
     isl_val *one = isl_val_one(isl_set_get_ctx(values));
     isl_pw_aff *least = isl_set_dim_min(isl_set_copy(values), 0);
-    return (Range){least, isl_pw_aff_add_constant_val(isl_set_dim_max(values, 0), one)};
+    return (Range){least, isl_pw_aff_add_constant_val(isl_set_dim_max(values, 0), one), NULL};
 }
 
 /* Dropping the divisions can only widen a range, and the statements test their own domains. */
@@ -198,7 +210,14 @@ bool bounds_open_interval(Writer *writer, isl_set *values, Range *range)
         isl_set_free(values);
         return false;
     }
-    *range = range_round(values);
+    /* What the context says anyway would only split the bounds into cases. */
+    isl_set *bare = isl_set_gist_params(isl_set_copy(values), isl_set_copy(writer->context));
+    const bool is_bounded = isl_set_dim_is_bounded(bare, isl_dim_set, 0) == isl_bool_true;
+    isl_set_free(is_bounded ? values : bare);
+    values = is_bounded ? bare : values;
+    *range = bounds_round(isl_set_copy(values));
+    const bool is_convex = isl_set_n_basic_set(values) == 1 && isl_set_involves_locals(values) == isl_bool_false;
+    range->values = is_convex ? values : isl_set_free(values);
     return true;
 }
 
@@ -239,14 +258,34 @@ Point bounds_point(Writer *writer, isl_pw_aff *value, const char *stem, const ch
     return point;
 }
 
+bool bounds_are_equal(const Writer *writer, isl_pw_aff *one, isl_pw_aff *other)
+{
+    g_autoptr(isl_set) equal = isl_pw_aff_eq_set(isl_pw_aff_copy(one), isl_pw_aff_copy(other));
+    return context_implies(writer, equal);
+}
+
+/* Takes the value. */
+static isl_set *holds_value(isl_set *values, isl_pw_aff *value)
+{
+    isl_set *point = isl_set_from_pw_aff(value);
+    return isl_set_params(isl_set_intersect(point, isl_set_copy(values)));
+}
+
 void bounds_assume_within(Writer *writer, const Window *window, const Range *range)
 {
     isl_space *space = isl_pw_aff_get_domain_space(range->begin);
     isl_pw_aff *begin = point_on_space(window->begin, isl_space_copy(space));
     isl_pw_aff *end = point_on_space(window->end, space);
     isl_set *fact = isl_pw_aff_lt_set(isl_pw_aff_copy(begin), isl_pw_aff_copy(end));
-    fact = isl_set_intersect(fact, isl_pw_aff_le_set(isl_pw_aff_copy(range->begin), begin));
-    writer_assume(writer, isl_set_intersect(fact, isl_pw_aff_le_set(end, isl_pw_aff_copy(range->end))));
+    if (range->values) {
+        isl_pw_aff *last = isl_pw_aff_add_constant_val(end, isl_val_negone(writer->plan->function->isl));
+        fact = isl_set_intersect(fact, holds_value(range->values, begin));
+        fact = isl_set_intersect(fact, holds_value(range->values, last));
+    } else {
+        fact = isl_set_intersect(fact, isl_pw_aff_le_set(isl_pw_aff_copy(range->begin), begin));
+        fact = isl_set_intersect(fact, isl_pw_aff_le_set(end, isl_pw_aff_copy(range->end)));
+    }
+    writer_assume(writer, fact);
 }
 
 Range bounds_everywhere(isl_set *values)
@@ -254,8 +293,9 @@ Range bounds_everywhere(isl_set *values)
     values = simplified(values);
     isl_set *nowhere = isl_set_complement(isl_set_params(isl_set_copy(values)));
     isl_pw_aff *zero = isl_pw_aff_val_on_domain(nowhere, isl_val_zero(isl_set_get_ctx(values)));
-    const Range range = range_round(values);
-    return (Range){isl_pw_aff_union_add(range.begin, isl_pw_aff_copy(zero)), isl_pw_aff_union_add(range.end, zero)};
+    const Range range = bounds_round(values);
+    return (Range){isl_pw_aff_union_add(range.begin, isl_pw_aff_copy(zero)), isl_pw_aff_union_add(range.end, zero),
+                   NULL};
 }
 
 /* Takes the value. */
@@ -281,6 +321,11 @@ Extent bounds_extent(Writer *writer, const GPtrArray *statements, unsigned depth
         const Statement *statement = g_ptr_array_index(statements, s);
         values = isl_set_union(values, bounds_project(isl_set_copy(statement->domain), depth));
     }
+    /* The ends of blocks are not known yet in the preamble. */
+    for (int p = isl_set_dim(values, isl_dim_param); p-- > 0;)
+        if (isl_set_find_dim_by_name(writer->region->assumption, isl_dim_param,
+                                     isl_set_get_dim_name(values, isl_dim_param, (unsigned)p)) < 0)
+            values = isl_set_project_out(values, isl_dim_param, (unsigned)p, 1);
     return bounds_extent_of(writer, values, bounds_stem(writer, statements, depth));
 }
 

@@ -16,7 +16,8 @@ const char *bounds_value(Writer *writer, isl_pw_aff *value, isl_set *context);
  * rules it out. Takes the set. */
 bool bounds_open_if(Writer *writer, isl_set *condition);
 
-/* The statement's instances that lie within the windows. */
+/* The counters' values in a set, which it takes, or a statement's instances, that lie within the windows. */
+isl_set *bounds_within(const Writer *writer, isl_set *instances);
 isl_set *bounds_instances(const Writer *writer, const Statement *statement);
 
 /* bounds_open_if for the statement's running at the starts of the windows. */
@@ -28,13 +29,16 @@ isl_set *bounds_project(isl_set *instances, unsigned depth);
 /* An interval [begin, end). */
 typedef struct {
     isl_pw_aff *begin, *end;
+    isl_set *values; /* NULL, or a convex set that holds it, which is far cheaper to reason with */
 } Range;
 
 void range_clear(Range *range);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Range, range_clear)
 
-/* The tightest range round a one-dimensional set, which it takes. Opens an `if` where that may be empty, and returns
- * false if it always is. */
+/* The tightest range round a one-dimensional set, which it takes. */
+Range bounds_round(isl_set *values);
+
+/* The same. Opens an `if` where the set may be empty, and returns false if it always is. */
 bool bounds_open_interval(Writer *writer, isl_set *values, Range *range);
 
 /* The same for the counter at `depth` over the statements' instances within the windows. */
@@ -42,6 +46,8 @@ bool bounds_open_range(Writer *writer, const GPtrArray *statements, unsigned dep
 
 /* A function of the parameters as a point, declaring a constant like stem + suffix unless it is one already. */
 Point bounds_point(Writer *writer, isl_pw_aff *value, const char *stem, const char *suffix);
+
+bool bounds_are_equal(const Writer *writer, isl_pw_aff *one, isl_pw_aff *other); /* throughout the context */
 
 /* Adds `range.begin <= window.begin && window.end <= range.end` to the context. */
 void bounds_assume_within(Writer *writer, const Window *window, const Range *range);

@@ -2,8 +2,8 @@
 
 #include "base/resource.h"
 #include "nest/emit/checks.h"
-#include "nest/emit/loops.h"
 #include "nest/emit/padding.h"
+#include "nest/emit/parts.h"
 #include "nest/emit/prune.h"
 #include "nest/emit/streams.h"
 #include "nest/emit/types.h"
@@ -26,7 +26,14 @@ static void append_indented(GString *out, const char *margin, const char *text)
 
 static bool append_summary(GString *out, const NestPlan *plan, const Region *region, const EmitRequest *request)
 {
-    bool is_transformed = false;
+    bool is_transformed = request->shortening.loop != NULL;
+    for (unsigned r = 0; r < plan->reshapings->len; r++) {
+        const Reshaping *reshaping = g_ptr_array_index(plan->reshapings, r);
+        g_autofree char *description = reshaping_describe(reshaping);
+        if (reshaping->region == region && !request->knobs)
+            g_string_append_printf(out, "/* cachetrial: %s. */\n", description);
+        is_transformed |= reshaping->region == region;
+    }
     for (unsigned b = 0; b < plan->bands->len; b++) {
         const Band *band = g_ptr_array_index(plan->bands, b);
         if (band->region != region || transform_is_identity(&request->transforms[b], band))
@@ -254,6 +261,11 @@ bool nest_plan_can_be_bare(const NestPlan *plan)
 void nest_plan_knobs(const NestPlan *plan, const EmitRequest *request, long *values)
 {
     unsigned count = 0;
+    for (unsigned r = 0; r < plan->reshapings->len; r++) {
+        const Reshaping *reshaping = g_ptr_array_index(plan->reshapings, r);
+        for (unsigned axis = 0; axis < reshaping->axis_count && count < request->knob_count; axis++)
+            values[count++] = reshaping->sizes[axis];
+    }
     for (unsigned b = 0; b < plan->bands->len; b++)
         for (unsigned loop = 0; loop < MAX_DEPTH && count < request->knob_count; loop++)
             if (request->transforms[b].tiles[loop] > 0)

@@ -81,9 +81,7 @@ static const char *print_temporary(Writer *writer, const Temporary *temporary)
     const Home *home = g_hash_table_lookup(writer->shared, home_key(writer, temporary));
     const char *index = NULL;
     for (unsigned s = 0; s < temporary->rank; s++) {
-        Polynomial offset = point_polynomial(writer->windows[temporary->depth + s].begin);
-        const Polynomial first = point_polynomial(home->first[s]);
-        polynomial_add(&offset, -1, &first);
+        const Polynomial offset = point_distance(home->first[s], writer->windows[temporary->depth + s].begin);
         const char *text = print_polynomial(writer, &offset);
         index = !index ? text
                        : writer_format(writer, strchr(index, ' ') ? "(%s) * %s + %s" : "%s * %s + %s", index,
@@ -232,7 +230,7 @@ static void allocate_expanded(Writer *writer, const Temporary *temporary, Home *
 /* In some copies of a body the context rules statements out, and with them perhaps every use of a temporary. */
 static bool may_go_unused(const Writer *writer, const Temporary *temporary)
 {
-    bool is_ruled_out = false;
+    bool is_ruled_out = writer->plan->reshapings->len > 0;
     for (unsigned s = 0; s < temporary->statements->len && !is_ruled_out; s++) {
         isl_set *runs = isl_set_params(bounds_instances(writer, g_ptr_array_index(temporary->statements, s)));
         is_ruled_out = isl_set_is_disjoint(runs, writer->context) == isl_bool_true;

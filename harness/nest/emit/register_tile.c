@@ -5,120 +5,9 @@
 #include "nest/emit/prefetch.h"
 #include "nest/emit/print.h"
 #include "nest/emit/registers.h"
+#include "nest/emit/slope.h"
 #include "nest/emit/types.h"
-
-typedef struct {
-    Printer printer;
-    Registers *registers;
-    /* For a statement whose lanes run in turn: */
-    GHashTable *vectors; /* Expression -> the register that holds its lanes */
-    unsigned lane;
-} VectorPrinter;
-
-/* An operand that is the same in all lanes must have exactly the lanes' type. */
-static const char *print_uniform(const Printer *printer, const Expression *expression)
-{
-    Writer *writer = printer->writer;
-    const char *text = print_expression(&(Printer){.writer = writer, .statement = printer->statement}, expression);
-    if (expression->kind == EXPRESSION_READ && !types_may_vary(writer->region))
-        return text;
-    const bool is_primary = expression->kind == EXPRESSION_READ || expression->kind == EXPRESSION_CONSTANT;
-    return writer_format(writer, is_primary ? "(%s)%s" : "(%s)(%s)", scalar_type(writer, expression->type), text);
-}
-
-static const char *print_index_lanes(const VectorPrinter *self, const Expression *expression)
-{
-    const Tiling *tiling = self->registers->tiling;
-    Writer *writer = tiling->writer;
-    const Polynomial stride =
-        polynomial_stride(expression->index, band_loop(tiling->band, tiling->transform->vector_loop)->counter);
-    return writer_format(writer, "(%s * (%s)(%s) + %s)",
-                         lane_numbers(writer, expression->type, tiling->transform->lanes),
-                         value_type_name(expression->type), print_polynomial(writer, &stride),
-                         print_uniform(&self->printer, expression));
-}
-
-static const char *replace_by_vectors(Printer *printer, const Expression *expression)
-{
-    const VectorPrinter *self = (VectorPrinter *)printer;
-    const Tiling *tiling = self->registers->tiling;
-    if (!lanes_differ(tiling->band, tiling->transform, expression))
-        return print_uniform(printer, expression);
-    switch (expression->kind) {
-    case EXPRESSION_READ:
-        return registers_read(self->registers, band_operand(tiling->band, expression->access));
-    case EXPRESSION_INDEX:
-        return print_index_lanes(self, expression);
-    case EXPRESSION_CAST:
-        return writer_format(printer->writer, "__builtin_convertvector(%s, %s)",
-                             print_expression(printer, expression->operands[0]),
-                             vector_type(printer->writer, expression->type, tiling->transform->lanes));
-    default:
-        return NULL;
-    }
-}
-
-static VectorPrinter vector_printer(Registers *registers, const Statement *statement)
-{
-    return (VectorPrinter){.printer = {registers->tiling->writer, statement, replace_by_vectors},
-                           .registers = registers};
-}
-
-/* All that does not involve the target is still computed in vectors. */
-static const char *replace_by_lane(Printer *printer, const Expression *expression)
-{
-    const VectorPrinter *self = (VectorPrinter *)printer;
-    const Tiling *tiling = self->registers->tiling;
-    Writer *writer = printer->writer;
-    if (!lanes_differ(tiling->band, tiling->transform, expression) ||
-        lanes_read(tiling->band, expression, band_operand(tiling->band, printer->statement->target)))
-        return NULL;
-    const char *name = g_hash_table_lookup(self->vectors, expression);
-    if (!name) {
-        VectorPrinter whole = vector_printer(self->registers, printer->statement);
-        const char *value = print_expression(&whole.printer, expression);
-        name = writer_name(writer, "terms", "");
-        writer_line(writer, "const %s %s = %s;", vector_type(writer, expression->type, tiling->transform->lanes), name,
-                    value);
-        g_hash_table_insert(self->vectors, GSIZE_TO_POINTER((gsize)expression), GSIZE_TO_POINTER((gsize)name));
-    }
-    return writer_format(writer, "%s[%u]", name, self->lane);
-}
-
-static void write_lanes_in_turn(Registers *registers, const Statement *statement)
-{
-    Writer *writer = registers->tiling->writer;
-    g_autoptr(GHashTable) vectors = g_hash_table_new(NULL, NULL);
-    VectorPrinter self = {{writer, statement, replace_by_lane}, registers, vectors, 0};
-    const char *repeated = registers_repeated_lanes(registers);
-    for (; self.lane < registers->tiling->transform->lanes; self.lane++) {
-        const char *assignment = print_assignment(&self.printer, print_access(writer, statement, statement->target));
-        if (repeated)
-            writer_line(writer, "if (%s <= %u) { %s; }", repeated, self.lane, assignment);
-        else
-            writer_line(writer, "%s;", assignment);
-    }
-}
-
-static void write_vector_statement(Registers *registers, const Statement *statement)
-{
-    const Tiling *tiling = registers->tiling;
-    Writer *writer = tiling->writer;
-    VectorPrinter self = vector_printer(registers, statement);
-    const char *value = print_expression(&self.printer, statement->value);
-    const bool is_uniform = !lanes_differ(tiling->band, tiling->transform, statement->value);
-    if (is_uniform) /* Unlike adding 0, subtracting it keeps the sign of a zero. */
-        value = writer_format(writer, "%s - (%s){0}", value,
-                              vector_type(writer, statement->value->type, tiling->transform->lanes));
-    const Operand *target = band_operand(tiling->band, statement->target);
-    const char *name = registers_update(registers, target);
-    if (!name)
-        registers_define(registers, target, value);
-    else if (is_uniform)
-        writer_line(writer, "%s = %s;", name, value);
-    else
-        writer_line(writer, "%s;", print_assignment(&self.printer, name));
-}
+#include "nest/emit/vector_statement.h"
 
 static void write_copy(Registers *registers)
 {
@@ -133,25 +22,36 @@ static void write_copy(Registers *registers)
         write_next_strip_prefetch(tiling, registers->shape, packed);
         return;
     }
-    for (unsigned s = 0; s < tiling->band->statements->len; s++) {
-        const Statement *statement = band_statement(tiling->band, s);
-        if (lanes_run_in_turn(tiling->band, tiling->transform, statement))
-            write_lanes_in_turn(registers, statement);
-        else
-            write_vector_statement(registers, statement);
+    for (unsigned s = 0; s < tiling->band->statements->len; s++)
+        write_statement_in_vectors(registers, s);
+}
+
+static void write_row(Registers *registers, unsigned row)
+{
+    for (unsigned vector = 0; vector < registers->shape->vectors; vector++) {
+        registers_select(registers, row, vector);
+        write_copy(registers);
+        registers_release(registers, RELEASE_COPY);
     }
 }
 
-/* One iteration of the loops inside, for every row and vector. */
-static void write_iteration(Registers *registers)
+static void write_row_if_it_runs(Registers *registers, unsigned row)
+{
+    Writer *writer = registers->tiling->writer;
+    const unsigned mark = writer_mark(writer);
+    registers_select(registers, row, 0);
+    if (slope_open_row(registers->tiling))
+        write_row(registers, row);
+    registers_release(registers, RELEASE_LOOP);
+    writer_close_to(writer, mark);
+}
+
+/* One iteration of the loops inside, for every row and vector. On a slope, not every row may have it. */
+static void write_iteration(Registers *registers, bool is_on_slope)
 {
     const Tiling *tiling = registers->tiling;
     for (unsigned row = 0; row < registers->shape->rows; row++)
-        for (unsigned vector = 0; vector < registers->shape->vectors; vector++) {
-            registers_select(registers, row, vector);
-            write_copy(registers);
-            registers_release(registers, RELEASE_COPY);
-        }
+        (is_on_slope ? write_row_if_it_runs : write_row)(registers, row);
     registers_release(registers, RELEASE_ITERATION);
     write_next_rows_prefetch(tiling, registers->shape);
     for (unsigned o = 0; o < tiling->band->operands->len; o++) {
@@ -193,7 +93,7 @@ static void write_blocks(Registers *registers, unsigned loop)
         for (unsigned step = 0; step < lengths[l]; step++) {
             registers->starts_block = lengths[l] > 1 && step == 0;
             writer_place(writer, depth, point_plus(variable, step), 1);
-            write_iteration(registers);
+            write_iteration(registers, false);
         }
         registers_release(registers, RELEASE_LOOP);
         writer_close(writer);
@@ -226,16 +126,36 @@ static void write_inner_loops(Registers *registers)
     if (plain < tiling->band->loops)
         write_blocks(registers, transform->order[plain]);
     else
-        write_iteration(registers);
+        write_iteration(registers, false);
     registers_release(registers, RELEASE_LOOP);
     writer_close_to(tiling->writer, mark);
 }
 
+static bool has_stretches(const Registers *registers)
+{
+    return registers->tiling->outline == OUTLINE_DEPTH && !registers->packed;
+}
+
+static void write_stretches(Registers *registers)
+{
+    const Tiling *tiling = registers->tiling;
+    Writer *writer = tiling->writer;
+    const Point *ends = registers->shape->stretches;
+    for (unsigned s = 0; s < 3; s++) {
+        if (point_distance(ends[s], ends[s + 1]).count == 0)
+            continue;
+        open_point_loop(writer, tiling->band->statements,
+                        tiling->band->depth + tiling->transform->order[tiling->band->loops - 1],
+                        print_point(writer, ends[s]), print_point(writer, ends[s + 1]));
+        write_iteration(registers, s != 1);
+        registers_release(registers, RELEASE_LOOP);
+        writer_close(writer);
+    }
+}
+
 static const char *print_factor(Writer *writer, Point from, Point to)
 {
-    Polynomial length = point_polynomial(to);
-    const Polynomial start = point_polynomial(from);
-    polynomial_add(&length, -1, &start);
+    const Polynomial length = point_distance(from, to);
     return writer_format(writer, length.count > 1 ? "(%s)" : "%s", print_polynomial(writer, &length));
 }
 
@@ -249,6 +169,11 @@ static void declare_cursor(Registers *registers, const Operand *operand)
         const Window *span = &tiling->spans[transform->order[p]];
         offset = writer_format(writer, "%s * %s", offset, print_factor(writer, span->begin, span->end));
     }
+    if (has_stretches(registers))
+        offset = writer_format(writer, "%s + %s * %u", offset,
+                               print_factor(writer, tiling->spans[transform->order[tiling->band->loops - 1]].begin,
+                                            registers->shape->stretches[0]),
+                               registers->shape->vectors * transform->lanes);
     const Variable *variable = operand->access->array->variable;
     const char *name = writer_name(writer, variable->name, "_strip");
     writer_line(writer, "%s%s *%s = %s + %s;", registers->packed ? "" : "const ", scalar_type(writer, variable->type),
@@ -285,6 +210,10 @@ void tiling_find_lanes(Tiling *tiling)
 void write_register_tile(const Tiling *tiling, const Shape *shape, const Operand *packed)
 {
     g_auto(Registers) registers = registers_new(tiling, shape, packed);
+    const unsigned mark = writer_mark(tiling->writer);
+    const bool is_staged = tiling->outline == OUTLINE_COLUMNS && !packed;
+    if (is_staged && !slope_open_tile(&registers))
+        return;
     for (unsigned o = 0; o < tiling->band->operands->len; o++) {
         const Operand *operand = g_ptr_array_index(tiling->band->operands, o);
         if (packed ? operand == packed : tiling->lanes[o].is_packed)
@@ -292,6 +221,9 @@ void write_register_tile(const Tiling *tiling, const Shape *shape, const Operand
         else if (!packed && tiling->lanes[o].is_resident)
             load_resident(&registers, operand);
     }
-    write_inner_loops(&registers);
+    (has_stretches(&registers) ? write_stretches : write_inner_loops)(&registers);
     registers_release(&registers, RELEASE_ALL);
+    if (is_staged)
+        slope_finish_tile(&registers);
+    writer_close_to(tiling->writer, mark);
 }

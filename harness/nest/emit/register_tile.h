@@ -3,6 +3,7 @@
 
 #include "nest/emit/writer.h"
 #include "nest/lanes.h"
+#include "nest/outline.h"
 
 /* What all the register tiles of a band share. */
 typedef struct {
@@ -13,6 +14,8 @@ typedef struct {
     Lanes *lanes;            /* by operand */
     const char **panels;     /* by operand: the name of its panel, if it is packed */
     const char **lines;      /* NULL, or by operand: the local array that takes its stores, if it is streamed */
+    Outline outline;
+    isl_set *slope; /* as outline_of gives it */
 } Tiling;
 
 /* Fills in `lanes`, leaves `panels` empty, and requires the types that the tiles will assume. */
@@ -23,6 +26,9 @@ typedef struct {
     Point row, column; /* of the first lane */
     /* NULL, or where the last vector starts. Lanes that it shares with earlier vectors are computed but not kept. */
     const Variable *edge;
+    /* OUTLINE_DEPTH: some rows run from the first of these to the last, and all between the middle two. */
+    Point stretches[4];
+    const char **partial_sums; /* NULL, or as vector_statement.h declares them */
 } Shape;
 
 /* With `packed`, the tile only copies that operand to its panel. A panel holds each strip's vectors in the order of

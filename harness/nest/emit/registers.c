@@ -19,13 +19,15 @@ Registers registers_new(const Tiling *tiling, const Shape *shape, const Operand 
                        .shape = shape,
                        .packed = packed,
                        .cursors = g_new0(const char *, tiling->band->operands->len),
-                       .values = g_array_new(false, false, sizeof(Value))};
+                       .values = g_array_new(false, false, sizeof(Value)),
+                       .stages = g_new0(Stage, tiling->band->operands->len)};
 }
 
 void registers_clear(Registers *registers)
 {
     g_free((void *)registers->cursors);
     g_array_unref(registers->values);
+    g_free(registers->stages);
 }
 
 static bool is_at_edge(const Registers *registers)
@@ -68,6 +70,25 @@ const char *lane_numbers(Writer *writer, ValueType type, unsigned lanes)
     return writer_format(writer, "(%s){%s}", vector_type(writer, type, lanes), numbers);
 }
 
+const char *fresh_lanes(const Tiling *tiling, ValueType type, const char *repeated_lanes)
+{
+    Writer *writer = tiling->writer;
+    return writer_format(writer, "%s >= (%s)(%s)", lane_numbers(writer, type, tiling->transform->lanes),
+                         scalar_type(writer, type), repeated_lanes);
+}
+
+const char *lanes_blend(const Tiling *tiling, ValueType type, const char *test, const char *chosen,
+                        const char *otherwise)
+{
+    Writer *writer = tiling->writer;
+    const char *mask = mask_type(writer, type, tiling->transform->lanes);
+    const char *name = writer_name(writer, "mask", "");
+    writer_line(writer, "const %s %s = %s;", mask, name, test);
+    return writer_format(writer, "(%s)(((%s)(%s) & %s) | ((%s)(%s) & ~%s))",
+                         vector_type(writer, type, tiling->transform->lanes), mask, chosen, name, mask, otherwise,
+                         name);
+}
+
 static const Variable *variable_of(const Operand *operand)
 {
     return operand->access->array->variable;
@@ -94,7 +115,14 @@ static const char *element_of(const Registers *registers, const Operand *operand
 {
     if (operand->is_per_iteration)
         return variable_of(operand)->name;
-    return element_along(registers, operand, registers->tiling->transform->vector_loop, 0);
+    const Tiling *tiling = registers->tiling;
+    const Stage *stage = &registers->stages[operand->number];
+    if (!stage->array)
+        return element_along(registers, operand, tiling->transform->vector_loop, 0);
+    Writer *writer = tiling->writer;
+    const Polynomial column =
+        point_distance(stage->first, writer->windows[tiling->band->depth + tiling->transform->vector_loop].begin);
+    return writer_format(writer, "%s[%s]", stage->rows[registers->row], print_polynomial(writer, &column));
 }
 
 static Value *find(const Registers *registers, const Operand *operand)
@@ -225,18 +253,11 @@ static void store(const Registers *registers, const Value *value)
     const char *line = registers->tiling->lines ? registers->tiling->lines[value->operand->number] : NULL;
     const char *element = line ? writer_format(writer, "%s[%u]", line, registers->vector * lanes) : value->element;
     const char *place = writer_format(writer, "*(%s *)&%s", vector, element);
-    if (!value->repeated_lanes) {
-        writer_line(writer, "%s = %s;", place, value->name);
-        return;
-    }
-    const char *mask = mask_type(writer, type, lanes);
-    writer_open(writer, "");
-    const char *fresh = writer_name(writer, "fresh", "");
-    writer_line(writer, "const %s %s = %s >= (%s)(%s);", mask, fresh, lane_numbers(writer, type, lanes),
-                scalar_type(writer, type), value->repeated_lanes);
-    writer_line(writer, "%s = (%s)(((%s)%s & %s) | ((%s)%s & ~%s));", place, vector, mask, value->name, fresh, mask,
-                place, fresh);
-    writer_close(writer);
+    const char *stored = value->name;
+    if (value->repeated_lanes)
+        stored = lanes_blend(registers->tiling, type, fresh_lanes(registers->tiling, type, value->repeated_lanes),
+                             stored, place);
+    writer_line(writer, "%s = %s;", place, stored);
 }
 
 void registers_define(Registers *registers, const Operand *operand, const char *value)

@@ -3,6 +3,13 @@
 
 #include "nest/emit/register_tile.h"
 
+/* An operand that a tile reaches through pointers to its rows, which may lead to a local array instead. */
+typedef struct {
+    const char *array;
+    Point first; /* the column that they point at */
+    const char **rows;
+} Stage;
+
 typedef struct {
     const Tiling *tiling;
     const Shape *shape;
@@ -11,6 +18,8 @@ typedef struct {
     bool starts_block;     /* a vector's length of iterations of the innermost loop follows, unrolled */
     unsigned row, vector;  /* the current copy of the body */
     GArray *values;
+    Stage *stages;          /* by operand; without an array for most */
+    const char *is_crossed; /* the variable that says whether the stages are in use */
 } Registers;
 
 Registers registers_new(const Tiling *tiling, const Shape *shape, const Operand *packed);
@@ -39,6 +48,13 @@ void registers_release(Registers *registers, Release release);
 
 /* How many of the current vector's first lanes belong to earlier vectors; NULL if none can. */
 const char *registers_repeated_lanes(const Registers *registers);
+
+/* The comparison that marks the other lanes. */
+const char *fresh_lanes(const Tiling *tiling, ValueType type, const char *repeated_lanes);
+
+/* Declares the mask of a comparison, and returns the vector that it picks from two others. */
+const char *lanes_blend(const Tiling *tiling, ValueType type, const char *test, const char *chosen,
+                        const char *otherwise);
 
 /* The vector {0, 1, 2, ...}. */
 const char *lane_numbers(Writer *writer, ValueType type, unsigned lanes);

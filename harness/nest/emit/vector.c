@@ -1,10 +1,14 @@
 #include "nest/emit/vector.h"
 
+#include "nest/affine.h"
 #include "nest/emit/bounds.h"
 #include "nest/emit/loops.h"
 #include "nest/emit/print.h"
 #include "nest/emit/register_tile.h"
+#include "nest/emit/slope.h"
+#include "nest/emit/threads.h"
 #include "nest/emit/types.h"
+#include "nest/emit/vector_statement.h"
 
 /* Enough independent sums to hide the latency of two fused multiply-add units. */
 enum { CHAINS_IN_FLIGHT = 8 };
@@ -30,6 +34,9 @@ static void write_columns(const Tiling *tiling, Shape shape, const Operand *pack
     const Transform *transform = tiling->transform;
     const unsigned loop = transform->vector_loop;
     const unsigned lanes = transform->lanes;
+    const bool sums_apart = !packed && transform->reassociates;
+    if (sums_apart)
+        declare_partial_sums(tiling, &shape);
     shape.column = declare_strip_variable(tiling, loop);
     shape.vectors = transform->vectors;
     open_strips(tiling, loop, shape.column, shape.vectors * lanes, shape.vectors * lanes);
@@ -47,6 +54,8 @@ static void write_columns(const Tiling *tiling, Shape shape, const Operand *pack
         write_register_tile(tiling, &shape, packed);
         writer_close(writer);
     }
+    if (sums_apart)
+        write_sums(tiling, &shape);
 }
 
 /* Whole strips, then strips just tall enough to keep the arithmetic units busy, then single rows. */
@@ -63,9 +72,11 @@ static void write_rows(const Tiling *tiling)
         if (heights[h] >= shape.rows)
             continue;
         shape.rows = heights[h];
+        const unsigned mark = writer_mark(tiling->writer);
         open_strips(tiling, transform->jam_loop, shape.row, shape.rows, shape.rows);
-        write_columns(tiling, shape, NULL);
-        writer_close(tiling->writer);
+        if (tiling->outline != OUTLINE_DEPTH || slope_open_rows(tiling, &shape))
+            write_columns(tiling, shape, NULL);
+        writer_close_to(tiling->writer, mark);
     }
 }
 
@@ -90,9 +101,7 @@ static const char *allocate_panel(const Tiling *tiling, const Operand *operand)
     for (unsigned p = transform_position(transform, transform->vector_loop) + 1; p < tiling->band->loops; p++)
         elements = writer_format(writer, "%s * %s", elements, longest_tile(tiling, transform->order[p]));
     const Variable *variable = operand->access->array->variable;
-    const char *name = writer_region_name(writer, variable->name, "_panel");
-    writer_add_buffer(writer, name, scalar_type(writer, variable->type), elements);
-    return name;
+    return thread_buffer(writer, transform, variable->name, scalar_type(writer, variable->type), elements);
 }
 
 static void write_panels(Tiling *tiling)
@@ -130,7 +139,7 @@ static void write_tiles(Tiling *tiling)
     write_rows(tiling);
 }
 
-/* The loops inside form a box, so each has one range throughout. */
+/* The box round the loops inside, in which each has one range throughout. */
 static bool open_box(Tiling *tiling)
 {
     const Band *band = tiling->band;
@@ -153,6 +162,9 @@ void write_register_tiles(Writer *writer, const Part *part, const Transform *tra
     if (!open_box(&tiling))
         return;
     tiling_find_lanes(&tiling);
+    g_autoptr(isl_set) slope = NULL;
+    tiling.outline = outline_of(band, transform, &slope);
+    tiling.slope = slope;
 
     const Window *columns = &tiling.spans[transform->vector_loop];
     writer_open(writer, writer_format(writer, "if (%s >= %s)", print_point(writer, columns->end),

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { MAX_CASES = 2 };
+
 typedef struct {
     isl_set *context;
     Window windows[MAX_DEPTH];
@@ -180,7 +182,14 @@ void writer_share(Writer *writer, const char *key, const void *value)
 
 void writer_assume(Writer *writer, isl_set *fact)
 {
-    writer->context = isl_set_coalesce(isl_set_intersect(writer->context, fact));
+    isl_set *known = isl_set_coalesce(isl_set_intersect(isl_set_copy(writer->context), fact));
+    /* Cases multiply from loop to loop. Knowing less costs only a needless test now and then. */
+    if (isl_set_n_basic_set(known) > MAX_CASES) {
+        isl_set *common = isl_set_from_basic_set(isl_set_unshifted_simple_hull(known));
+        known = isl_set_intersect(isl_set_copy(writer->context), common);
+    }
+    isl_set_free(writer->context);
+    writer->context = known;
 }
 
 void writer_require(Writer *writer, const char *condition)
@@ -207,4 +216,12 @@ Polynomial point_polynomial(Point point)
     if (point.base)
         polynomial_add_term(&polynomial, &(Term){.coefficient = 1, .degree = 1, .factors = {point.base}});
     return polynomial;
+}
+
+Polynomial point_distance(Point from, Point to)
+{
+    Polynomial length = point_polynomial(to);
+    const Polynomial start = point_polynomial(from);
+    polynomial_add(&length, -1, &start);
+    return length;
 }

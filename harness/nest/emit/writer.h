@@ -93,3 +93,4 @@ static inline Point point_plus(Point point, long offset)
 }
 
 Polynomial point_polynomial(Point point);
+Polynomial point_distance(Point from, Point to);

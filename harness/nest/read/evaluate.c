@@ -214,6 +214,20 @@ Range range_of_node(const Valuation *valuation, const Node *node)
     return evaluate(&evaluation, node);
 }
 
+bool real_of_node(const Node *node, double *value)
+{
+    const Declared *local = node_bare(node)->declared;
+    if (local && local->node && !local->is_parameter && !local->is_static)
+        node = only_value(local);
+    CXEvalResult result = node ? clang_Cursor_Evaluate(node->cursor) : NULL;
+    if (!result)
+        return false;
+    const bool is_known = clang_EvalResult_getKind(result) == CXEval_Float;
+    *value = is_known ? clang_EvalResult_getAsDouble(result) : 0;
+    clang_EvalResult_dispose(result);
+    return is_known;
+}
+
 Range range_of_size(const Valuation *valuation, const Region *region, const Variable *size)
 {
     const SizeOrigin *origin = g_hash_table_lookup(region->origin->sizes, size);

@@ -24,6 +24,9 @@ Range range_of_size(const Valuation *valuation, const Region *region, const Vari
 struct Node;
 Range range_of_node(const Valuation *valuation, const struct Node *node);
 
+/* The value of a floating constant, or of a local that is only ever set to one. */
+bool real_of_node(const struct Node *node, double *value);
+
 /* Of one of C's operators on two numbers. Unknown if it overflows. */
 Range range_apply(enum CXBinaryOperatorKind operation, long left, long right);
 

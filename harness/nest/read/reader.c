@@ -10,11 +10,6 @@ typedef struct {
     Variable *variable;
 } Binding;
 
-static void free_set(void *set)
-{
-    isl_set_free(set);
-}
-
 void reader_open(Reader *reader, const Node *first, const Node *last)
 {
     Origin *origin = g_new(Origin, 1);
@@ -23,7 +18,7 @@ void reader_open(Reader *reader, const Node *first, const Node *last)
                        .sizes = g_hash_table_new(NULL, NULL),
                        .declared = g_hash_table_new(NULL, NULL),
                        .blocks = g_ptr_array_new_with_free_func(g_free),
-                       .sets = g_ptr_array_new_with_free_func(free_set)};
+                       .sets = sets_new()};
     reader->region = g_new(Region, 1);
     *reader->region = (Region){.line = first->line,
                                .statements = g_ptr_array_new(),

@@ -105,6 +105,18 @@ static enum CXChildVisitResult follow_calls(CXCursor cursor, CXCursor parent G_G
     return CXChildVisit_Continue;
 }
 
+bool function_divides(const Function *function)
+{
+    const Syntax *syntax = function->source->syntax;
+    for (unsigned n = 0; n < syntax->nodes->len; n++) {
+        const Node *node = syntax_node(syntax, n);
+        if ((node->binary == CXBinaryOperator_Div || node->binary == CXBinaryOperator_DivAssign) &&
+            !data_type_is_integer(&node->type))
+            return true;
+    }
+    return false;
+}
+
 bool node_is_in_region(const Function *function, const Node *node)
 {
     for (unsigned r = 0; r < function->regions->len; r++) {
@@ -154,11 +166,24 @@ static bool may_be_written(const Function *function, const Symbol *symbol)
     return false;
 }
 
+static bool has_hidden_inputs(const Syntax *syntax)
+{
+    for (unsigned n = 0; n < syntax->nodes->len; n++) {
+        const Node *node = syntax_node(syntax, n);
+        const Declared *named = node->declared;
+        if ((node->kind == CXCursor_CallExpr && !node_is_math_call(node)) ||
+            (named && named->is_static && (named->type.is_pointer || named->type.problem)))
+            return true;
+    }
+    return false;
+}
+
 Signature function_signature(const Function *function)
 {
     const Syntax *syntax = function->source->syntax;
     const Node *root = syntax_node(syntax, 0);
     Signature signature = signature_of(root->cursor);
+    signature.is_complete = !has_hidden_inputs(syntax);
     for (unsigned d = 0; d < syntax->declared->len; d++) {
         Declared *declared = syntax->declared->pdata[d];
         Symbol *symbol = is_changeable_global(declared->cursor) ? find_global(&signature, declared->cursor) : NULL;

@@ -21,6 +21,7 @@ typedef struct {
     unsigned line;
     bool returns_value;
     DataType result;
+    bool is_complete; /* no state but the symbols can reach the function: it calls nothing, and follows no global */
 } Signature;
 
 void signature_clear(Signature *signature);
@@ -35,6 +36,8 @@ bool signature_read(const ReadRequest *request, Signature *signature, GError **e
 
 /* The declared length of a dimension. Unknown for a pointer's first. */
 Range symbol_extent(const Valuation *valuation, const Symbol *symbol, unsigned dimension);
+
+bool function_divides(const Function *function); /* floating-point numbers */
 
 bool node_is_in_region(const Function *function, const struct Node *node);
 
