@@ -10,7 +10,8 @@
 #include <string.h>
 
 enum { REPEATS = 10, POLLIES = 2 };
-enum { GCC, TUNED, POLLY, ENTRANTS = POLLY + POLLIES };
+enum { GCC, TUNED, POLLY };
+enum { ENTRANTS = POLLY + POLLIES };
 
 static const double SPEEDUP_TARGET = 2, WORST_LOSS = 0.03, SEARCH_SECONDS = 60, SEARCH_CALLS = 20;
 

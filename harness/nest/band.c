@@ -106,6 +106,7 @@ static bool holds(const Band *band, const Statement *statement)
 
 static void note_recurrences(Band *band, const Distance *distance)
 {
+    g_assert(distance->source_operand && distance->sink_operand);
     if (!distance->source_operand->is_written || !distance->sink_operand->is_read ||
         (distance->source == distance->sink && distance->source_operand == distance->sink_operand))
         return;

@@ -65,7 +65,7 @@ GArray *bands_survey(Rewrite *rewrite)
     for (unsigned b = 0; b < bands && total > 0; b++) {
         Prospect *prospect = &g_array_index(prospects, Prospect, b);
         prospect->weight /= total;
-        if (prospect->weight > 0)
+        if (prospect->candidates && prospect->weight > 0)
             rewrite->transforms[b] = candidate_at(prospect, prospect->favourite)->transform;
     }
     return prospects;
