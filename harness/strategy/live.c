@@ -2,7 +2,9 @@
 
 #include "base/interrupt.h"
 #include "base/process.h"
+#include "nest/reshape/reshape.h"
 #include "strategy/journal.h"
+#include "toolchain/digest.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,11 +25,18 @@ Budget live_budget(const StrategyRequest *request, Budget usual)
                     fmin(fmax(usual.seconds, LEAST_CALLS * call_seconds), MOST_SECONDS + MOST_CALLS * call_seconds)};
 }
 
+bool live_is_over(const Live *whole)
+{
+    return interrupt_is_pending() || (whole->deadline_seconds > 0 && clock_seconds() > whole->deadline_seconds);
+}
+
 Live live_part(const Live *whole, unsigned number, double share, Progress *progress)
 {
     return (Live){.strategy = whole->strategy,
                   .request = whole->request,
                   .band = number,
+                  .reshapings = whole->reshapings,
+                  .deadline_seconds = whole->deadline_seconds,
                   .budget = {ceil(share * whole->budget.executions), share * whole->budget.seconds},
                   .progress = progress};
 }
@@ -51,7 +60,7 @@ static double elapsed_seconds(const Live *live)
 static double spent(Evaluator *self)
 {
     const Live *live = (Live *)self;
-    if (interrupt_is_pending())
+    if (live_is_over(live))
         return 1;
     return fmax((double)live->executions / live->budget.executions, elapsed_seconds(live) / live->budget.seconds);
 }
@@ -116,11 +125,25 @@ static GArray *past_executions(Live *live, const Space *space, GError **error)
     return g_steal_pointer(&past);
 }
 
+static char *fingerprint_of(const Live *live, GError **error)
+{
+    g_autofree char *plain = trials_fingerprint(live->request->trials, error);
+    if (!plain || !live->reshapings || live->reshapings->len == 0)
+        return g_steal_pointer(&plain);
+    g_autoptr(GChecksum) digest = digest_new();
+    digest_text(digest, plain);
+    for (unsigned r = 0; r < live->reshapings->len; r++) {
+        g_autofree char *description = reshaping_describe(live->reshapings->pdata[r]);
+        digest_text(digest, description);
+    }
+    return digest_finish(digest);
+}
+
 bool live_search(Live *live, SearchRequest search, size_t *pick, GError **error)
 {
     live->evaluator = (Evaluator){prepare, execute, spent, .is_noisy = true};
     live->started_seconds = clock_seconds();
-    g_autofree char *fingerprint = trials_fingerprint(live->request->trials, error);
+    g_autofree char *fingerprint = fingerprint_of(live, error);
     live->fingerprint = fingerprint;
     g_autoptr(GArray) past = fingerprint ? past_executions(live, search.space, error) : NULL;
     if (!past)

@@ -23,7 +23,10 @@ struct Live {
     const Strategy *strategy; /* whose short name is the search's */
     const StrategyRequest *request;
     unsigned band; /* tells apart a strategy's searches of one kernel */
+    /* Reshaping, or NULL: those under which it searches. Rows of the journal from under others are not taken. */
+    const GPtrArray *reshapings;
     Budget budget;
+    double deadline_seconds; /* by clock_seconds, of the whole that this is a part of; 0 for none */
     Progress *progress;
 
     size_t executions, failures;
@@ -31,7 +34,10 @@ struct Live {
     const char *fingerprint;
 };
 
-/* A search for a share of the whole's budget, with its strategy and request. */
+/* Whether a further part of it should not even start: it was interrupted, or earlier parts have overrun. */
+bool live_is_over(const Live *whole);
+
+/* A search for a share of the whole's budget, with its strategy, request and reshapings. */
 Live live_part(const Live *whole, unsigned number, double share, Progress *progress);
 
 /* Takes the space and the starts from `search`, and goes on from what the request's journal holds. The pick is NO_POINT

@@ -1,5 +1,6 @@
 /* tune/auto: chooses reshapings, then searches each band that matters, and then the block sizes again. */
 #include "base/interrupt.h"
+#include "base/process.h"
 #include "strategy/members.h"
 #include "strategy/rehearsal.h"
 #include "strategy/stream.h"
@@ -32,6 +33,7 @@ static bool propose_found(const Live *whole, const Rewrite *rewrite, Proposal *p
 
 static bool search_reshaped(Live *whole, const Rewrite *base, Forms *forms, Proposal *proposal, GError **error)
 {
+    whole->reshapings = forms_chosen(forms);
     ProgressPart part;
     Live choosing = stage(whole, 0, FORMS_END, &part);
     if (!forms_search(&choosing, forms, error))
@@ -44,8 +46,7 @@ static bool search_reshaped(Live *whole, const Rewrite *base, Forms *forms, Prop
         return false;
     whole->failures = choosing.failures + tuning.failures;
     Live resizing = stage(whole, BANDS_END, 1, &part);
-    return (interrupt_is_pending() || forms_resize(&resizing, forms, &rewrite, error)) &&
-           propose_found(whole, &rewrite, proposal);
+    return forms_resize(&resizing, forms, &rewrite, error) && propose_found(whole, &rewrite, proposal);
 }
 
 static bool search_loops(Live *whole, Rewrite *base, const GArray *survey, Forms *forms, Proposal *proposal,
@@ -71,6 +72,7 @@ static Budget budget_for(const StrategyRequest *request, const GArray *survey, c
 /* Bands are searched one at a time, so loops that stream best as they were written are a rival of their own. */
 static bool propose_tuned(const Strategy *self, const StrategyRequest *request, Proposal *proposal, GError **error)
 {
+    const double start = clock_seconds();
     g_auto(Rewrite) base = {0};
     g_auto(Rehearsal) rehearsal = {0};
     if (!rewrite_init(&base, request, error))
@@ -85,8 +87,9 @@ static bool propose_tuned(const Strategy *self, const StrategyRequest *request, 
     g_autoptr(Forms) forms = forms_new(&base);
     Live whole = {.strategy = self,
                   .request = &searching,
-                  .budget = budget_for(request, survey, forms),
+                  .budget = budget_for(&searching, survey, forms),
                   .progress = request->progress};
+    whole.deadline_seconds = start + whole.budget.seconds;
     g_auto(Proposal) streamed = {0};
     const bool has_rival = base.plan->bands->len > 1 && !rehearsal.trials &&
                            whole.budget.executions >= 4 * (double)STREAM_DUEL_EXECUTIONS &&

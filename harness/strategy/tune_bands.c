@@ -155,12 +155,24 @@ static bool search_band(BandSearch *search, GError **error)
     return true;
 }
 
+static int by_falling_weight(const void *left, const void *right)
+{
+    const double more = (*(const Prospect *const *)right)->weight - (*(const Prospect *const *)left)->weight;
+    return (more > 0) - (more < 0);
+}
+
+/* If time runs out, it is the lightest that keep their favourites unmeasured. */
 bool bands_search(Live *whole, Rewrite *rewrite, const GArray *survey, GError **error)
 {
     share_executions(survey, fmin(whole->budget.executions, G_MAXINT));
     double done = 0;
-    for (unsigned b = 0; b < survey->len && !interrupt_is_pending(); b++) {
-        const Prospect *prospect = &g_array_index(survey, Prospect, b);
+    g_autoptr(GPtrArray) queue = g_ptr_array_new();
+    for (unsigned b = 0; b < survey->len; b++)
+        g_ptr_array_add(queue, &g_array_index(survey, Prospect, b));
+    g_ptr_array_sort(queue, by_falling_weight);
+    for (unsigned q = 0; q < queue->len && (q == 0 || !live_is_over(whole)); q++) {
+        const Prospect *prospect = queue->pdata[q];
+        const unsigned b = (unsigned)(prospect - &g_array_index(survey, Prospect, 0));
         if (prospect->weight == 0 || prospect->executions == 0)
             continue;
         ProgressPart part = progress_part(whole->progress, NULL, done, done + prospect->weight);

@@ -91,6 +91,12 @@ static void finish_site(Site *site, const Rewrite *base)
     g_array_append_val(site->rivals, none);
 }
 
+static int by_falling_iterations(const void *left, const void *right)
+{
+    const double more = ((const Site *)right)->iterations - ((const Site *)left)->iterations;
+    return (more > 0) - (more < 0);
+}
+
 Forms *forms_new(const Rewrite *base)
 {
     Forms *forms = g_new(Forms, 1);
@@ -114,6 +120,7 @@ Forms *forms_new(const Rewrite *base)
         else
             g_array_remove_index(forms->sites, s);
     }
+    g_array_sort(forms->sites, by_falling_iterations);
     return forms;
 }
 
@@ -215,7 +222,7 @@ static bool search_rivals(FormSearch *search, Rival *rivals, unsigned count, con
 bool forms_search(Live *whole, Forms *forms, GError **error)
 {
     double done = 0;
-    for (unsigned s = 0; s < forms->sites->len; s++) {
+    for (unsigned s = 0; s < forms->sites->len && (s == 0 || !live_is_over(whole)); s++) {
         Site *site = &g_array_index(forms->sites, Site, s);
         const double share = site->iterations / forms->iterations;
         ProgressPart part = progress_part(whole->progress, NULL, done, done + share);
@@ -234,7 +241,7 @@ bool forms_search(Live *whole, Forms *forms, GError **error)
 
 bool forms_resize(Live *whole, const Forms *forms, Rewrite *rewrite, GError **error)
 {
-    for (unsigned s = 0; s < forms->sites->len; s++) {
+    for (unsigned s = 0; s < forms->sites->len && !live_is_over(whole); s++) {
         const Site *site = &g_array_index(forms->sites, Site, s);
         if (!site->winner || site->winner->sizes->len == 1)
             continue;
