@@ -51,17 +51,27 @@ static bool find_base(Survey *survey, Dwarf_Die function, guint64 pc)
     return is_found;
 }
 
-static bool locate_local(const Survey *survey, Dwarf_Die *die, FrameVariable *place)
+static bool read_location(const Survey *survey, const Dwarf_Op *operation, FrameVariable *place)
 {
-    size_t count = 0;
-    const Dwarf_Op *operation = die_location(die, DW_AT_location, &count);
-    if (!operation || count != 1)
-        return false;
     if (operation->atom != DW_OP_fbreg)
         return operation->atom >= DW_OP_breg0 && read_register(survey, operation, place);
     *place = survey->base;
     place->offset += (gint64)operation->number;
     return survey->has_base;
+}
+
+/* Its first place in the frame, if it has several locations in the course of the function. */
+static bool locate_local(const Survey *survey, Dwarf_Die *die, FrameVariable *place)
+{
+    Dwarf_Attribute location;
+    Dwarf_Addr base = 0, start = 0, end = 0;
+    Dwarf_Op *operations = NULL;
+    size_t count = 0;
+    for (ptrdiff_t next = 0; dwarf_attr(die, DW_AT_location, &location) &&
+                             (next = dwarf_getlocations(&location, next, &base, &start, &end, &operations, &count)) > 0;)
+        if (count == 1 && read_location(survey, operations, place))
+            return true;
+    return false;
 }
 
 static void add_local(const Survey *survey, Dwarf_Die *die, const char *function)
