@@ -17,6 +17,8 @@
 #define VECTOR_FLAGS "-O3"
 #endif
 
+static const char CACHETRIAL[] = BUILD_FOLDER "/cachetrial";
+
 enum { RUNS = 2, COUNTS_LIMIT_BYTES = 1 << 28 };
 
 typedef struct {
@@ -84,7 +86,7 @@ static bool run_cachegrind(const Case *one, int runs, Outcome *outcome, GError *
 /* `flag` may be NULL. Reruns must print the same, unless the program reads the clock. */
 static bool run_ours(const Case *one, const char *flag, int runs, Outcome *outcome, GError **error)
 {
-    const char *argv[] = {BUILD_FOLDER "/cachetrial",
+    const char *argv[] = {CACHETRIAL,
                           "profile",
                           one->source,
                           "--cc",

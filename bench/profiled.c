@@ -43,8 +43,8 @@ int main(int argc, char **argv)
     static const char *const names[] = {"naive", "rows", "stencil", "transpose"};
     static Loops *const loops[] = {naive, rows, stencil, transpose};
     const long n = argc == 3 ? strtol(argv[2], NULL, 10) : 1;
-    const size_t bytes = sizeof(double) * (size_t)(n * n);
-    double *a = malloc(bytes), *b = malloc(bytes), *c = malloc(bytes);
+    const size_t count = (size_t)(n * n);
+    double *a = calloc(count, sizeof *a), *b = calloc(count, sizeof *b), *c = calloc(count, sizeof *c);
     if (argc != 3 || !a || !b || !c)
         abort();
     for (int i = 0; i < n * n; i++) {

@@ -219,6 +219,7 @@ size_t bank_run(Bank *bank, const Touch *touches, size_t count, Touch *missed)
 
 Service bank_serve(Bank *bank, Touch touch, bool is_stale)
 {
+    shadow_catch_up(&bank->shadow);
     if (bank_run(bank, &touch, 1, &touch))
         return SERVICE_MISSED;
     bank->books->accounts[touch.account].misses[CAUSE_COHERENCE] += is_stale;

@@ -27,7 +27,18 @@ typedef struct {
     Party reader, writer; /* of that miss */
 } Watch;
 
+/* The line that a core used last in some of its sets, as long as using it again would change nothing but its age. */
+typedef struct {
+    guint64 line; /* plus one */
+    LineHistory *history;
+    bool may_write;
+} Recent;
+
+enum { RECENT_LINES = 64 };
+
 struct Directory {
+    Recent recents[MOST_CORES][RECENT_LINES];
+    guint64 recent_mask;
     Bank *const *banks;
     unsigned private_levels, line_bits, grain_bits;
     CoherenceProtocol protocol;
@@ -63,6 +74,7 @@ Directory *directory_new(Bank *const *banks, unsigned private_levels, CoherenceP
     const unsigned line_bits = banks[0]->line_bits;
     Directory *directory = g_new(Directory, 1);
     *directory = (Directory){
+        .recent_mask = MIN(banks[0]->set_count & -banks[0]->set_count, RECENT_LINES) - 1,
         .banks = banks,
         .private_levels = private_levels,
         .line_bits = line_bits,
@@ -179,12 +191,15 @@ static void judge(Directory *directory, const Entry *entry, Visit *visit, guint6
     dispute->watchers &= ~bit;
 }
 
-/* The other cores that do hold the line. */
-static guint64 snoop(const Directory *directory, Entry *entry, guint64 line, unsigned asker)
+/* The other cores that do hold the line. Each must look at the directory before it uses that again. */
+static guint64 snoop(Directory *directory, Entry *entry, guint64 line, unsigned asker)
 {
     guint64 holders = 0;
     for (guint64 rest = entry->holders & ~bit_of(asker); rest; rest &= rest - 1) {
         const unsigned core = (unsigned)__builtin_ctzll(rest);
+        Recent *recent = &directory->recents[core][line & directory->recent_mask];
+        if (recent->line == line + 1)
+            recent->line = 0;
         for (unsigned level = 0; level < directory->private_levels && !(holders & bit_of(core)); level++) {
             const Bank *bank = &directory->banks[core][level];
             if (bank_holds(bank, line << directory->line_bits >> bank->line_bits))
@@ -251,7 +266,18 @@ static void visit_line(Directory *directory, guint64 line, Touch touch, Visit *v
         watch_of(directory, entry, (unsigned)__builtin_ctzll(rest))->written |= grains;
 }
 
-bool directory_serve(Directory *directory, unsigned core, Touch touch, bool is_write, guint64 label)
+static void remember(Directory *directory, unsigned core, guint64 line)
+{
+    const Entry *entry = entry_of(directory, line);
+    const guint64 watchers = entry->dispute ? dispute_of(directory, entry)->watchers : 0;
+    const Bank *bank = directory->banks[core];
+    directory->recents[core][line & directory->recent_mask] =
+        (Recent){watchers & bit_of(core) ? 0 : line + 1, bank->tells_kinds ? shadow_history(&bank->shadow, line) : NULL,
+                 entry->is_exclusive && entry->owner == core + 1 && !watchers};
+}
+
+G_GNUC_NO_INLINE static bool serve_in_full(Directory *directory, unsigned core, Touch touch, bool is_write,
+                                           guint64 label)
 {
     const guint64 first = touch.address >> directory->line_bits;
     const guint64 last = (touch.address + touch.bytes - 1) >> directory->line_bits;
@@ -266,9 +292,23 @@ bool directory_serve(Directory *directory, unsigned core, Touch touch, bool is_w
         visit.has_missed = service != SERVICE_HIT;
         visit.has_found_stale |= service == SERVICE_STALE;
     }
-    for (guint64 line = first; line <= last; line++)
+    for (guint64 line = first; line <= last; line++) {
         visit_line(directory, line, touch, &visit);
+        remember(directory, core, line);
+    }
     return visit.has_missed;
+}
+
+bool directory_serve(Directory *directory, unsigned core, Touch touch, bool is_write, guint64 label)
+{
+    const guint64 line = touch.address >> directory->line_bits;
+    const Recent *recent = &directory->recents[core][line & directory->recent_mask];
+    if (recent->line != line + 1 || (touch.address + touch.bytes - 1) >> directory->line_bits != line ||
+        (is_write && !recent->may_write))
+        return serve_in_full(directory, core, touch, is_write, label);
+    if (recent->history)
+        shadow_defer(&directory->banks[core]->shadow, recent->history);
+    return false;
 }
 
 const GArray *directory_sharings(const Directory *directory)

@@ -170,7 +170,7 @@ void cores_run(Cores *cores, size_t count)
         send_parcel(cores);
 }
 
-void cores_share(Cores *cores, unsigned core, Touch touch, bool is_write, guint64 label)
+G_GNUC_NO_INLINE static void join_in(Cores *cores, unsigned core)
 {
     if (!cores->directory) {
         drain(cores);
@@ -178,6 +178,12 @@ void cores_share(Cores *cores, unsigned core, Touch touch, bool is_write, guint6
     }
     if (!cores->banks[core])
         add_core(cores, core);
+}
+
+void cores_share(Cores *cores, unsigned core, Touch touch, bool is_write, guint64 label)
+{
+    if (G_UNLIKELY(!cores->directory || !cores->banks[core]))
+        join_in(cores, core);
     if (directory_serve(cores->directory, core, touch, is_write, label)) {
         cores->parcel->touches[cores->parcel->count] = touch;
         cores_run(cores, 1);

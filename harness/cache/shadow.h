@@ -20,6 +20,7 @@ typedef struct {
     guint32 base;             /* the stamp of the log's first place */
     guint32 now, oldest, end; /* places in the log */
     guint32 room;             /* lines that it can take before it must evict */
+    guint32 deferred;
 } Shadow;
 
 /* It holds `lines` of the `all_lines` that there are. */
@@ -43,3 +44,20 @@ static inline LineHistory **shadow_next(Shadow *shadow)
 
 /* Uses the first `count` of those. Each outcome is a ShadowOutcome, or more than SHADOW_HIT for a hit. */
 void shadow_use(Shadow *shadow, size_t count, guint32 *outcomes);
+
+/* Makes the uses that were put off. Call it before shadow_next. */
+static inline void shadow_catch_up(Shadow *shadow)
+{
+    guint32 outcomes[SHADOW_MOST_USES];
+    if (shadow->deferred)
+        shadow_use(shadow, shadow->deferred, outcomes);
+    shadow->deferred = 0;
+}
+
+/* A use whose outcome does not matter. */
+static inline void shadow_defer(Shadow *shadow, LineHistory *history)
+{
+    shadow_next(shadow)[shadow->deferred++] = history;
+    if (shadow->deferred == SHADOW_MOST_USES)
+        shadow_catch_up(shadow);
+}

@@ -61,8 +61,9 @@ static void attach(Word stack_top)
     if (!path)
         return;
     const int file = open(path, O_RDWR | O_CLOEXEC);
-    TraceFile *mapped = (TraceFile *)syscall(SYS_mmap, 0L, lseek(file, 0, SEEK_END), (long)(PROT_READ | PROT_WRITE),
-                                             (long)(MAP_SHARED | MAP_NORESERVE), (long)file, 0L);
+    TraceFile *mapped =
+        (TraceFile *)syscall(SYS_mmap, 0L, file < 0 ? 0 : lseek(file, 0, SEEK_END), (long)(PROT_READ | PROT_WRITE),
+                             (long)(MAP_SHARED | MAP_NORESERVE), (long)file, 0L);
     if (mapped == MAP_FAILED)
         give_up("cachetrial: cannot reach the profiler; check that /proc is mounted\n");
     close(file);

@@ -42,8 +42,10 @@ static bool rings_open(Rings *rings, GError **error)
         rings->descriptor < 0 || ftruncate(rings->descriptor, (off_t)rings->bytes) != 0
             ? MAP_FAILED
             : mmap(NULL, rings->bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, rings->descriptor, 0);
-    if (memory == MAP_FAILED)
-        return fail_step(error, "cannot share memory with the program: %s; raise ulimit -v or -f", g_strerror(errno));
+    if (memory == MAP_FAILED) {
+        fail_step(error, "cannot share memory with the program: %s; raise ulimit -v or -f", g_strerror(errno));
+        return false;
+    }
     rings->file = memory;
     rings->file->ring_count = count;
     return true;

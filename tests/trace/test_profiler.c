@@ -52,10 +52,10 @@ static void check_instructions(const CacheProfile *profile)
     assert_string_equal(profile->run.out->str, "13582306.0 0.0 5859 1.994\n");
     assert_int_equal(variable(profile, "table")->levels->accesses, (ROUNDS + 1) * N);
     assert_int_equal(variable(profile, "counter")->levels->accesses, ROUNDS * 63);
-    assert_near((double)variable(profile, "wide")->levels->cold, N * 8 / 64, 1);
-    assert_near((double)variable(profile, "own")->levels->cold, N * 4 / 64, 1);
-    assert_near((double)variable(profile, "copy")->levels->cold, SIDE * 16 * 8 / 64, 1);
-    assert_near((double)variable(profile, "varying")->levels->cold, SIDE * SIDE * 8 / 64, 8);
+    assert_near((double)variable(profile, "wide")->levels->cold, N * 8 / 64.0, 1);
+    assert_near((double)variable(profile, "own")->levels->cold, N * 4 / 64.0, 1);
+    assert_near((double)variable(profile, "copy")->levels->cold, SIDE * 16 * 8 / 64.0, 1);
+    assert_near((double)variable(profile, "varying")->levels->cold, SIDE * SIDE * 8 / 64.0, 8);
     const DataVariable *fixed = &variable(profile, "fixed")->data;
     assert_int_equal(fixed->storage, STORAGE_STACK);
     assert_int_equal(fixed->shape.rank, 2);

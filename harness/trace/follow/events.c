@@ -91,7 +91,9 @@ static void push_call(Follower *follower, Thread *thread, guint32 site, guint64 
 {
     thread_drop_calls_below(thread, slot + 1);
     drop_locals_below(follower, thread, slot);
-    const Call call = {slot, site, follower->request->function && follower_is_in_scope(follower, thread, site)};
+    const Call call = {slot, site,
+                       follower->request->program && follower->request->function &&
+                           follower_is_in_scope(follower, thread, site)};
     while (!thread_try_call(thread, call)) {
         thread->call_room *= 2;
         thread->calls = g_renew(Call, thread->calls, thread->call_room);

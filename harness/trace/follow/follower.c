@@ -5,6 +5,16 @@
 
 static const SiteSlot NO_SLOT = {.variable = G_MAXUINT32};
 
+static bool has_scope(const Follower *follower)
+{
+    return follower->request->function && !follower->request->kernel;
+}
+
+static size_t slot_count(const Follower *follower)
+{
+    return ((size_t)follower->site_mask + 1) << has_scope(follower);
+}
+
 Follower *follower_new(const ProfileRequest *request, const Traced *traced, Symbols *symbols, Cores *cores)
 {
     Follower *follower = g_new0(Follower, 1);
@@ -17,8 +27,8 @@ Follower *follower_new(const ProfileRequest *request, const Traced *traced, Symb
     for (unsigned i = 0; i < traced->sites->len; i++)
         g_array_append_vals(follower->sites, &(Site){.probe = g_array_index(traced->sites, ProbeSite, i)}, 1);
     follower->site_mask = (1U << g_bit_storage(traced->sites->len)) - 1;
-    follower->slots = g_new(SiteSlot, (size_t)follower->site_mask + 1);
-    for (size_t i = 0; i <= follower->site_mask; i++)
+    follower->slots = g_new(SiteSlot, slot_count(follower));
+    for (size_t i = 0; i < slot_count(follower); i++)
         follower->slots[i] = NO_SLOT;
     follower->uses = g_array_new(false, false, sizeof(Use));
     follower->variables = g_array_new(false, false, sizeof(DataVariable));
@@ -72,11 +82,6 @@ static guint32 account_for(Follower *follower, guint32 site, guint32 variable)
     return (guint32)*number - 1;
 }
 
-static SiteSlot *slot_of(const Follower *follower, guint32 site)
-{
-    return site < follower->traced->sites->len ? &follower->slots[site] : &follower_site(follower, site)->slot;
-}
-
 static void settle_slot(Follower *follower, SiteSlot *slot)
 {
     if (slot->accesses)
@@ -87,20 +92,25 @@ static void settle_slot(Follower *follower, SiteSlot *slot)
 void follower_settle(Follower *follower)
 {
     sieve_flush(&follower->sieve);
-    for (guint32 site = 0; site < follower->sites->len; site++)
-        settle_slot(follower, slot_of(follower, site));
+    for (size_t i = 0; i < slot_count(follower); i++)
+        settle_slot(follower, &follower->slots[i]);
+    for (guint32 site = follower->traced->sites->len; site < follower->sites->len; site++)
+        settle_slot(follower, &follower_site(follower, site)->slot);
     if (!follower->symbols)
         g_array_index(follower->uses, Use, 0).accesses = follower->total;
 }
 
-static guint32 book(Follower *follower, guint32 site, guint32 variable)
+static guint32 book(Follower *follower, const Thread *thread, guint32 site, guint32 variable)
 {
-    SiteSlot *slot = slot_of(follower, site);
+    SiteSlot *slot = site < follower->traced->sites->len ? &follower_slots(follower, thread)[site]
+                                                         : &follower_site(follower, site)->slot;
     const SiteKind kind = follower_site(follower, site)->probe.kind;
-    const guint32 marked = variable | (kind == SITE_ACCESS ? 0 : kind == SITE_CALL ? SLOT_IS_CALL : SLOT_IS_OTHER);
+    const guint32 marked = variable | (kind == SITE_ACCESS                         ? 0
+                                       : kind == SITE_CALL && !has_scope(follower) ? SLOT_IS_CALL
+                                                                                   : SLOT_IS_OTHER);
     if (slot->variable != marked) {
         settle_slot(follower, slot);
-        *slot = (SiteSlot){marked, account_for(follower, site, variable), 0};
+        *slot = (SiteSlot){marked, follower->symbols ? account_for(follower, site, variable) : 0, 0};
     }
     slot->accesses++;
     return slot->account;
@@ -108,7 +118,7 @@ static guint32 book(Follower *follower, guint32 site, guint32 variable)
 
 bool follower_is_in_scope(Follower *follower, const Thread *thread, guint32 number)
 {
-    if (!follower->request->function || follower->request->kernel || thread->calls[thread->depth].is_in_scope)
+    if (!has_scope(follower) || thread->calls[thread->depth].is_in_scope)
         return true;
     Site *site = follower_site(follower, number);
     if (site->scope == SCOPE_UNKNOWN)
@@ -136,8 +146,8 @@ void follower_access(Follower *follower, Thread *thread, guint32 site, guint64 a
     const AccessType type = follower_site(follower, site)->probe.type;
     const bool is_counted = follower_is_in_scope(follower, thread, site);
     const Touch touch = {address + page->shift,
-                         follower->symbols ? book(follower, is_counted ? site : SITE_OUTSIDE, block->variable) : 0,
-                         bytes};
+                         book(follower, thread, is_counted ? site : SITE_OUTSIDE, block->variable), bytes};
+    follower->is_outside = !is_counted;
     if (is_counted && follower->total++ == follower->recorder.next)
         recorder_add(&follower->recorder, &(RecordedAccess){touch.address, (guint32)offset, site, block->variable,
                                                             (guint16)bytes, (guint8)type, (guint8)thread->core});
@@ -169,7 +179,8 @@ static void take(void *data, unsigned number, const TraceRecord *record, size_t 
     Thread *thread = &follower->threads[number];
     const bool can_hurry = follower_can_hurry(follower);
     for (const TraceRecord *end = record + count; record < end; record++) {
-        if (can_hurry && !follower->is_early && (record = follower_hurry(follower, thread, record, end)) == end)
+        if (can_hurry && !follower->is_early && !follower->is_outside &&
+            (record = follower_hurry(follower, thread, record, end)) == end)
             return;
         take_one(follower, thread, record);
     }

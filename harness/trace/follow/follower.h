@@ -99,6 +99,7 @@ typedef struct {
     unsigned core_users[MOST_CORES], core_count;
     bool is_early; /* before a kernel's call */
     guint64 total, unknown;
+    bool is_outside; /* the last access was not in scope */
     Recorder recorder;
     Sieve sieve;
 } Follower;
@@ -119,6 +120,12 @@ static inline Site *follower_site(const Follower *follower, guint32 site)
     return &g_array_index(follower->sites, Site, site);
 }
 
+/* A site means something else when it is called from the function in scope, so it has a second slot. */
+static inline SiteSlot *follower_slots(const Follower *follower, const Thread *thread)
+{
+    return follower->slots + (thread->calls[thread->depth].is_in_scope ? follower->site_mask + 1 : 0);
+}
+
 static inline guint64 offset_in(const MemoryBlock *block, guint64 address)
 {
     return block->variable > VARIABLE_STACK ? address - block->start : 0;
@@ -128,7 +135,7 @@ void follower_access(Follower *follower, Thread *thread, guint32 site, guint64 a
 bool follower_is_in_scope(Follower *follower, const Thread *thread, guint32 site);
 void follower_settle(Follower *follower);
 
-/* Takes the records that are plain accesses of a lone thread, and returns the first that it leaves. */
+/* Takes the records that are plain accesses in scope, and returns the first that it leaves. */
 const TraceRecord *follower_hurry(Follower *follower, Thread *thread, const TraceRecord *record,
                                   const TraceRecord *end);
 bool follower_can_hurry(const Follower *follower);

@@ -1,4 +1,4 @@
-/* The inner loops, which nearly all records go through. They are for lines of the usual size. */
+/* The inner loops, which nearly all records go through. A lone thread's are for lines of the usual size. */
 #include "trace/follow/follower.h"
 
 enum { LINE_BITS = 6, LINE_BYTES = 1 << LINE_BITS };
@@ -24,7 +24,7 @@ CACHE_INLINE void start_run(Sieve *sieve, SieveRun *run, const MemoryPage *page,
 CACHE_INLINE const TraceRecord *name_accesses(Follower *follower, Thread *thread, const TraceRecord *record,
                                               const TraceRecord *end, RecordedAccess *recorded)
 {
-    SiteSlot *slots = follower->slots;
+    SiteSlot *slots = follower_slots(follower, thread);
     Sieve *sieve = &follower->sieve;
     size_t time = sieve->time;
     for (; record < end; record++) {
@@ -102,20 +102,45 @@ G_GNUC_NO_INLINE static const TraceRecord *count_only(Follower *follower, const 
     return record;
 }
 
-/* The class of a record's first byte must not be that of its last, unless they are in one line. */
+/* With several cores, each access goes to the caches at once. */
+static const TraceRecord *share_accesses(Follower *follower, Thread *thread, const TraceRecord *record,
+                                         const TraceRecord *end)
+{
+    SiteSlot *slots = follower_slots(follower, thread);
+    const TraceRecord *first = record;
+    for (; record < end; record++) {
+        const guint64 address = record->value;
+        const guint32 site = record->tag >> TAG_SHIFT & follower->site_mask;
+        const MemoryPage *page = canon_recent(follower->canon, address);
+        const MemoryCell cell = memory_page_cell(page, address);
+        if (page->number != address >> PAGE_BITS || slots[site].variable != cell.variable)
+            break;
+        slots[site].accesses++;
+        cores_share(follower->cores, thread->core,
+                    (Touch){address + page->shift, slots[site].account, record->tag & TAG_SPECIAL},
+                    follower_site(follower, site)->probe.type != ACCESS_READ,
+                    offset_in(&follower->canon->map->blocks[cell.block], address));
+    }
+    follower->total += (guint64)(record - first);
+    return record;
+}
+
+/* For the sieve, the class of a record's first byte must not be that of its last, unless they are in one line. */
 bool follower_can_hurry(const Follower *follower)
 {
-    const ProfileRequest *request = follower->request;
-    return follower->sieve.line_bits == LINE_BITS && follower->sieve.class_mask > TAG_SPECIAL / LINE_BYTES &&
-           follower->core_count == 1 && !request->din && (!request->function || request->kernel);
+    const Sieve *sieve = &follower->sieve;
+    return !follower->request->din && (follower->core_count > 1 ||
+                                       (sieve->line_bits == LINE_BITS && sieve->class_mask > TAG_SPECIAL / LINE_BYTES));
 }
 
 const TraceRecord *follower_hurry(Follower *follower, Thread *thread, const TraceRecord *record, const TraceRecord *end)
 {
-    if (!follower->symbols)
-        return count_only(follower, record, end);
     const guint64 before = follower->total;
     size_t room = follower->recorder.next - before;
+    if (follower->core_count > 1)
+        return share_accesses(follower, thread, record, record + MIN((size_t)(end - record), room));
+    if (!follower->symbols)
+        return count_only(follower, record, end);
     RecordedAccess *recorded = room ? NULL : recorder_room(&follower->recorder, &room);
     end = record + MIN(MIN((size_t)(end - record), room), SIEVE_WINDOW - follower->sieve.time);
     if (!recorded)

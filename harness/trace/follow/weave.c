@@ -68,7 +68,7 @@ static bool has_chunk(Weave *weave, Strand *strand)
 {
     if (strand->has_chunk || strand->is_spent)
         return strand->has_chunk;
-    const TraceRing *ring = strand->ring;
+    const TraceRing *ring = &weave->file->rings[number_of(weave, strand)];
     const bool has_ended = g_atomic_int_get(weave->has_ended);
     if (__atomic_load_n(&ring->produced, __ATOMIC_ACQUIRE) != ring->consumed) {
         strand->head = ring->heads[ring->consumed % RING_CHUNKS];
@@ -314,6 +314,7 @@ void weave_run(TraceFile *file, const WeaveSink *sink, const int *has_ended)
     g_autoptr(GHashTable) arrivals = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autofree Weave *weave = g_new(Weave, 1);
     *weave = (Weave){file, file->ring_count, sink, has_ended, running, arrivals, SHORTEST_PAUSE_MICROSECONDS, {{0}}};
+    g_assert(weave->ring_count > 0);
     for (unsigned i = 0; i < weave->ring_count; i++)
         weave->strands[i].ring = &file->rings[i];
     for (unsigned rounds = 1;; rounds++) {

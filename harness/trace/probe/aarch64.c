@@ -72,7 +72,7 @@ static unsigned scalar_bytes(const char *name, GStrv operands)
     const bool has_status = g_str_has_prefix(name, "stx") || g_str_has_prefix(name, "stlx");
     const bool is_pair =
         g_str_has_prefix(name, "casp") || (last == 'p' && !g_str_equal(name, "swp")) || g_str_equal(name, "ldpsw");
-    return (is_pair ? 2 : 1) * letter_bytes(strchr("bhw", last) ? last : operands[has_status][0]);
+    return (is_pair ? 2 : 1) * (strchr("bhw", last) ? letter_bytes(last) : letter_bytes(operands[has_status][0]));
 }
 
 /* A predicate is taken to select the first lanes, as in a vectorised loop. */

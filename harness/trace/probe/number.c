@@ -106,7 +106,7 @@ Traced *traced_number(const char *executable, GError **error)
         g_array_append_vals(traced->sites, &(ProbeSite){.kind = SITE_EVENT}, 1);
 
     const int descriptor = open(executable, O_RDWR | O_CLOEXEC);
-    const size_t bytes = (size_t)lseek(descriptor, 0, SEEK_END);
+    const size_t bytes = descriptor < 0 ? 0 : (size_t)lseek(descriptor, 0, SEEK_END);
     char *file = descriptor < 0 ? MAP_FAILED : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     const int code = errno;
     if (descriptor >= 0)

@@ -55,7 +55,7 @@ static unsigned register_bytes(const char *operand)
 static unsigned element_bytes(const char *name)
 {
     const size_t length = strlen(name);
-    const char last = name[length - 1], before = length > 1 ? name[length - 2] : '\0';
+    const char last = name[length - 1], before = name[MAX(length, 2) - 2];
     if (g_ascii_isdigit(last))
         return (unsigned)strtoul(name + strcspn(name, "123456789"), NULL, 10) / 8;
     if (name[0] != 'p' && (before == 'p' || before == 's'))
@@ -213,7 +213,7 @@ static void decode_gather(const Instruction *instruction, GArray *notes)
     const char *name = instruction->name;
     const bool is_scatter = strstr(name, "scatter") != NULL;
     g_auto(GStrv) parts = split_address(instruction->address);
-    const unsigned subscript = letter_bytes(strstr(name, "ter") ? strstr(name, "ter")[3] : strstr(name, "her")[3]);
+    const unsigned subscript = letter_bytes(strstr(name, "er")[strlen("er")]);
     const unsigned element = element_bytes(name), index_bytes = register_bytes(parts[INDEX]);
     const unsigned data_bytes = register_bytes(instruction->operands[is_scatter ? 0 : instruction->count - 1]);
     const unsigned lanes = MIN(index_bytes / subscript, data_bytes / element);

@@ -54,7 +54,8 @@ __attribute__((noinline)) static unsigned long carry(const unsigned long *words,
     volatile unsigned long below[8] = {0};
     __extension__ unsigned __int128 sum = 0;
     for (int i = 0; i < count; i++) {
-        sum += words[i] * 0x9E3779B97F4A7C15UL;
+        const unsigned long term = words[i] * 0x9E3779B97F4A7C15UL;
+        sum += term;
         below[i % 8] = below[(i + 1) % 8] + (words[i] > below[i % 8] ? words[i / 2] : 3);
     }
     return (unsigned long)(sum >> 64) ^ (unsigned long)sum ^ below[3];
