@@ -70,13 +70,14 @@ static void write_step(const Replay *replay, const SetEvent *event, unsigned rep
     json_close(data->json, ']');
 }
 
-/* A little before the middle one of the misses that were not first uses, where the set is in its stride. */
-static unsigned first_step(const Replay *replay, const GArray *events, guint64 misses)
+/* A little before the middle one of the set's usual misses, first uses aside. */
+static unsigned first_step(const Replay *replay, const GArray *events, const SetMisses *set)
 {
     enum { LEAD = 4 };
+    const Kind usual = set->misses[KIND_CONFLICT] >= set->misses[KIND_CAPACITY] ? KIND_CONFLICT : KIND_CAPACITY;
     guint64 seen = 0;
     for (unsigned i = 0; i < events->len && events->len > MOST_STEPS; i++)
-        if (kind_at(replay, g_array_index(events, SetEvent, i).index) > KIND_FIRST_USE && seen++ == misses / 2)
+        if (kind_at(replay, g_array_index(events, SetEvent, i).index) == usual && seen++ == set->misses[usual] / 2)
             return MIN(i - MIN(i, LEAD), events->len - MOST_STEPS);
     return 0;
 }
@@ -87,7 +88,7 @@ static void write_history(const Replay *replay, const SetMisses *set)
     g_autoptr(GArray) history =
         set_history(replay->window, replay->cache, replay->thread, set->set, replay->window->count);
     const SetEvent *events = (const SetEvent *)history->data, *held[MOST_DRAWN_WAYS] = {0};
-    unsigned at = first_step(replay, history, set->misses[KIND_CAPACITY] + set->misses[KIND_CONFLICT]);
+    unsigned at = first_step(replay, history, set);
     for (unsigned i = 0; i < at; i++)
         held[events[i].way] = &events[i];
     json_open(json, NULL, '{');

@@ -37,7 +37,7 @@ const limitLine = (x, text) => [
 function histogram(title, axis, bars, accesses, limit, limitText) {
     const most = roundShare(largest(bars.map(bar => bar.count)) / accesses);
     const pitch = (PLOT.right - PLOT.left) / bars.length,
-        every = Math.ceil(bars.length / 12);
+        every = Math.ceil(bars.length / 18);
     return plot(
         title,
         axis,
