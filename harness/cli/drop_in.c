@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "cli/output.h"
 #include "cli/verdicts.h"
+#include "nest/transform.h"
 #include "strategy/journal.h"
 #include "study/speedups.h"
 #include "toolchain/database.h"
@@ -165,7 +166,7 @@ bool drop_in_try(DropIn *self, GError **error)
         {.name = self->variant,
          .path = options->operands[0],
          .text = self->proposal.text,
-         .is_exact = !self->reassociates},
+         .is_exact = !self->reassociates || !strstr(self->proposal.detail, REASSOCIATED)},
     };
     const bool has_winner = self->proposal.kind == PROPOSAL_VARIANT;
     if (!fit_rounds(self, has_winner, error))

@@ -180,7 +180,7 @@ static void describe_register_tile(GString *text, const Transform *transform, co
                                    lanes.is_packed ? "packed" : "transposed in registers");
     }
     if (lanes_reassociate(band, transform))
-        g_string_append(text, "; sums reassociated");
+        g_string_append(text, "; " REASSOCIATED);
     if (transform->prefetch)
         g_string_append(text, "; next tile prefetched");
 }

@@ -64,4 +64,5 @@ enum { MAX_LEVELS = 2 * MAX_DEPTH + 2 };
 unsigned transform_levels(const Transform *transform, const Band *band, Level levels[MAX_LEVELS]);
 
 /* For people: "order i j k; register tile of 6 i by 32 j; ...". */
+#define REASSOCIATED "sums reassociated" /* is part of it if they are */
 char *transform_describe(const Transform *transform, const Band *band);

@@ -152,7 +152,9 @@ Variant rewrite_variant(const Rewrite *rewrite)
         }
         g_hash_table_insert(rewrite->texts, g_steal_pointer(&key), text);
     }
-    Variant variant = {.name = "candidate", .path = rewrite->plan->function->path, .text = text};
+    Variant variant = {.name = "candidate", .path = rewrite->plan->function->path, .text = text, .is_exact = true};
+    for (unsigned b = 0; b < rewrite->plan->bands->len; b++)
+        variant.is_exact &= !rewrite->transforms[b].reassociates;
     nest_plan_knobs(rewrite->plan, &request, variant.knobs);
     return variant;
 }

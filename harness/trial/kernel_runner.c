@@ -2,9 +2,7 @@
 #include "base/units.h"
 #include "platform/memory.h"
 #include "toolchain/digest.h"
-#include "trial/reference.h"
-#include "trial/team.h"
-#include "trial/workers.h"
+#include "trial/kernel_trials.h"
 #include "workload/driver.h"
 
 #include <math.h>
@@ -22,25 +20,6 @@ static const double SAMPLING_SECONDS = 12e-3;
 /* The cutoff falls on the first call, which is cold and may be interrupted. */
 static const double CUTOFF_FACTOR = 1.25, CUTOFF_GRACE_SECONDS = 3e-3;
 
-/* Each costs runs of the original, so the next is taken only when a variant's output is outside the bound so far. */
-typedef enum { CALIBRATION_NONE, CALIBRATION_NUDGED, CALIBRATION_DIRECTED } Calibration;
-
-typedef struct {
-    Trials trials;
-    const Kernel *kernel;
-    Workers *workers;
-    Plan *plan; /* for one call, with no checksum known */
-    Launch *inputs, *expected;
-    Launch *pages;           /* if the plan keeps them */
-    Team *team;              /* if trials take several cores */
-    Launch *strict_expected; /* once needed */
-    Reference *reference;
-    Calibration calibration;
-    bool is_repeatable; /* the original was seen to give its output again in the same process */
-    uint64_t accepted[WORKER_CHECKSUMS];
-    unsigned accepted_count;
-} KernelTrials;
-
 static bool make_request(KernelTrials *self, const Variant *variant, bool is_strict, Plan *plan, LaunchRequest *request,
                          GError **error)
 {
@@ -53,7 +32,7 @@ static bool make_request(KernelTrials *self, const Variant *variant, bool is_str
     return true;
 }
 
-static Launch *launch(KernelTrials *self, const Variant *variant, bool is_strict, Plan *plan, Measurement *measurement,
+Launch *kernel_launch(KernelTrials *self, const Variant *variant, bool is_strict, Plan *plan, Measurement *measurement,
                       GError **error)
 {
     LaunchRequest request;
@@ -62,23 +41,21 @@ static Launch *launch(KernelTrials *self, const Variant *variant, bool is_strict
                : NULL;
 }
 
-static Launch *launch_original(KernelTrials *self, Task task, Measurement *measurement, GError **error)
+Launch *kernel_launch_original(KernelTrials *self, Task task, Measurement *measurement, GError **error)
 {
     Plan plan = *self->plan;
     plan.task = task;
-    return launch(self, &self->trials.original, false, &plan, measurement, error);
+    return kernel_launch(self, &self->trials.original, false, &plan, measurement, error);
 }
 
-/* Says what is wrong with the original, which no variant can then be held against. */
-static bool fail_unverifiable(const KernelTrials *self, const char *what, const char *remedy, GError **error)
+bool kernel_fail_unverifiable(const KernelTrials *self, const char *what, const char *remedy, GError **error)
 {
     const Function *source = self->kernel->function;
     return fail_original(error, VERDICT_WRONG, "%s:%u: %s %s; %s", source->path, source->line, source->name, what,
                          remedy);
 }
 
-static bool fail_original_run(const KernelTrials *self, const char *function, const Measurement *measurement,
-                              GError **error)
+bool kernel_fail_run(const KernelTrials *self, const char *function, const Measurement *measurement, GError **error)
 {
     const Function *source = self->kernel->function;
     return fail_original(error, measurement->outcome, "%s:%u: %s %s; %s", source->path, source->line, function,
@@ -87,13 +64,6 @@ static bool fail_original_run(const KernelTrials *self, const char *function, co
                              ? "choose smaller sizes with --set, or raise --timeout"
                              : "check its bounds, the sizes in --set and that its local arrays fit `ulimit -s`, and "
                                "give it valid inputs with --init");
-}
-
-static void remember_right(KernelTrials *self, const Launch *run)
-{
-    /* The first is the original's own, and stays. */
-    unsigned count = self->accepted_count++;
-    self->accepted[count == 0 ? 0 : 1 + (count - 1) % (WORKER_CHECKSUMS - 1)] = run->exchange->report.checksum;
 }
 
 /* There are the inputs and a worker's arrays, and of the outputs two more copies. Calibrating takes as much again, and
@@ -111,7 +81,7 @@ double trials_memory_bytes(const Kernel *kernel, unsigned cores)
     return needed;
 }
 
-static bool check_memory(const KernelTrials *self, unsigned cores, GError **error)
+bool kernel_check_memory(const KernelTrials *self, unsigned cores, GError **error)
 {
     const double needed = trials_memory_bytes(self->kernel, cores);
     const double available = (double)memory_available_bytes();
@@ -126,75 +96,6 @@ static bool check_memory(const KernelTrials *self, unsigned cores, GError **erro
                    function->name, need, have);
 }
 
-/* A disturbed original may crash or never converge; that run then teaches nothing. */
-static bool calibrate_further(KernelTrials *self, GError **error)
-{
-    if (!check_memory(self, 1, error))
-        return false;
-    Measurement first = measurement_empty(), second = measurement_empty();
-    const bool is_nudged = ++self->calibration == CALIBRATION_NUDGED;
-    g_autoptr(Launch) one = launch_original(self, is_nudged ? TASK_CALL_NUDGED : TASK_CALL_UPWARD, &first, error);
-    g_autoptr(Launch) other = one && !is_nudged ? launch_original(self, TASK_CALL_DOWNWARD, &second, error) : NULL;
-    if (!one || (!is_nudged && !other))
-        return false;
-    if (verdict_is_failure(first.outcome) || verdict_is_failure(second.outcome))
-        return true;
-    if (is_nudged)
-        reference_learn_nudged(self->reference, one);
-    else
-        reference_learn_directed(self->reference, one, other);
-    return true;
-}
-
-/* Before a variant is blamed: does the original itself give its output again? */
-static bool check_repeatable(KernelTrials *self, GError **error)
-{
-    if (self->is_repeatable)
-        return true;
-    Plan plan = *self->plan;
-    plan.long_seconds = INFINITY;
-    Measurement measurement;
-    g_autoptr(Launch) again = launch(self, &self->trials.original, false, &plan, &measurement, error);
-    if (!again)
-        return false;
-    if (verdict_is_failure(measurement.outcome))
-        return fail_original_run(self, self->kernel->function->name, &measurement, error);
-    g_autofree char *difference = reference_find_difference(self->reference, again, false);
-    self->is_repeatable = !difference;
-    g_autofree char *what = g_strconcat("gives other results when it is called again: ", difference, NULL);
-    return self->is_repeatable ||
-           fail_unverifiable(self, what, "pass its static state, random numbers or time in as parameters", error);
-}
-
-static bool verify(KernelTrials *self, const Launch *run, Measurement *measurement, GError **error)
-{
-    g_autofree char *difference = reference_find_difference(self->reference, run, false);
-    while (difference && self->calibration != CALIBRATION_DIRECTED) {
-        if (!calibrate_further(self, error))
-            return false;
-        g_free(difference);
-        difference = reference_find_difference(self->reference, run, false);
-    }
-    if (difference) {
-        measurement_fail(measurement, VERDICT_WRONG, "%s", difference);
-        return check_repeatable(self, error);
-    }
-    if (reference_is_loose(self->reference))
-        progress_note(
-            self->trials.progress,
-            "rounding alone moves the results of %s so far that small errors in a variant would pass; give it "
-            "better conditioned inputs with --init, or smaller sizes",
-            self->kernel->function->name);
-    remember_right(self, run);
-    return true;
-}
-
-static bool verify_if_new(KernelTrials *self, const Launch *run, Measurement *measurement, GError **error)
-{
-    return verdict_is_failure(measurement->outcome) || !run->exchange->report.has_output ||
-           verify(self, run, measurement, error);
-}
-
 static bool measure_team(KernelTrials *self, const Variant *variant, Plan *plan, Measurement *measurement,
                          GError **error)
 {
@@ -203,7 +104,7 @@ static bool measure_team(KernelTrials *self, const Variant *variant, Plan *plan,
                                     ? team_launch(self->team, &self->trials, &request, measurement, error)
                                     : NULL;
     for (guint i = 0; runs && i < runs->len; i++)
-        if (!verify_if_new(self, runs->pdata[i], measurement, error))
+        if (!kernel_verify(self, variant, runs->pdata[i], measurement, error))
             return false;
     return runs != NULL;
 }
@@ -226,50 +127,8 @@ static bool measure(Trials *trials, const Variant *variant, Occasion occasion, M
     if (self->team)
         return measure_team(self, variant, &plan, measurement, error);
 
-    g_autoptr(Launch) run = launch(self, variant, false, &plan, measurement, error);
-    return run && verify_if_new(self, run, measurement, error);
-}
-
-static bool needs_strict_check(const KernelTrials *self, const Variant *variant)
-{
-    return variant->is_exact && strcmp(variant->text, self->trials.original.text) != 0;
-}
-
-static bool run_strict_original(KernelTrials *self, bool with_output, GError **error)
-{
-    Plan plan = *self->plan;
-    plan.is_summed_only = !with_output;
-    Measurement measurement;
-    g_autoptr(Launch) run = launch(self, &self->trials.original, true, &plan, &measurement, error);
-    if (!run)
-        return false;
-    if (verdict_is_failure(measurement.outcome))
-        return fail_original_run(self, self->kernel->function->name, &measurement, error);
-    launch_free(self->strict_expected);
-    self->strict_expected = g_steal_pointer(&run);
-    return true;
-}
-
-/* Equal checksums settle it; the original's whole output is needed only to say where they differ. */
-static bool vet(Trials *trials, const Variant *variant, Measurement *measurement, GError **error)
-{
-    KernelTrials *self = (KernelTrials *)trials;
-    if (!needs_strict_check(self, variant))
-        return true;
-    if (!self->strict_expected && !run_strict_original(self, false, error))
-        return false;
-    Plan plan = *self->plan;
-    plan.checksums[plan.checksum_count++] = self->strict_expected->exchange->report.checksum;
-    g_autoptr(Launch) run = launch(self, variant, true, &plan, measurement, error);
-    if (!run || verdict_is_failure(measurement->outcome) || !run->exchange->report.has_output)
-        return run != NULL;
-    if (!self->strict_expected->exchange->report.has_output && !run_strict_original(self, true, error))
-        return false;
-    g_autoptr(Reference) strict = reference_new(self->kernel, self->plan, self->inputs, self->strict_expected);
-    g_autofree char *difference = reference_find_difference(strict, run, true);
-    if (difference)
-        measurement_fail(measurement, VERDICT_WRONG, "%s in a -ffp-contract=off build", difference);
-    return true;
+    g_autoptr(Launch) run = kernel_launch(self, variant, false, &plan, measurement, error);
+    return run && kernel_verify(self, variant, run, measurement, error);
 }
 
 static void prepare(Trials *trials, const Variant *variants, size_t count, bool is_probe, Progress *progress)
@@ -277,7 +136,7 @@ static void prepare(Trials *trials, const Variant *variants, size_t count, bool 
     KernelTrials *self = (KernelTrials *)trials;
     for (size_t i = 0; i < count; i++) {
         workers_want(self->workers, &variants[i], false);
-        if (!is_probe && needs_strict_check(self, &variants[i])) {
+        if (!is_probe && kernel_needs_strict_check(self, &variants[i])) {
             workers_want(self->workers, &variants[i], true);
             workers_want(self->workers, &trials->original, true);
         }
@@ -330,33 +189,34 @@ static bool run_original(KernelTrials *self, bool *may_retry, GError **error)
     const char *name = kernel->function->name;
     Measurement measurement;
     forget_original(self);
-    self->inputs = launch_original(self, TASK_MAKE_INPUTS, &measurement, error);
+    self->inputs = kernel_launch_original(self, TASK_MAKE_INPUTS, &measurement, error);
     if (!self->inputs)
         return false;
     if (verdict_is_failure(measurement.outcome))
-        return fail_original_run(self, kernel->init ? kernel->init : name, &measurement, error);
+        return kernel_fail_run(self, kernel->init ? kernel->init : name, &measurement, error);
 
     const double start = clock_seconds();
-    self->expected = launch_original(self, TASK_CALL, &measurement, error);
+    self->expected = kernel_launch_original(self, TASK_CALL, &measurement, error);
     const double seconds = clock_seconds() - start;
     if (!self->expected)
         return false;
     *may_retry = measurement.outcome != VERDICT_TIMEOUT;
     if (verdict_is_failure(measurement.outcome))
-        return fail_original_run(self, name, &measurement, error);
+        return kernel_fail_run(self, name, &measurement, error);
 
     self->reference = reference_new(kernel, self->plan, self->inputs, self->expected);
     g_autofree char *nan =
         reference_find_nan(self->reference, !kernel->init && self->expected->exchange->report.has_overflowed);
     g_autofree char *what = g_strconcat("gives ", nan, ", against which nothing can be verified", NULL);
     if (nan)
-        return fail_unverifiable(self, what, "give it valid inputs with --init, or other values with --set", error);
+        return kernel_fail_unverifiable(self, what, "give it valid inputs with --init, or other values with --set",
+                                        error);
     if (!reference_has_effect(self->reference))
-        return fail_unverifiable(self, "changes no output, so nothing can be verified",
-                                 "check the sizes in --set, or give it inputs with --init", error);
+        return kernel_fail_unverifiable(self, "changes no output, so nothing can be verified",
+                                        "check the sizes in --set, or give it inputs with --init", error);
     trials_learn_limit(&self->trials, seconds);
     self->trials.first_seconds = measurement.seconds;
-    remember_right(self, self->expected);
+    kernel_remember_right(self, self->expected);
     return true;
 }
 
@@ -400,7 +260,7 @@ static bool place_threads(Trials *trials, GError **error)
 
 Trials *trials_open_kernel(const Kernel *kernel, const TrialSettings *settings, Progress *progress, GError **error)
 {
-    static const Runner runner = {prepare, identify, vet, measure, clear};
+    static const Runner runner = {prepare, identify, kernel_vet, measure, clear};
     KernelTrials *self = g_new0(KernelTrials, 1);
     g_autoptr(Trials) trials = &self->trials;
     self->kernel = kernel;
@@ -410,7 +270,8 @@ Trials *trials_open_kernel(const Kernel *kernel, const TrialSettings *settings, 
         return NULL;
     self->plan = plan_new(kernel, trials->counters, error);
     const unsigned members = settings->is_threaded ? 1 : settings->cores;
-    if (!self->plan || !check_memory(self, members, error) || (settings->is_threaded && !place_threads(trials, error)))
+    if (!self->plan || !kernel_check_memory(self, members, error) ||
+        (settings->is_threaded && !place_threads(trials, error)))
         return NULL;
     if (self->plan->keeps_pages && !(self->pages = launch_new(self->plan, error)))
         return NULL;

@@ -157,6 +157,20 @@ bool reference_is_loose(const Reference *reference)
     return false;
 }
 
+bool reference_is_chaotic(const Reference *reference)
+{
+    for (unsigned i = 0; i < reference->plan->slot_count; i++) {
+        const Slot *slot = &reference->plan->slots[i];
+        const void *expected = launch_data(reference->expected, slot);
+        for (size_t at = 0, count = reference->noise[i] ? element_count(slot) : 0; at < count; at++) {
+            const double size = fabs(real_at(expected, slot, at));
+            if (size > 0 && MARGIN * reference->noise[i][at] > LOOSE_SHARE * size)
+                return true;
+        }
+    }
+    return false;
+}
+
 static double bound_at(const Reference *reference, unsigned index, size_t element, double expected)
 {
     double noise = reference->noise[index] ? fmax(reference->noise[index][element], reference->typical[index]) : 0;

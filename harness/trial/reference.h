@@ -25,5 +25,9 @@ void reference_learn_directed(Reference *reference, const Launch *upward, const 
 /* Whether the bound has grown so wide, against the values themselves, that it would let real errors through. */
 bool reference_is_loose(const Reference *reference);
 
+/* Whether rounding alone decides some element's leading digits, as where a matrix has no full rank. A few disturbed
+ * runs then cannot bound it. */
+bool reference_is_chaotic(const Reference *reference);
+
 /* Where `got` first leaves the bound, or with `is_exact` differs at all; NULL if it does not. */
 char *reference_find_difference(const Reference *reference, const Launch *got, bool is_exact);

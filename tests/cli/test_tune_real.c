@@ -58,6 +58,23 @@ static void a_sum_is_vectorised_only_if_it_may_be_reassociated(void **state G_GN
     assert_lacks(loose.err, "left out");
 }
 
+/* Beyond the 24th, the vectors are what rounding leaves of nothing, scaled up. */
+static void a_kernel_that_rounding_decides_is_judged_bit_for_bit(void **state G_GNUC_UNUSED)
+{
+    g_autofree char *folder =
+        folder_with("#include <math.h>\nvoid orthogonalise(int n, double a[24][n], double r[n])\n{\n"
+                    "    for (int k = 0; k < n; k++) {\n        double norm = 0;\n"
+                    "        for (int i = 0; i < 24; i++) norm += a[i][k] * a[i][k];\n"
+                    "        for (int i = 0; i < 24; i++) a[i][k] /= sqrt(norm);\n"
+                    "        for (int j = k + 1; j < n; j++) {\n            r[j] = 0;\n"
+                    "            for (int i = 0; i < 24; i++) r[j] += a[i][k] * a[i][j];\n"
+                    "            for (int i = 0; i < 24; i++) a[i][j] -= a[i][k] * r[j];\n        }\n    }\n}\n");
+    g_auto(CommandRun) run = run_cachetrial(folder, "tune", "in.c", "-o", "out.c", "--set", "n=200", "--budget", "2",
+                                            "--repeats", "6", NULL);
+    assert_status(run, 0);
+    assert_lacks(run.err, "left out");
+}
+
 static void threads_share_a_parallel_loop_and_need_as_many_cores(void **state G_GNUC_UNUSED)
 {
     g_autofree char *folder = folder_with(COLUMNS);
@@ -95,6 +112,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_whole_program_goes_through_with_its_builds_flags_and_sizes),
         cmocka_unit_test(a_sum_is_vectorised_only_if_it_may_be_reassociated),
+        cmocka_unit_test(a_kernel_that_rounding_decides_is_judged_bit_for_bit),
         cmocka_unit_test(threads_share_a_parallel_loop_and_need_as_many_cores),
         cmocka_unit_test(ctrl_c_confirms_and_writes_the_best_so_far),
     };
