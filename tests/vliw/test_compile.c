@@ -136,6 +136,18 @@ static void a_loop_that_asks_not_to_be_unrolled_is_not(G_GNUC_UNUSED void **stat
     assert_int_equal(loads, 2);
 }
 
+static void a_volatile_read_happens_though_its_value_is_unused(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Image) image =
+        compile_text("volatile char a[100][32]; int main(void) { for (int i = 0; i < 100; i++) (void)a[i][0]; }");
+    const VliwMachine machine = vliw_machine_default();
+    g_autoptr(Simulation) run = vliw_simulate(image, &machine, &AGREEMENT_RUN, NULL);
+    uint64_t reads = 0;
+    for (uint32_t s = 0; s < image->site_count; s++)
+        reads += image->sites[s].function == index_of(image, "main") ? run->sites[s].accesses : 0;
+    assert_true(reads >= 100);
+}
+
 static void a_load_moves_above_its_guard_and_cannot_fault(G_GNUC_UNUSED void **state)
 {
     g_autoptr(Image) image = compile_text("__attribute__((noinline)) int third(const int *p, int *count)\n"
@@ -180,6 +192,7 @@ int main(void)
         cmocka_unit_test(what_the_model_lacks_is_refused_with_its_line),
         cmocka_unit_test(a_dot_product_keeps_the_memory_unit_busy),
         cmocka_unit_test(a_loop_that_asks_not_to_be_unrolled_is_not),
+        cmocka_unit_test(a_volatile_read_happens_though_its_value_is_unused),
         cmocka_unit_test(a_load_moves_above_its_guard_and_cannot_fault),
         cmocka_unit_test(spills_follow_the_number_of_registers),
     };

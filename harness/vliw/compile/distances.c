@@ -72,7 +72,8 @@ static void follow_indices(Routine *function, Block *block, const SiteDistance *
         twins[original->result] = twin.result = has_twin ? function->register_count++ : REGISTER_ZERO;
         twin.constant += is_derived ? 0 : (uint32_t)distance->later_bytes;
         twin.is_dismissible = opcode_is_load(twin.opcode);
-        twin.place.kind = OBJECT_CONSTANT; /* a stale value only misdirects a prefetch, so it may pass any store */
+        /* A stale value only misdirects a prefetch, so it may pass any store. */
+        twin.place = (Place){.kind = OBJECT_CONSTANT};
         if (has_twin)
             g_array_append_val(code, twin);
         g_array_append_vals(code, original, 1);

@@ -26,8 +26,9 @@ typedef enum {
 
 typedef struct {
     ObjectKind kind;
-    uint32_t object; /* tells apart those of a function */
-    GQuark type;     /* accesses of two types do not overlap; 0 may overlap any */
+    uint32_t object;  /* tells apart those of a function */
+    GQuark type;      /* accesses of two types do not overlap; 0 may overlap any */
+    bool is_volatile; /* so the load stays even if nobody reads its result */
 } Place;
 
 /* As an Operation, except that the constant of a direct branch or jump is a block, and that of a call a function. */

@@ -76,7 +76,8 @@ static bool drop_dead_code_once(Routine *function)
         liveness_start(&liveness, b);
         for (unsigned i = block->code->len; i-- > 0;) {
             const Instruction *instruction = block_at(block, i);
-            if (instruction->result >= FIRST_VIRTUAL && !set_has(liveness.now, instruction->result))
+            if (instruction->result >= FIRST_VIRTUAL && !instruction->place.is_volatile &&
+                !set_has(liveness.now, instruction->result))
                 continue;
             liveness_step(&liveness, instruction);
             *block_at(block, --first_kept) = *instruction;

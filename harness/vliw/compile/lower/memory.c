@@ -151,6 +151,7 @@ Words lower_load(Lowering *lowering, LLVMValueRef load)
 {
     Words value = lower_blank(lowering, LLVMTypeOf(load));
     Transfer transfer = transfer_at(lowering, LLVMGetOperand(load, 0), load, false);
+    transfer.place.is_volatile = LLVMGetVolatile(load);
     if (value.bits == 8 || value.bits == 16) {
         transfer.is_signed = is_sign_extended(load);
         value.extension = extension_for(transfer.is_signed);

@@ -127,9 +127,10 @@ Place lower_place(Lowering *lowering, LLVMValueRef pointer, LLVMValueRef access)
     if (!trace(&origin, pointer) || !origin.object)
         return place;
     if (!g_hash_table_contains(lowering->objects, origin.object)) {
-        const Place found = {kind_of(lowering->subject, origin.object), g_hash_table_size(lowering->objects), 0};
+        const Place found = {.kind = kind_of(lowering->subject, origin.object),
+                             .object = g_hash_table_size(lowering->objects)};
         g_hash_table_insert(lowering->objects, origin.object, g_memdup2(&found, sizeof found));
     }
     const Place *known = g_hash_table_lookup(lowering->objects, origin.object);
-    return (Place){known->kind, known->object, place.type};
+    return (Place){.kind = known->kind, .object = known->object, .type = place.type};
 }

@@ -191,7 +191,7 @@ Words words_select(Emitter *emitter, Operand condition, const Words *if_true, co
 Operand word_divide(Emitter *emitter, Operand x, uint32_t divisor, bool is_signed)
 {
     const bool is_negative = is_signed && divisor >> 31;
-    const uint64_t size = is_negative ? -divisor : divisor;
+    const uint64_t size = is_negative ? (UINT64_C(1) << WORD_BITS) - divisor : divisor;
     const uint32_t log = size == 1 ? 0 : g_bit_storage(size - 1);
     const bool is_power = size == UINT64_C(1) << log;
     Operand quotient;
