@@ -88,7 +88,7 @@ void advise_tile(Inquiry *inquiry, size_t tile, guint64 misses, const char *find
 size_t best_tile(const Inquiry *inquiry, guint64 *best)
 {
     const Sample *sample = &inquiry->sample;
-    const size_t length = sample->iterations->len / sample_run_count(sample);
+    const size_t length = sample->iterations->len / MAX(sample_run_count(sample), 1);
     const size_t filling = inquiry->cache->bytes / CLAMP((size_t)ABS(sample->stride), 1, inquiry->cache->line_bytes);
     const size_t unrolled = sample_unrolling(sample), whole = (size_t)1 << (g_bit_storage(filling) - 1);
     const size_t most = inquiry->sample.leaps ? MOST_STRIDED_TILE / unrolled : whole / 2;

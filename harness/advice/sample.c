@@ -67,7 +67,7 @@ static void copy_stretch(const CacheProfile *profile, const ProfileUse *use, Str
     const RecordedAccess *end = stretch.begin + MIN((size_t)(stretch.end - stretch.begin), SAMPLE_ACCESSES);
     while (!is_of(end - 1, use) || end[-1].thread != thread)
         end--;
-    sample->accesses = g_new(RecordedAccess, (size_t)(end - stretch.begin));
+    sample->accesses = g_new0(RecordedAccess, (size_t)(end - stretch.begin));
     for (const RecordedAccess *access = stretch.begin; access < end; access++) {
         if (access->thread != thread)
             continue;

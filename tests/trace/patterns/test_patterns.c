@@ -139,12 +139,12 @@ static void a_column_walk_shows_in_every_pattern(G_GNUC_UNUSED void **state)
     ProfileVariable variables[] = {{.label = "m"}, {.label = "x"}, {.label = "y"}};
     ProfileSite sites[3] = {0};
     RecordedWindow window = {0, G_N_ELEMENTS(accesses), accesses};
-    const CacheProfile profile = {.caches = {{{(size_t)LINES * LINE, LINES, LINE}}, 1},
+    const CacheProfile profile = {.caches = {{{(size_t)LINES * LINE, LINES, LINE}}, .levels = 1},
                                   .variables = variables,
                                   .sites = sites,
                                   .variable_count = 3,
                                   .site_count = 3,
-                                  .recording = {&window, 1}};
+                                  .recording = {&window, .window_count = 1}};
     g_autoptr(Patterns) patterns = patterns_find(&profile);
 
     assert_int_equal(patterns->strides->len, 1);
@@ -156,7 +156,7 @@ static void a_column_walk_shows_in_every_pattern(G_GNUC_UNUSED void **state)
     assert_int_equal(stride->misses, ROWS * COLUMNS);
 
     assert_near(reuse_miss_ratio(&patterns->variables[0], 4), 1, 0);
-    assert_near(reuse_miss_ratio(&patterns->variables[0], 5), 1.0 / COLUMNS, 0);
+    assert_near(reuse_miss_ratio(&patterns->variables[0], 5), 1.0 / (double)COLUMNS, 0);
     assert_int_equal(patterns->variables[1].set_reuse[2], ROWS * COLUMNS - 1);
 
     /* The matrix has 14 of the lines, so a line goes 14 rows after its use and is wanted 6 rows later. */
@@ -171,7 +171,7 @@ static void a_column_walk_shows_in_every_pattern(G_GNUC_UNUSED void **state)
 
     g_autoptr(Table) curve = pattern_table(patterns, &profile, PATTERN_MISS_RATIO);
     assert_near(table_number(curve, 5, "cache_bytes"), 32 * LINE, 0);
-    assert_near(table_number(curve, 5, "miss_ratio"), (ROWS + 2.0) / G_N_ELEMENTS(accesses), 1e-12);
+    assert_near(table_number(curve, 5, "miss_ratio"), (double)(ROWS + 2) / G_N_ELEMENTS(accesses), 1e-12);
 }
 
 int main(void)
