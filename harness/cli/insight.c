@@ -69,6 +69,21 @@ static Table *excerpt_of(const Table *whole, bool is_histogram)
     return table;
 }
 
+/* The distances that miss are one row, since there can be dozens. */
+static Table *short_set_reuse(const ReuseHistogram *histogram, unsigned ways)
+{
+    Table *table = table_new("set_reuse_lines,accesses");
+    const unsigned shown = MIN(ways, MOST_ROWS);
+    guint64 rest = histogram->accesses - histogram->first_uses;
+    for (unsigned distance = 0; distance <= shown; distance++) {
+        table_add_row(table);
+        table_set_format(table, "set_reuse_lines", "%u%s", distance, distance < shown ? "" : " or more");
+        table_set_integer(table, "accesses", (gint64)(distance < shown ? histogram->set_reuse[distance] : rest));
+        rest -= histogram->set_reuse[distance];
+    }
+    return table;
+}
+
 static void append_patterns(GString *text, const Patterns *patterns, const CacheProfile *profile)
 {
     static const char *const headings[PATTERN_TABLES] = {
@@ -84,8 +99,9 @@ static void append_patterns(GString *text, const Patterns *patterns, const Cache
     g_string_append_printf(text, "\nPatterns at L1, in %s of the %s accesses.\n", recorded, total);
     for (PatternTable which = 0; which < PATTERN_TABLES; which++) {
         g_autoptr(Table) whole = pattern_table(patterns, profile, which);
-        g_autoptr(Table) table =
-            excerpt_of(whole, which == PATTERN_REUSE || which == PATTERN_SET_REUSE || which == PATTERN_MISS_RATIO);
+        g_autoptr(Table) table = which == PATTERN_SET_REUSE
+                                     ? short_set_reuse(&patterns->total, profile->caches.data[0].ways)
+                                     : excerpt_of(whole, which == PATTERN_REUSE || which == PATTERN_MISS_RATIO);
         g_autofree char *rows = table_row_count(table) ? table_to_text(table) : g_strdup("none\n");
         g_string_append_printf(text, "\n%s:\n%s", headings[which], rows);
     }

@@ -123,7 +123,7 @@ static void find_variables(CacheProfile *profile, GArray *sweeps)
             continue;
         for (guint s = first; s < end; s++)
             g_array_index(sweeps, Sweep, g_array_index(sorted, Sweep, s).number).variable = profile->variable_count;
-        const char *name = cache_profile_keep(profile, g_strdup_printf("0x%" G_GINT64_MODIFIER "x", begin));
+        const char *name = cache_profile_keep(profile, g_strdup_printf("data@0x%" G_GINT64_MODIFIER "x", begin));
         profile->variables[profile->variable_count++] = (ProfileVariable){
             {name, STORAGE_GLOBAL, .place.function = "", .address = begin, .bytes = last - begin + 1, .blocks = 1},
             name,

@@ -1,6 +1,5 @@
 /* Advice and patterns as `profile` and `simulate` print and save them. */
 #include "support/support.h"
-#include "table/csv.h"
 
 #define PROFILE "\"$CACHETRIAL\" profile order.c --cflags -O2 --cache 32K:8:64 "
 #define SIMULATE "\"$CACHETRIAL\" simulate --cache 32K:8:64 "
@@ -11,14 +10,6 @@ static char *folder_with_program(void)
     char *folder = temp_folder();
     g_free(temp_file(folder, "order.c", text));
     return folder;
-}
-
-static Table *saved(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, "out", name, NULL);
-    Table *table = table_read(path, NULL, NULL);
-    assert_true(table && table_row_count(table) > 0);
-    return table;
 }
 
 static void a_note_starts_with_its_file_and_line(G_GNUC_UNUSED void **state)
@@ -35,7 +26,7 @@ static void a_note_starts_with_its_file_and_line(G_GNUC_UNUSED void **state)
     assert_lacks(csv.out, "note:");
     assert_contains(csv.err, "\norder.c:21: note: loop order");
     assert_contains(csv.err, "Push-back distances");
-    g_autoptr(Table) advice = saved(folder, "advice.csv"), strides = saved(folder, "strides.csv");
+    g_autoptr(Table) advice = saved_table(folder, "out/advice.csv"), strides = saved_table(folder, "out/strides.csv");
     assert_string_equal(table_text(advice, 0, "cure"), "interchange");
     assert_string_equal(table_text(advice, 0, "variable"), "grid");
     assert_near(table_number(strides, 0, "distance_bytes"), 300 * sizeof(double), 0);
@@ -58,8 +49,8 @@ static void a_trace_gets_advice_by_address(G_GNUC_UNUSED void **state)
     g_autofree char *folder = temp_folder();
     g_auto(CommandRun) run = run_shell(folder, COLUMN_WALK("printf \"I  %x,4\\n\", pc") SIMULATE "trace --out out");
     assert_status(run, 0);
-    assert_contains(run.out, "\nnote: loop order: the inner loop strides through `0x1000000` 2400 bytes");
-    g_autoptr(Table) advice = saved(folder, "advice.csv"), reuse = saved(folder, "reuse.csv");
+    assert_contains(run.out, "\nnote: loop order: the inner loop strides through `data@0x1000000` 2400 bytes");
+    g_autoptr(Table) advice = saved_table(folder, "out/advice.csv"), reuse = saved_table(folder, "out/reuse.csv");
     assert_near(table_number(advice, 0, "misses_saved"), 900 * 35, 900);
     assert_near(table_number(reuse, 1, "least_lines"), 512, 0);
 

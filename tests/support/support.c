@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "table/csv.h"
 
 #include <math.h>
 #include <signal.h>
@@ -47,6 +48,15 @@ char *read_file(const char *folder, const char *name)
     char *text = file_read(path, G_MAXINT, NULL, &error);
     assert_no_error(error);
     return text;
+}
+
+Table *saved_table(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autoptr(GError) error = NULL;
+    Table *table = table_read(path, NULL, &error);
+    assert_no_error(error);
+    return table;
 }
 
 void limit_file_size(size_t bytes)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "table/table.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -22,6 +23,9 @@ char *folder_with(const char *text);
 
 /* The text of `name` under `folder` (NULL: name is the whole path). The file must exist. */
 char *read_file(const char *folder, const char *name);
+
+/* The CSV file `name` under `folder`, which must exist. */
+Table *saved_table(const char *folder, const char *name);
 
 /* Plays a full disk: no file may grow past this size, until a call with SIZE_MAX. */
 void limit_file_size(size_t bytes);

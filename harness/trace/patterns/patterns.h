@@ -1,4 +1,4 @@
-/* The patterns of a profile's recording, at its first level of cache. They take a few tenths of a second to find, so
+/* The patterns of a profile's recording, at its first level of cache. They take up to a second to find, so
  * they are for when they are asked for. Counts are of the recorded accesses, not of the whole run.
  *
  * For one set's contents over time, and for each access's outcome, see outcomes.h. */

@@ -1,6 +1,5 @@
 /* The locality study as its user runs it, on a program whose misses can be counted on paper. */
 #include "support/support.h"
-#include "table/csv.h"
 
 #define RUN "\"$CACHETRIAL\" run s.ini --name r"
 #define SUITE "[suite]\nstudy = locality\nrepeats = 6\n[workloads]\n"
@@ -21,14 +20,6 @@ static char *project(const char *suite)
     return folder;
 }
 
-static Table *result_table(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, "results/r", name, NULL);
-    Table *table = table_read(path, NULL, NULL);
-    assert_non_null(table);
-    return table;
-}
-
 static void claims_are_decided_at_the_case_and_over_the_sweep(G_GNUC_UNUSED void **state)
 {
     g_autofree char *folder = project(
@@ -42,7 +33,8 @@ static void claims_are_decided_at_the_case_and_over_the_sweep(G_GNUC_UNUSED void
         "[claim timed]\nsays = x\nrule = speedup(t, spread, packed) > 0\n");
     g_auto(CommandRun) run = run_shell(folder, RUN "; ls plots/r");
     assert_status(run, 0);
-    g_autoptr(Table) claims = result_table(folder, "claims.csv"), set = result_table(folder, "s-set.csv");
+    g_autoptr(Table) claims = saved_table(folder, "results/r/claims.csv"),
+                     set = saved_table(folder, "results/r/s-set.csv");
     static const char *const verdicts[] = {"reproduced", "not-reproduced", "inconclusive", "reproduced"};
     for (size_t i = 0; i < G_N_ELEMENTS(verdicts); i++)
         assert_string_equal(table_text(claims, i, "verdict"), verdicts[i]);
@@ -57,7 +49,7 @@ static void claims_are_decided_at_the_case_and_over_the_sweep(G_GNUC_UNUSED void
     static const char *const figures[] = {"s-variables-w.svg", "s-overview-t.pdf", "s-set-w.svg", "s-sweep-worse.svg"};
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
         assert_contains(run.out, figures[i]);
-    g_autoptr(Table) versions = result_table(folder, "raw/s/w.csv");
+    g_autoptr(Table) versions = saved_table(folder, "results/r/raw/s/w.csv");
     assert_contains(table_text(versions, 0, "advice"), "`data`");
 
     /* As if it had been stopped between writing the tables and the raw file. */
@@ -74,7 +66,7 @@ static void a_version_that_is_wrong_or_crashes_fails_the_run(G_GNUC_UNUSED void 
     g_auto(CommandRun) run = run_shell(folder, RUN);
     assert_status(run, 1);
     assert_contains(run.out, ", wrong: ");
-    g_autoptr(Table) failures = result_table(folder, "failures.csv");
+    g_autoptr(Table) failures = saved_table(folder, "results/r/failures.csv");
     assert_contains(table_text(failures, 0, "detail"), "with the arguments 8 crash it was killed");
 }
 
