@@ -138,7 +138,7 @@ static void bad_input_stops_before_anything_is_written(G_GNUC_UNUSED void **stat
 {
     static const char *const cases[][2] = {
         {"\"$CACHETRIAL\" run", "no suite given"},
-        {"\"$CACHETRIAL\" run matrx", "bundled suites: layout matrix"},
+        {"\"$CACHETRIAL\" run matrx", "bundled suites: layout locality"},
         {"\"$CACHETRIAL\" run s.ini --name ../r", "--name is '../r'"},
         {RUN " --profile quick", "smoke, standard or paper"},
         {RUN " ./s.ini", "both called s"},
