@@ -144,8 +144,10 @@ static void a_volatile_read_happens_though_its_value_is_unused(G_GNUC_UNUSED voi
     g_autoptr(Simulation) run = vliw_simulate(image, &machine, &AGREEMENT_RUN, NULL);
     uint64_t reads = 0;
     for (uint32_t s = 0; s < image->site_count; s++)
-        reads += image->sites[s].function == index_of(image, "main") ? run->sites[s].accesses : 0;
-    assert_true(reads >= 100);
+        reads += image->sites[s].function == index_of(image, "main") && !image->sites[s].is_frame
+                     ? run->sites[s].accesses
+                     : 0;
+    assert_int_equal(reads, 100);
 }
 
 static void a_load_moves_above_its_guard_and_cannot_fault(G_GNUC_UNUSED void **state)

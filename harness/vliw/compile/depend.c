@@ -106,7 +106,8 @@ static bool reads(const Instruction *instruction, Register r)
 /* Whether the path that the branch takes can tell if the instruction has run. */
 static bool is_seen_from(const Analysis *analysis, const Instruction *branch, const Instruction *instruction)
 {
-    return opcode_is_store(instruction->opcode) || instruction->result == REGISTER_STACK ||
+    return opcode_is_store(instruction->opcode) || instruction->place.is_volatile ||
+           instruction->result == REGISTER_STACK ||
            set_has(live_at_entry(analysis->liveness, branch->constant), instruction->result);
 }
 

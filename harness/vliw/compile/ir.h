@@ -28,7 +28,7 @@ typedef struct {
     ObjectKind kind;
     uint32_t object;  /* tells apart those of a function */
     GQuark type;      /* accesses of two types do not overlap; 0 may overlap any */
-    bool is_volatile; /* so the load stays even if nobody reads its result */
+    bool is_volatile; /* so the load runs just when the source's does, read or not */
 } Place;
 
 /* As an Operation, except that the constant of a direct branch or jump is a block, and that of a call a function. */
