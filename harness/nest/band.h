@@ -10,6 +10,9 @@ typedef struct {
     GPtrArray *statements; /* that use it */
     unsigned depth;        /* of the loops round its declaration */
     unsigned rank; /* further loops, now split among its statements, so that it needs an element for each iteration */
+    /* NULL, or the statement that ends each value's life by storing to an element of its own, which nothing else uses.
+     * That element then holds the value all along, and no scratch memory is needed. */
+    const Statement *lodging;
 } Temporary;
 
 /* All the accesses of a band to one array with the same subscripts. */

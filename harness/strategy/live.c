@@ -44,12 +44,17 @@ Live live_part(const Live *whole, unsigned number, double share, Progress *progr
 static void prepare(Evaluator *self, const size_t *points, size_t count)
 {
     Live *live = (Live *)self;
-    if (interrupt_is_pending())
-        return;
+    const size_t batch = live->deadline_seconds > 0 ? g_get_num_processors() : count;
     g_autofree Variant *variants = g_new(Variant, count);
-    for (size_t p = 0; p < count; p++)
-        variants[p] = live->variant_at(live, points[p]);
-    trials_prepare(live->request->trials, variants, count);
+    size_t built = 0;
+    while (built < count && !interrupt_is_pending() && (built == 0 || !live_is_over(live))) {
+        const size_t first = built;
+        for (; built < MIN(first + batch, count); built++)
+            variants[built] = live->variant_at(live, points[built]);
+        trials_prepare(live->request->trials, variants + first, built - first);
+    }
+    for (; built < count; built++)
+        g_hash_table_add(live->too_late, GSIZE_TO_POINTER(points[built]));
 }
 
 static double elapsed_seconds(const Live *live)
@@ -73,7 +78,7 @@ static JournalKey key_of(const Live *live)
 static bool execute(Evaluator *self, Execution *execution, double cutoff_seconds, GError **error)
 {
     Live *live = (Live *)self;
-    if (interrupt_is_pending()) {
+    if (interrupt_is_pending() || g_hash_table_contains(live->too_late, GSIZE_TO_POINTER(execution->point))) {
         *execution = (Execution){execution->point, OUTCOME_FAILED, INFINITY};
         return true;
     }
@@ -143,6 +148,7 @@ bool live_search(Live *live, SearchRequest search, size_t *pick, GError **error)
 {
     live->evaluator = (Evaluator){prepare, execute, spent, .is_noisy = true};
     live->started_seconds = clock_seconds();
+    g_autoptr(GHashTable) too_late = live->too_late = g_hash_table_new(NULL, NULL);
     g_autofree char *fingerprint = fingerprint_of(live, error);
     live->fingerprint = fingerprint;
     g_autoptr(GArray) past = fingerprint ? past_executions(live, search.space, error) : NULL;

@@ -32,6 +32,7 @@ struct Live {
     size_t executions, failures;
     double started_seconds;
     const char *fingerprint;
+    GHashTable *too_late; /* points that were announced when there was no time left to build them */
 };
 
 /* Whether a further part of it should not even start: it was interrupted, or earlier parts have overrun. */

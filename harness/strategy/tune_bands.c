@@ -11,6 +11,9 @@ static const double STARTS = 2;
 /* A band with less of the estimated time is left as it is. */
 static const double LEAST_SHARE = 0.015;
 
+/* Until it is measured, a favourite replaces the original only if it promises this share of its time or less. */
+static const double CLEAR_GAIN = 0.7;
+
 typedef struct {
     GArray *candidates; /* NULL for a band that is not searched */
     size_t favourite;   /* the model's */
@@ -65,7 +68,8 @@ GArray *bands_survey(Rewrite *rewrite)
     for (unsigned b = 0; b < bands && total > 0; b++) {
         Prospect *prospect = &g_array_index(prospects, Prospect, b);
         prospect->weight /= total;
-        if (prospect->candidates && prospect->weight > 0)
+        if (prospect->candidates && prospect->weight > 0 &&
+            candidate_at(prospect, prospect->favourite)->cycles < CLEAR_GAIN * candidate_at(prospect, 0)->cycles)
             rewrite->transforms[b] = candidate_at(prospect, prospect->favourite)->transform;
     }
     return prospects;

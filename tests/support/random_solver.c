@@ -42,6 +42,9 @@ static const struct {
             "{{~for (int i = 2; i < n; i++) y[i] *= y[i];\n}}"
             "for (int i = 2; i < n; i++) for (int j = 0; j < m; j++)\n"
             "{{f[j]~f[i]~B[i][j]}} += {{A[i][j]~A[j][i]~C[i#][j]}} * y[i#];\n"},
+    {false, "for (int i = 0; i < n; i++) for (int j = 0; j < {{m~i}}; j++) {\nT s = x[j];\n"
+            "for (int k = 0; k < {{m~3~i}}; k++) s += A[i][k] * B[k][j];\n{{~s *= s;\n~y[i] += s;\n}}"
+            "{{~if (j > 2) }}{{C[i][j]~C[i][j]~C[j][i]~f[j]~f[(i) * w + j]~B[i][j]}} {{=~=~+=}} {{s~s * s + 1}};\n}\n"},
     {false, "for (int k = 0; k < m; k++) for (int i = 0; i < n; i++) for (int j = 0; j < {{n~m}}; j++)\n"
             "{{if (C[i][k] + C[k][j] < C[i][j]) C[i][j] = C[i][k] + C[k][j];"
             "~C[i][j] = C[i][j] > C[i][k] - A[k][j] ? C[i][j] : C[i][k] - A[k][j];"

@@ -2,6 +2,7 @@
 
 #include "nest/emit/bounds.h"
 #include "nest/emit/padding.h"
+#include "nest/emit/types.h"
 
 #include <string.h>
 
@@ -93,6 +94,8 @@ static const char *print_temporary(Writer *writer, const Temporary *temporary)
 const char *print_access(Writer *writer, const Statement *statement, const Access *access)
 {
     const Temporary *temporary = g_hash_table_lookup(writer->plan->temporaries, access->array);
+    if (temporary && temporary->lodging)
+        return print_access(writer, temporary->lodging, temporary->lodging->target);
     if (temporary)
         return print_temporary(writer, temporary);
     const char *padded = print_padded(writer, statement, access);
@@ -245,7 +248,9 @@ void write_temporaries(Writer *writer, const Part *part)
         const Temporary *temporary = g_ptr_array_index(part->temporaries, t);
         const Variable *variable = temporary->array->variable;
         Home *home = writer_allocate(writer, sizeof *home);
-        if (temporary->rank > 0) {
+        if (temporary->lodging) {
+            require_same_type(writer, variable, temporary->lodging->target->array->variable);
+        } else if (temporary->rank > 0) {
             allocate_expanded(writer, temporary, home);
         } else {
             home->name = writer_name(writer, variable->name, "");

@@ -123,6 +123,13 @@ static void require_type(Writer *writer, const char *text, ValueType type)
     writer_require(writer, same);
 }
 
+void require_same_type(Writer *writer, const Variable *one, const Variable *other)
+{
+    if (one->type_varies || other->type_varies || value_type_bytes(one->type) == 1)
+        writer_require(writer, writer_format(writer, "__builtin_types_compatible_p(__typeof__(%s), __typeof__(%s))",
+                                             specimen(writer, one), specimen(writer, other)));
+}
+
 /* A constant that starts with a digit is a literal, whose type is fixed. */
 static void require_constant_types(Writer *writer, const Expression *expression)
 {

@@ -23,6 +23,9 @@ bool types_may_vary(const Region *region);
 /* Requires that the band's operands and constants have the types that its vector code takes them to have. */
 void require_types(Writer *writer, const Band *band);
 
+/* Of two variables whose types are the same under today's flags. */
+void require_same_type(Writer *writer, const Variable *one, const Variable *other);
+
 /* A macro that had to be expanded, such as SQRT(x) to sqrt(x), may mean something else for another type. If the region
  * has one, this requires today's types. */
 void require_frozen_types(Writer *writer);

@@ -3,11 +3,14 @@
 #include "nest/reshape/directions.h"
 #include "nest/reshape/options.h"
 
-/* Plain tiles serve a band in which no dependence runs backwards along any loop. */
+/* Plain tiles serve a band in which no dependence runs backwards along any loop, other than in a sum over several. */
 static bool is_tied(const Band *band)
 {
     for (unsigned d = 0; d < band->distances->len; d++) {
-        isl_set *vectors = g_array_index(band->distances, Distance, d).vectors;
+        const Distance *distance = &g_array_index(band->distances, Distance, d);
+        if (distance->source_operand == distance->sink_operand)
+            continue;
+        isl_set *vectors = distance->vectors;
         g_autoptr(isl_set) forwards = isl_set_nat_universe(isl_set_get_space(vectors));
         if (isl_set_is_subset(vectors, forwards) != isl_bool_true)
             return true;

@@ -67,8 +67,9 @@ static bool locate_local(const Survey *survey, Dwarf_Die *die, FrameVariable *pl
     Dwarf_Addr base = 0, start = 0, end = 0;
     Dwarf_Op *operations = NULL;
     size_t count = 0;
-    for (ptrdiff_t next = 0; dwarf_attr(die, DW_AT_location, &location) &&
-                             (next = dwarf_getlocations(&location, next, &base, &start, &end, &operations, &count)) > 0;)
+    for (ptrdiff_t next = 0;
+         dwarf_attr(die, DW_AT_location, &location) &&
+         (next = dwarf_getlocations(&location, next, &base, &start, &end, &operations, &count)) > 0;)
         if (count == 1 && read_location(survey, operations, place))
             return true;
     return false;
