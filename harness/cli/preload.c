@@ -167,6 +167,18 @@ static void show_functions(const Table *functions, unsigned queue)
     output_print("\n");
 }
 
+static void say_where_unused(const Sweep *sweep, bool as_csv)
+{
+    g_autoptr(GString) queues = g_string_new(NULL);
+    for (guint q = 0; q < sweep->queues->len; q++)
+        if (sweep->schedules[1].runs[q] == sweep->schedules[0].runs[q])
+            g_string_append_printf(queues, "%s%u", queues->len > 0 ? " or " : "",
+                                   g_array_index(sweep->queues, unsigned, q));
+    if (queues->len > 0)
+        output_say(as_csv, "With a queue of %s that schedule is slower, so the table keeps the original there.",
+                   queues->str);
+}
+
 static bool save(const char *folder, const ModelTables *tables, const Sweep *sweep, const char *machine, GError **error)
 {
     g_autofree char *listing = listing_of(sweep, NULL), *listing_path = g_build_filename(folder, "bundles.txt", NULL);
@@ -200,6 +212,7 @@ static bool show(const Preload *preload, Sweep *sweep, GError **error)
         show_functions(tables.of[MODEL_FUNCTIONS], sweep->queue);
     output_say(options->csv, "%s, for a queue of %u: %s.", preload_strategy_name(preload->strategy), sweep->queue,
                sweep->schedules[1].made.detail);
+    say_where_unused(sweep, options->csv);
     output_say(options->csv, "Every schedule passed the checker, and every run gave the native build's output%s.",
                preload->subject->native.has_model_sizes ? "" : " (in which long and pointers have 64 bits)");
     if (options->out && !save(options->out, &tables, sweep, machine, error))

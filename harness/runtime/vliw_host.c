@@ -93,6 +93,8 @@ static long serve(int service, long first, long second, long third)
                            (second & OPEN_WRITE ? O_RDWR : O_RDONLY) | (second & OPEN_CREATE ? O_CREAT : 0) |
                                (second & OPEN_TRUNCATE ? O_TRUNC : 0) | (second & OPEN_APPEND ? O_APPEND : 0),
                            0666);
+    case SERVICE_REMOVE:
+        return call_kernel(SYS_unlinkat, AT_FDCWD, first, 0, 0);
     case SERVICE_CLOSE:
         return call_kernel(SYS_close, first, 0, 0, 0);
     case SERVICE_READ:

@@ -47,9 +47,20 @@ static char *extract(const char *pattern, const char *text)
     return g_strjoinv("", groups + 1);
 }
 
+/* An #error that a system header leads to, as "main.c:3: pthread.h: text", from clang's list of includers. */
+static char *refused_header(const char *said)
+{
+    return extract("^In file included from (.+:\\d+:)\\n"
+                   "In file included from( )/usr/include/(.+:)\\d+:\\n(?:In file included from .*\\n)*"
+                   ".+: error:( )\"(.*)\"$",
+                   said);
+}
+
 static char *located_error(const ProcessResult *result)
 {
-    char *located = extract("^(.+?:\\d+:)(?:\\d+:)? (?:fatal )?[Ee]rror:( .*)", result->err->str);
+    char *located = refused_header(result->err->str);
+    if (!located)
+        located = extract("^(.+?:\\d+:)(?:\\d+:)? (?:fatal )?[Ee]rror:( .*)", result->err->str);
     /* gfortran quotes the source between the place and the message. */
     return located ? located
                    : extract("^(.+?:\\d+:)[\\d-]+:\\n(?:[ \\d].*\\n|\\n)*(?:Fatal )?Error:( .*)", result->err->str);

@@ -73,7 +73,7 @@ typedef struct {
     bool is_cut_short; /* by store_limit, so that everything here is of a part of the run */
     int status;        /* of exit */
     GString *out, *err;
-    GHashTable *files; /* that it wrote, which reach no disk: the name as it gave it -> GString */
+    GHashTable *files; /* that it wrote, which reach no disk: the path, from `directory` if it is there -> GString */
 } Simulation;
 
 /* Is told of every load and store while cycles are counted. */

@@ -21,6 +21,9 @@ void subject_free(Subject *subject)
 
 static void add_flags(GStrvBuilder *builder, GStrv flags)
 {
+    /* Older programs rely on these, which newer compilers take for errors. */
+    g_strv_builder_add_many(builder, "-Wno-implicit-function-declaration", "-Wno-implicit-int", "-Wno-int-conversion",
+                            "-Wno-incompatible-pointer-types", NULL);
     g_autofree char *joined = g_strjoinv(" ", flags);
     const char *own = g_str_has_prefix(joined, DEFAULT_CFLAGS) ? flags[0] : NULL;
     for (; *flags; flags++)

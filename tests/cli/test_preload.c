@@ -75,6 +75,27 @@ static void an_order_of_evaluation_that_c_leaves_open_is_no_disagreement(void **
     assert_contains(run.out, "main, preloaded:\n@");
 }
 
+static void a_program_without_prototypes_runs(void **state)
+{
+    (void)state;
+    g_autofree char *folder =
+        folder_with("main() { char *p = malloc(9); sprintf(p, \"%d\", next(3)); puts(p); return 0; }\n"
+                    "next(x) { return x + 1; }\n");
+    g_auto(CommandRun) run = run_shell(folder, PRELOAD "--queue 0 --out o");
+    assert_status(run, 0);
+    g_autofree char *output = read_file(folder, "o/stdout.txt");
+    assert_string_equal(output, "4\n");
+}
+
+static void rows_that_keep_the_original_say_so(void **state)
+{
+    (void)state;
+    g_autofree char *folder = folder_with(SUM);
+    g_auto(CommandRun) run = run_shell(folder, PRELOAD "--set n=2000 --queue 0,8");
+    assert_status(run, 0);
+    assert_contains(run.out, "With a queue of 0 that schedule is slower");
+}
+
 static void each_fault_has_its_message_and_status(void **state)
 {
     (void)state;
@@ -90,7 +111,7 @@ static void each_fault_has_its_message_and_status(void **state)
          "in.c:3: in main on the model, the program aborts after saying \"in.c:3: the assertion c == 3 failed\""},
         {"#include <stdio.h>\nint main(void) { int x; printf(\"%p\", &x); }", "", 1, "the native build disagrees"},
         {"int main(void) { return 3; }", "", 1, "exits with status 3"},
-        {"#include <pthread.h>\nint main(void) {}", "", 2, "not in the VLIW model's C library"},
+        {"#include <pthread.h>\nint main(void) {}", "", 2, "in.c:1: pthread.h: this system header is not in the"},
         {"void f(int n, float a[n]) { for (int i = 0; i < n; i++) a[i]++; }", "--set n=4", 2, "in.c:1: a is floating"},
         {SUM, "", 2, "or a kernel's sizes with --set"},
         {SUM, "--set n=400000000", 2, "pass the model's 768 MiB"},
@@ -155,6 +176,8 @@ int main(void)
         cmocka_unit_test(a_kernel_is_counted_alone_and_gains_from_a_queue),
         cmocka_unit_test(a_program_gets_its_arguments_input_and_machine),
         cmocka_unit_test(an_order_of_evaluation_that_c_leaves_open_is_no_disagreement),
+        cmocka_unit_test(a_program_without_prototypes_runs),
+        cmocka_unit_test(rows_that_keep_the_original_say_so),
         cmocka_unit_test(each_fault_has_its_message_and_status),
         cmocka_unit_test(a_suite_mixes_kernels_and_programs_and_resumes),
     };

@@ -22,6 +22,10 @@ enum { NO_DESCRIPTOR = -1 };
 /* Set once there is something to flush, so that a program without streams links none of them. */
 extern int (*__flush_at_exit)(FILE *stream);
 
+/* As open and close, whose names a program may use for something else. `mode` is of OpenMode. */
+int __open_file(const char *path, int mode);
+int __close_file(int descriptor);
+
 static inline int word_of(const void *pointer)
 {
     return (int)(uintptr_t)pointer;

@@ -1,6 +1,6 @@
+#include <getopt.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 char *optarg;
 int optind = 1, opterr = 1, optopt;
@@ -35,4 +35,30 @@ int getopt(int argc, char *const *argv, const char *options)
     if (takes_value && !optarg)
         optarg = argv[optind++];
     return optopt;
+}
+
+int getopt_long(int argc, char *const *argv, const char *options, const struct option *long_options, int *index)
+{
+    char *word = optind < argc ? argv[optind] : NULL;
+    if (!word || strncmp(word, "--", 2) != 0 || !word[2])
+        return getopt(argc, argv, options);
+    optind++;
+    const size_t length = strcspn(word + 2, "=");
+    const struct option *known = long_options;
+    while (known->name && (strlen(known->name) != length || strncmp(known->name, word + 2, length) != 0))
+        known++;
+    optarg = word[2 + length] ? word + 3 + length : NULL;
+    if (known->name && known->has_arg == required_argument && !optarg && optind < argc)
+        optarg = argv[optind++];
+    const int lacks_value = known->name && known->has_arg == required_argument && !optarg;
+    if (!known->name || lacks_value || (known->has_arg == no_argument && optarg)) {
+        if (opterr && *options != ':')
+            fprintf(stderr, "%s: %s %s\n", argv[0], word, lacks_value ? "needs a value" : "is no option");
+        return lacks_value && *options == ':' ? ':' : '?';
+    }
+    if (index)
+        *index = (int)(known - long_options);
+    if (known->flag)
+        *known->flag = known->val;
+    return known->flag ? 0 : known->val;
 }

@@ -3,10 +3,10 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
+#include <sys/time.h>
 
 enum { MOST_EXIT_FUNCTIONS = 32 };
 
@@ -79,12 +79,22 @@ clock_t clock(void)
     return 0;
 }
 
-ssize_t read(int descriptor, void *buffer, size_t bytes)
+int clock_gettime(clockid_t which, struct timespec *now)
 {
-    return __vliw_system(SERVICE_READ, descriptor, word_of(buffer), (int)bytes);
+    (void)which;
+    *now = (struct timespec){0};
+    return 0;
 }
 
-ssize_t write(int descriptor, const void *buffer, size_t bytes)
+int gettimeofday(struct timeval *restrict now, void *restrict zone)
 {
-    return __vliw_system(SERVICE_WRITE, descriptor, word_of(buffer), (int)bytes);
+    (void)zone;
+    *now = (struct timeval){0};
+    return 0;
+}
+
+void (*signal(int number, void (*handler)(int)))(int)
+{
+    (void)number, (void)handler;
+    return SIG_DFL;
 }

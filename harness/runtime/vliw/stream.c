@@ -34,27 +34,49 @@ int fflush(FILE *stream)
     return write_out(stream, stream->buffer, bytes) ? 0 : EOF;
 }
 
-FILE *fopen(const char *restrict path, const char *restrict mode)
+static int open_as(const char *path, const char *mode)
 {
-    const int flags = *mode == 'w'        ? OPEN_WRITE | OPEN_CREATE | OPEN_TRUNCATE
-                      : *mode == 'a'      ? OPEN_WRITE | OPEN_CREATE | OPEN_APPEND
-                      : strchr(mode, '+') ? OPEN_WRITE
-                                          : 0;
-    FILE *stream = malloc(sizeof *stream + BUFSIZ);
-    const int descriptor = stream ? __vliw_system(SERVICE_OPEN, word_of(path), flags, 0) : -1;
-    if (descriptor < 0) {
-        errno = stream ? ENOENT : ENOMEM;
-        free(stream);
+    return __open_file(path, *mode == 'w'        ? OPEN_WRITE | OPEN_CREATE | OPEN_TRUNCATE
+                             : *mode == 'a'      ? OPEN_WRITE | OPEN_CREATE | OPEN_APPEND
+                             : strchr(mode, '+') ? OPEN_WRITE
+                                                 : 0);
+}
+
+static FILE *stream_of(int descriptor)
+{
+    FILE *stream = descriptor < 0 ? NULL : malloc(sizeof *stream + BUFSIZ);
+    if (!stream)
         return NULL;
-    }
     *stream = (FILE){descriptor, (unsigned char *)(stream + 1), .capacity = BUFSIZ, .older = newest};
     return newest = stream;
+}
+
+FILE *fopen(const char *restrict path, const char *restrict mode)
+{
+    return stream_of(open_as(path, mode));
+}
+
+FILE *fdopen(int descriptor, const char *mode)
+{
+    (void)mode;
+    return stream_of(descriptor);
+}
+
+/* Without a path only the mode would change, and text is the same as binary. */
+FILE *freopen(const char *restrict path, const char *restrict mode, FILE *restrict stream)
+{
+    if (!path)
+        return stream;
+    fflush(stream);
+    __close_file(stream->descriptor);
+    *stream = (FILE){open_as(path, mode), stream->buffer, .capacity = BUFSIZ, .older = stream->older};
+    return stream->descriptor < 0 ? NULL : stream;
 }
 
 int fclose(FILE *stream)
 {
     const int status = fflush(stream);
-    __vliw_system(SERVICE_CLOSE, stream->descriptor, 0, 0);
+    __close_file(stream->descriptor);
     if (stream == stdin || stream == stdout || stream == stderr)
         return status;
     FILE **link = &newest;

@@ -170,6 +170,8 @@ char *strerror(int code)
         return "No such file or directory";
     case ENOMEM:
         return "Cannot allocate memory";
+    case EEXIST:
+        return "File exists";
     case EINVAL:
         return "Invalid argument";
     case ERANGE:

@@ -105,7 +105,7 @@ static double hidden(const Evidence *evidence, const char *workload, const char 
     }
 
 GROUP_MEASURE(median_stalls, stalls, OVER_MEDIAN, FIGURE_DISTRIBUTION)
-GROUP_MEASURE(mean_distance, distance, OVER_MEAN, FIGURE_DISTANCES)
+GROUP_MEASURE(median_distance, distance, OVER_MEDIAN, FIGURE_DISTANCES)
 GROUP_MEASURE(median_queue_gain, queue_gain, OVER_MEDIAN, FIGURE_QUEUES)
 GROUP_MEASURE(least_queue_gain, queue_gain, OVER_LEAST, FIGURE_QUEUES)
 GROUP_MEASURE(most_queue_gain, queue_gain, OVER_MOST, FIGURE_QUEUES)
@@ -153,7 +153,7 @@ static bool check_group(const Suite *suite, const char *const *arguments, GError
 
 const Measure PRELOAD_MEASURES[] = {
     {"stalls", "group", UNIT_SHARE, check_group, median_stalls},
-    {"distance", "group, kind", UNIT_NUMBER, check_group, mean_distance},
+    {"distance", "group, kind", UNIT_NUMBER, check_group, median_distance},
     {"queue_gain", "group, from, to", UNIT_SHARE, check_group, median_queue_gain},
     {"least_queue_gain", "group, from, to", UNIT_SHARE, check_group, least_queue_gain},
     {"most_queue_gain", "group, from, to", UNIT_SHARE, check_group, most_queue_gain},

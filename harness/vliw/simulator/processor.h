@@ -75,7 +75,8 @@ typedef struct {
     const SimulationRequest *request;
     double deadline;
     OpenFile files[OPEN_FILES];
-    GHashTable *read_files; /* like Simulation.files */
+    GHashTable *read_files; /* like Simulation.files, with NULL for one that was removed */
+    GPtrArray *removed;     /* their bytes, which may still be open */
     size_t file_bytes;      /* in all of them */
     Simulation *simulation;
     GError *error;

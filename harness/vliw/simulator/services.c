@@ -43,6 +43,8 @@ static uint32_t grow(Processor *cpu, uint32_t bytes)
 static GString *read_from_disk(Processor *cpu, const char *name)
 {
     g_autofree char *path = g_canonicalize_filename(name, cpu->request->directory);
+    if (g_str_equal(path, "/dev/null"))
+        return g_string_new(NULL);
     size_t bytes = 0;
     g_autofree char *data = g_file_test(path, G_FILE_TEST_IS_REGULAR)
                                 ? file_read(path, MOST_FILE_BYTES - cpu->file_bytes, &bytes, NULL)
@@ -60,7 +62,7 @@ static GString *find_file(Processor *cpu, const char *name, unsigned mode)
     if (!bytes) {
         if (g_hash_table_size(cpu->read_files) + g_hash_table_size(written) >= MOST_FILES)
             return NULL;
-        bytes = mode & OPEN_TRUNCATE ? NULL : read_from_disk(cpu, name);
+        bytes = mode & OPEN_TRUNCATE || g_hash_table_contains(cpu->read_files, name) ? NULL : read_from_disk(cpu, name);
         if (!bytes && !(mode & OPEN_CREATE))
             return NULL;
         bytes = bytes ? bytes : g_string_new(NULL);
@@ -76,15 +78,39 @@ static GString *find_file(Processor *cpu, const char *name, unsigned mode)
     return bytes;
 }
 
+/* One name for all spellings of the path at `address`; NULL if there is no path. */
+static char *name_at(const Processor *cpu, uint32_t address)
+{
+    if (bytes_from(cpu, address) == 0 || !cpu->memory[address] ||
+        !memchr(cpu->memory + address, '\0', bytes_from(cpu, address)))
+        return NULL;
+    g_autofree char *path = g_canonicalize_filename((const char *)cpu->memory + address, cpu->request->directory);
+    g_autofree char *here = g_canonicalize_filename(".", cpu->request->directory);
+    const size_t length = strlen(here);
+    return g_strdup(g_str_has_prefix(path, here) && path[length] == '/' ? path + length + 1 : path);
+}
+
+static uint32_t remove_file(Processor *cpu, uint32_t address)
+{
+    g_autofree char *name = name_at(cpu, address);
+    void *key, *bytes;
+    if (!name || cpu->removed->len >= MOST_FILES || !find_file(cpu, name, OPEN_WRITE) ||
+        !g_hash_table_steal_extended(cpu->simulation->files, name, &key, &bytes))
+        return REFUSED;
+    g_ptr_array_add(cpu->removed, bytes);
+    g_hash_table_insert(cpu->read_files, key, NULL);
+    return 0;
+}
+
 static uint32_t open_file(Processor *cpu, uint32_t address, unsigned mode)
 {
     uint32_t descriptor = FIRST_FREE_FILE;
     while (descriptor < OPEN_FILES && cpu->files[descriptor].bytes)
         descriptor++;
-    if (descriptor == OPEN_FILES || bytes_from(cpu, address) == 0 ||
-        !memchr(cpu->memory + address, '\0', bytes_from(cpu, address)))
+    g_autofree char *name = name_at(cpu, address);
+    if (descriptor == OPEN_FILES || !name)
         return REFUSED;
-    cpu->files[descriptor] = (OpenFile){find_file(cpu, (const char *)cpu->memory + address, mode), 0, mode};
+    cpu->files[descriptor] = (OpenFile){find_file(cpu, name, mode), 0, mode};
     return cpu->files[descriptor].bytes ? descriptor : REFUSED;
 }
 
@@ -171,6 +197,9 @@ bool processor_serve(Processor *cpu, uint32_t bundle)
         break;
     case SERVICE_OPEN:
         answer = open_file(cpu, arguments[1], arguments[2]);
+        break;
+    case SERVICE_REMOVE:
+        answer = remove_file(cpu, arguments[1]);
         break;
     case SERVICE_CLOSE:
     case SERVICE_READ:

@@ -134,6 +134,7 @@ static void processor_free(Processor *cpu)
     g_free(cpu->stalls);
     g_free(cpu->sites);
     g_hash_table_unref(cpu->read_files);
+    g_ptr_array_unref(cpu->removed);
     simulation_free(cpu->simulation);
     g_free(cpu);
 }
@@ -158,6 +159,7 @@ static Processor *processor_new(const Image *image, const VliwMachine *machine, 
     cpu->stalls = g_new(CycleParts, image->function_count);
     cpu->sites = g_new(SiteState, image->site_count);
     cpu->read_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, string_free);
+    cpu->removed = g_ptr_array_new_with_free_func(string_free);
     cpu->simulation = simulation_new(image);
     return cpu;
 }

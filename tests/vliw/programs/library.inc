@@ -1,12 +1,19 @@
 /* Prints what the C library makes of many cases, none of which depends on the size of long. */
 #include <assert.h>
 #include <ctype.h>
+#include <err.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <getopt.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <time.h>
 #include <unistd.h>
 
 #define SHOW(value) printf("%s = %lld\n", #value, (long long)(value))
@@ -146,6 +153,46 @@ static void use_files(void)
     fputs("left open", fopen("made", "a"));
 }
 
+static void use_descriptors(void)
+{
+    char text[16] = "";
+    struct stat status;
+    const int made = open("./passing", O_RDWR | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+    SHOW(write(made, "41 42 43", 8));
+    SHOW(open("passing", O_WRONLY | O_CREAT | O_EXCL, S_IRUSR) < 0 && errno == EEXIST);
+    SHOW(lseek(made, 3, SEEK_SET));
+    SHOW(fstat(made, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : -1);
+    SHOW(stat("passing", &status) == 0 ? status.st_size : -1);
+    SHOW(freopen(".//passing", "r", stdin) == stdin);
+    SHOW(getchar_unlocked());
+    SHOW(unlink("passing"));
+    SHOW(remove("passing"));
+    SHOW(stat("passing", &status));
+    SHOW(read(made, text, 2));
+    FILE *rest = fdopen(made, "r");
+    puts(fgets(text + 2, 9, rest) - 2);
+    SHOW(fclose(rest));
+    SHOW(close(made));
+    SHOW(getc(fopen("/dev/null", "r")));
+    fflush(stdout);
+    FILE *out = fopen("/dev/stdout", "a");
+    SHOW(fputs("by its name\n", out) >= 0 && fclose(out) == 0);
+    warnx("a %s", "warning");
+    SHOW(signal(SIGTERM, SIG_DFL) == SIG_ERR);
+    SHOW(gettimeofday(&(struct timeval){0}, NULL) + clock_gettime(CLOCK_MONOTONIC, &(struct timespec){0}));
+}
+
+static void read_long_options(void)
+{
+    static int flag;
+    static const struct option known[] = {
+        {"level", required_argument, NULL, 'l'}, {"fast", no_argument, &flag, 5}, {"at", optional_argument, NULL, 't'}, {0}};
+    char *words[] = {"p", "--level=3", "--fast", "-v", "--level", "4", "--at", "--at=x", "--no", "--fast=1", "--level", NULL};
+    optind = 1;
+    for (int option, index = -1; (option = getopt_long(11, words, ":v", known, &index)) != -1;)
+        printf("%d %s %d %d %d\n", option, option == 'l' || (option == 't' && optarg) ? optarg : "", optind, index, flag);
+}
+
 static void say_goodbye(void)
 {
     puts("goodbye");
@@ -161,5 +208,7 @@ int main(int argc, char **argv)
     use_strings(argv[argc - 1]);
     sort_and_allocate();
     use_files();
+    use_descriptors();
+    read_long_options();
     return argv[argc] != NULL;
 }

@@ -13,11 +13,19 @@
 #define _IOLBF 1
 #define _IONBF 2
 
+#define getc_unlocked getc
+#define getchar_unlocked getchar
+#define putc_unlocked putc
+#define putchar_unlocked putchar
+
 typedef struct __stream FILE;
 
 extern FILE *const stdin, *const stdout, *const stderr;
 
 FILE *fopen(const char *restrict path, const char *restrict mode);
+FILE *fdopen(int descriptor, const char *mode);
+FILE *freopen(const char *restrict path, const char *restrict mode, FILE *restrict stream);
+int remove(const char *path);
 int fclose(FILE *stream);
 int fflush(FILE *stream);
 int setvbuf(FILE *restrict stream, char *restrict buffer, int mode, size_t bytes);

@@ -12,6 +12,7 @@ typedef enum {
     SERVICE_WRITE,     /* (descriptor, buffer, bytes) */
     SERVICE_SEEK,      /* (descriptor, offset, whence): gives the new position */
     SERVICE_MEASURE,   /* (1) starts the counts afresh, and (0) stops them */
+    SERVICE_REMOVE,    /* (path) */
 } Service;
 
 #define PROGRAM_NAME "program" /* argv[0] */

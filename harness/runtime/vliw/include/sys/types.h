@@ -5,3 +5,4 @@
 
 typedef ptrdiff_t ssize_t;
 typedef long off_t;
+typedef unsigned mode_t;
