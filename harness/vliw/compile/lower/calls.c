@@ -18,10 +18,13 @@ static Operand next_slot(Passing *passing, bool is_variadic)
     return literal(passing->stack_bytes - WORD_BYTES);
 }
 
-/* va_arg expects each argument at its type's alignment. */
+/* va_arg expects each argument at its type's alignment. Without a prototype, only the definition knows which are its.
+ */
 static bool start_argument(const Lowering *lowering, LLVMValueRef call, unsigned index, Passing *passing)
 {
-    const bool is_variadic = index >= LLVMCountParamTypes(LLVMGetCalledFunctionType(call));
+    LLVMValueRef callee = LLVMGetCalledValue(call);
+    LLVMTypeRef type = LLVMIsAFunction(callee) ? LLVMGlobalGetValueType(callee) : LLVMGetCalledFunctionType(call);
+    const bool is_variadic = LLVMIsFunctionVarArg(type) && index >= LLVMCountParamTypes(type);
     if (is_variadic)
         passing->stack_bytes = align_up(
             passing->stack_bytes, LLVMABIAlignmentOfType(lowering->layout, LLVMTypeOf(LLVMGetOperand(call, index))));
