@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "base/process.h"
+#include "base/words.h"
 #include "cli/output.h"
 #include "cli/verdicts.h"
 #include "nest/transform.h"
@@ -27,12 +28,24 @@ void drop_in_clear(DropIn *self)
     options_clear(&self->options);
 }
 
+/* Flags without a level, such as a lone -I or those of a debugging build, are no wish for loops tuned to -O0. */
 static Toolchain *find_toolchain(const Options *options, GError **error)
 {
-    if (!options->database)
-        return toolchain_new(options->cc, options->cflags, options->libs, error);
-    return database_toolchain(options->database, options->operands[0], options->cc, options->cflags, options->libs,
-                              error);
+    g_autoptr(Toolchain) given = options->database
+                                     ? database_toolchain(options->database, options->operands[0], options->cc,
+                                                          options->cflags, options->libs, error)
+                                     : toolchain_new(options->cc, options->cflags, options->libs, error);
+    if (!given)
+        return NULL;
+    for (char **flag = given->cflags; *flag; flag++)
+        if (g_str_has_prefix(*flag, "-O"))
+            return g_steal_pointer(&given);
+    g_auto(GStrv) usual = g_strsplit(DEFAULT_CFLAGS, " ", -1);
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    words_add(all, words_of(usual));
+    words_add(all, words_of(given->cflags));
+    g_auto(GStrv) flags = g_strv_builder_end(all);
+    return toolchain_from_words(words_of(given->cc), words_of(flags), words_of(given->libs), error);
 }
 
 bool drop_in_parse(DropIn *self, Usage usage, int argc, char **argv, GError **error)

@@ -28,7 +28,7 @@ static void a_whole_program_goes_through_with_its_builds_flags_and_sizes(void **
     g_autofree char *folder = folder_with(PROGRAM);
     g_free(temp_file(folder, "include/sizes.h", "typedef double real;\n#ifndef N\n#define N 7\n#endif\n"));
     g_autofree char *database = g_strdup_printf("[{\"directory\": \"%s/build\", \"file\": \"../in.c\", \"command\": "
-                                                "\"cc -O2 -I../include -DN=300 -o in.o -c ../in.c\"}]",
+                                                "\"cc -I../include -DN=300 -o in.o -c ../in.c\"}]",
                                                 folder);
     g_free(temp_file(folder, "build/compile_commands.json", database));
     g_auto(CommandRun) tune = run_cachetrial(folder, "tune", "in.c", "-p", "build", "--init", "fill", "-o", "out.c",
@@ -37,6 +37,8 @@ static void a_whole_program_goes_through_with_its_builds_flags_and_sizes(void **
     assert_contains(tune.err, "in.c:24: from this call, factor gets n=300;");
     assert_lacks(tune.err, "left out");
     assert_contains(tune.out, "of one core's roof");
+    g_autofree char *manifest = read_file(folder, "kept/manifest.csv");
+    assert_contains(manifest, "-O3 -march=native -I");
     g_autofree char *journal = read_file(folder, "kept/executions.csv");
     assert_contains(journal, "its updates");
     g_auto(CommandRun) same =
