@@ -111,7 +111,7 @@ static bool run_original(Sweeping *sweeping, GError **error)
     g_autofree char *said = g_strchomp(g_utf8_make_valid(original->simulation->err->str, -1));
     return original->simulation->status == 0 ||
            fail_step(error, "on the model the program exits with status %d; check --run and --stdin%s%.1000s",
-                     original->simulation->status, *said ? ". It said:\n" : "", said);
+                     original->simulation->status, *said ? ". It said:\n" : ", and that main returns 0", said);
 }
 
 /* Last, because it may change the files that the simulations read. */

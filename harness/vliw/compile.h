@@ -24,7 +24,8 @@ char *vliw_clang(void);
 /* What can be reached from _start, not yet scheduled. Threads may share it. */
 typedef struct VliwProgram VliwProgram;
 
-/* Input errors, with file and line, include reachable floating point and calls to functions that nothing defines. */
+/* Input errors, with file and line, include calls to functions that nothing defines. Floating point compiles to code
+ * that stops the run. */
 VliwProgram *vliw_program_load(const VliwSources *sources, GError **error);
 void vliw_program_free(VliwProgram *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(VliwProgram, vliw_program_free)

@@ -95,7 +95,8 @@ typedef struct {
 } SimulationRequest;
 
 /* The queue's size is machine->pending_loads. Fails with ERROR_FAILED, naming the source line, if the program accesses
- * what is not its memory, jumps astray, traps, aborts or runs out of time. Any exit status is a success. */
+ * what is not its memory, jumps astray, traps, aborts or runs out of time, and with ERROR_INPUT if it comes to floating
+ * point. Any exit status is a success. */
 Simulation *vliw_simulate(const Image *image, const VliwMachine *machine, const SimulationRequest *request,
                           GError **error);
 void simulation_free(Simulation *simulation);

@@ -94,8 +94,6 @@ static void files_link_and_may_replace_the_library(G_GNUC_UNUSED void **state)
 static void what_the_model_lacks_is_refused_with_its_line(G_GNUC_UNUSED void **state)
 {
     static const char *const cases[][2] = {
-        {"int main(int n, char **v)\n{\n return n / 3.5; }", "in.c:3: main uses floating point"},
-        {"#include <stdio.h>\nint main(void) {\n printf(\"%f\", 1.5); }", "in.c:3: main uses floating point"},
         {"int absent(void);\nint main(void) {\n\n return absent(); }", "in.c:4: neither the sources nor"},
         {"int absent(void), (*volatile p)(void) = absent; int main(void) { return p(); }", "in.c: in p: neither"},
         {"extern int absent;\nint main(void) { return absent; }", "in.c:2: neither the sources nor"},
@@ -110,6 +108,28 @@ static void what_the_model_lacks_is_refused_with_its_line(G_GNUC_UNUSED void **s
         g_autoptr(GError) error = NULL;
         assert_null(load_text(cases[i][0], &error));
         assert_error(error, ERROR_INPUT, cases[i][1]);
+    }
+}
+
+static void floating_point_is_refused_only_if_it_runs(G_GNUC_UNUSED void **state)
+{
+    static const char *const uses[] = {"return n / 3.5;", "printf(\"%f\", 1.5);", "return sqrt(n) > 1;",
+                                       "return pointer(n);", "return (long double)n * kept;"};
+    const VliwMachine machine = vliw_machine_default();
+    for (size_t i = 0; i < G_N_ELEMENTS(uses); i++) {
+        g_autofree char *text =
+            g_strdup_printf("#include <math.h>\n#include <stdio.h>\nfloat kept; float half(int n) { return n / 2.0f; } "
+                            "float (*volatile pointer)(int) = half;\nint main(int n, char **v) { if (n > 1) { "
+                            "puts(v[1]); %s } return 7; }",
+                            uses[i]);
+        g_autoptr(Image) image = compile_text(text);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Simulation) run = vliw_simulate(image, &machine, &AGREEMENT_RUN, &error);
+        assert_no_error(error);
+        assert_int_equal(run->status, 7);
+        const SimulationRequest verbose = {(const char *[]){"-v", NULL}, .timeout_seconds = 300};
+        assert_null(vliw_simulate(image, &machine, &verbose, &error));
+        assert_error(error, ERROR_INPUT, "in.c:4: in main on the model, the program uses floating point");
     }
 }
 
@@ -191,6 +211,7 @@ int main(void)
         cmocka_unit_test(arithmetic_is_right_at_every_width),
         cmocka_unit_test(random_programs_agree),
         cmocka_unit_test(files_link_and_may_replace_the_library),
+        cmocka_unit_test(floating_point_is_refused_only_if_it_runs),
         cmocka_unit_test(what_the_model_lacks_is_refused_with_its_line),
         cmocka_unit_test(a_dot_product_keeps_the_memory_unit_busy),
         cmocka_unit_test(a_loop_that_asks_not_to_be_unrolled_is_not),

@@ -26,6 +26,8 @@ extern int (*__flush_at_exit)(FILE *stream);
 int __open_file(const char *path, int mode);
 int __close_file(int descriptor);
 
+void __vliw_floating_point(void);
+
 static inline int word_of(const void *pointer)
 {
     return (int)(uintptr_t)pointer;

@@ -55,6 +55,13 @@ void abort(void)
     __builtin_trap();
 }
 
+/* The model's compiler puts this in the place of each floating-point operation. */
+void __vliw_floating_point(void)
+{
+    __vliw_system(SERVICE_FLOATING, 0, 0, 0);
+    __builtin_trap();
+}
+
 void __assert_failed(const char *file, int line, const char *condition)
 {
     fprintf(stderr, "%s:%d: the assertion %s failed\n", file, line, condition);

@@ -188,6 +188,11 @@ bool processor_serve(Processor *cpu, uint32_t bundle)
     case SERVICE_ABORT:
         fail_abort(cpu, bundle);
         break;
+    case SERVICE_FLOATING:
+        processor_fail(cpu, bundle,
+                       "the program uses floating point, which the model does not have; use integers or fixed point");
+        cpu->error->code = ERROR_INPUT;
+        break;
     case SERVICE_ARGUMENTS:
         if (check_buffer(cpu, bundle, "writes", arguments[1], arguments[2]))
             answer = copy_arguments(cpu, arguments[1], arguments[2]);

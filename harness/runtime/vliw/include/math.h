@@ -1,4 +1,4 @@
-/* The model has no floating point. These let code that mentions it compile, as long as that part cannot be reached. */
+/* The model has no floating point. These let code that mentions it compile, as long as that part is not run. */
 #pragma once
 
 #define M_PI 3.14159265358979323846

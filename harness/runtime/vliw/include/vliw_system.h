@@ -13,6 +13,7 @@ typedef enum {
     SERVICE_SEEK,      /* (descriptor, offset, whence): gives the new position */
     SERVICE_MEASURE,   /* (1) starts the counts afresh, and (0) stops them */
     SERVICE_REMOVE,    /* (path) */
+    SERVICE_FLOATING,  /* (): ends the run, which has come to floating point */
 } Service;
 
 #define PROGRAM_NAME "program" /* argv[0] */

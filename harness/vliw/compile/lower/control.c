@@ -157,19 +157,26 @@ static void lower_terminator(Lowering *lowering, LLVMValueRef terminator, LLVMOp
 }
 
 /* Copying a floating-point value is only copying its bits, as when a structure that holds one is assigned. */
-static void check_types(Lowering *lowering, LLVMValueRef instruction, LLVMOpcode opcode)
+static bool uses_floating_point(Lowering *lowering, LLVMValueRef instruction, LLVMOpcode opcode)
 {
-    const bool only_moves =
-        opcode == LLVMLoad || opcode == LLVMStore || opcode == LLVMPHI || opcode == LLVMSelect || opcode == LLVMBitCast;
+    const bool only_moves = opcode == LLVMLoad || opcode == LLVMStore || opcode == LLVMPHI || opcode == LLVMSelect ||
+                            opcode == LLVMBitCast || opcode == LLVMRet;
+    bool has_floating = false;
     const int count = LLVMGetNumOperands(instruction);
     for (int i = 0; i <= count; i++) {
         LLVMTypeRef type = LLVMTypeOf(i < count ? LLVMGetOperand(instruction, (unsigned)i) : instruction);
-        if (is_floating(type) && !only_moves)
-            lower_refuse(lowering, "%s uses floating point, which the model does not have; use integers or fixed point",
-                         name_of(lowering->subject));
+        has_floating |= is_floating(type);
         if (LLVMTypeIsSized(type))
             lower_bits(lowering, type);
     }
+    return has_floating && !only_moves;
+}
+
+/* Many an integer program has a line of statistics that it seldom prints, so only running one is refused. */
+static Words stop_at_floating_point(Lowering *lowering, LLVMValueRef instruction)
+{
+    lower_library_call(lowering, "__vliw_floating_point", NULL, 0, 0);
+    return lower_blank(lowering, LLVMTypeOf(instruction));
 }
 
 static void move_to(Lowering *lowering, LLVMValueRef instruction)
@@ -185,7 +192,7 @@ static void lower_block(Lowering *lowering, LLVMBasicBlockRef block)
     for (LLVMValueRef step = LLVMGetFirstInstruction(block); step; step = LLVMGetNextInstruction(step)) {
         const LLVMOpcode opcode = LLVMGetInstructionOpcode(step);
         move_to(lowering, step);
-        check_types(lowering, step, opcode);
+        const bool is_refused = uses_floating_point(lowering, step, opcode);
         if (lowering->emitter.emitted > MOST_OPERATIONS)
             lower_refuse(lowering, "%s has more than %d operations; split it", name_of(lowering->subject),
                          MOST_OPERATIONS);
@@ -194,8 +201,9 @@ static void lower_block(Lowering *lowering, LLVMBasicBlockRef block)
         if (LLVMIsATerminatorInst(step)) {
             lower_terminator(lowering, step, opcode);
         } else {
-            const Words value =
-                opcode == LLVMPHI ? read_inbox(lowering, step) : lower_expression(lowering, step, opcode);
+            const Words value = is_refused          ? stop_at_floating_point(lowering, step)
+                                : opcode == LLVMPHI ? read_inbox(lowering, step)
+                                                    : lower_expression(lowering, step, opcode);
             lower_define(lowering, step, &value);
         }
     }
