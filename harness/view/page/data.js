@@ -93,7 +93,7 @@ function sourceText(line) {
 function elementName(variable, offset) {
     const {name, elementBytes, lengths, members} = variable;
     if (!variable.storage) return `0x${offset.toString(16)}`;
-    if (isTrace) return `0x${(BigInt(name) + BigInt(offset)).toString(16)}`;
+    if (isTrace) return `0x${(BigInt(name.slice(name.indexOf("0x"))) + BigInt(offset)).toString(16)}`;
     if (!elementBytes) return offset ? `${name}+${offset}` : name;
     let index = Math.floor(offset / elementBytes);
     const subscripts = [];
