@@ -123,6 +123,11 @@ static void a_kernel_is_called_once_on_empty_caches(G_GNUC_UNUSED void **state)
     assert_near(count_of(&run, "A", "cold"), 128 * 16, 0);
     assert_near(count_of(&run, "A", "conflict"), 128 * 128 - 128 * 16, 0);
     assert_near(count_of(&run, "b", "misses"), 128 * 16, 0);
+    g_auto(CommandRun) copy = run_shell(folder, "mkdir copy && cp in.c copy && cd copy && " PROFILE
+                                                "in.c --set n=128 --function flip --init fill --cflags -O1 --csv");
+    assert_contains(copy.err, "in.c:6: note: ");
+    assert_null(strstr(copy.err, "../in.c"));
+    assert_null(strstr(copy.err, "/in.c:6"));
 }
 
 static void bad_input_gets_one_message(G_GNUC_UNUSED void **state)

@@ -198,12 +198,15 @@ static char *build_caller(const Kernel *kernel, GError **error)
 
 Traced *traced_from_kernel(const Kernel *kernel, GError **error)
 {
-    g_autoptr(Toolchain) toolchain = toolchain_with(kernel->toolchain, "-g -gno-split-dwarf -Wl,--gc-sections", error);
+    /* Debug information names the current folder, so the seed keeps a copy elsewhere from sharing its build. */
+    g_autofree char *directory = g_get_current_dir();
+    g_autofree char *flags =
+        g_strdup_printf("-g -gno-split-dwarf -Wl,--gc-sections -frandom-seed=%u", g_str_hash(directory));
+    g_autoptr(Toolchain) toolchain = toolchain_with(kernel->toolchain, flags, error);
     if (!toolchain)
         return NULL;
     Kernel debugged = *kernel;
     debugged.toolchain = toolchain;
-    g_autofree char *directory = g_get_current_dir();
     g_auto(GStrv) files = g_new0(char *, 3);
     ProgramUnit unit = {.name = kernel->function->path,
                         .language = LANGUAGE_C,
