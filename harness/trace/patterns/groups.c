@@ -30,16 +30,20 @@ static AddressGroup group_of(const Motif *motif, const GArray *stretch, unsigned
 {
     AddressGroup group = {.occurrences = motif->occurrences};
     unsigned bytes = 0;
+    guint64 start = G_MAXUINT64, end = 0;
     for (unsigned i = 0; i < motif->length; i++) {
         const RecordedAccess *access = &g_array_index(stretch, RecordedAccess, motif->first + motif->places[i]);
         if (has_address(&group, access->address, 1))
             continue;
         group.lines += !has_address(&group, access->address, line_bytes);
         bytes += access->bytes;
+        start = MIN(start, access->address);
+        end = MAX(end, access->address + access->bytes);
         group.members[group.member_count++] =
             (GroupMember){access->variable, access->site, access->address, access->offset, motif->places[i]};
     }
-    group.packed_lines = (bytes + line_bytes - 1) / line_bytes;
+    /* Neighbours that fill most of their range are packed already, wherever a line happens to end. */
+    group.packed_lines = end - start < 2 * (guint64)bytes ? group.lines : (bytes + line_bytes - 1) / line_bytes;
     return group;
 }
 

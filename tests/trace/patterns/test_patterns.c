@@ -174,6 +174,25 @@ static void a_column_walk_shows_in_every_pattern(G_GNUC_UNUSED void **state)
     assert_near(table_number(curve, 5, "miss_ratio"), (double)(ROWS + 2) / G_N_ELEMENTS(accesses), 1e-12);
 }
 
+static void neighbours_in_an_array_are_no_group(G_GNUC_UNUSED void **state)
+{
+    enum { LENGTH = 40, PASSES = 6 };
+    RecordedAccess accesses[LENGTH * PASSES];
+    for (guint32 i = 0; i < G_N_ELEMENTS(accesses); i++)
+        accesses[i] = (RecordedAccess){24 + i % LENGTH * 8, i % LENGTH * 8, .bytes = 8};
+    RecordedWindow window = {0, G_N_ELEMENTS(accesses), accesses};
+    ProfileVariable row = {.label = "row"};
+    const CacheProfile profile = {
+        .caches = {.data = {{.bytes = (size_t)16 * LINE, .ways = 16, .line_bytes = LINE}}, .levels = 1},
+        .variables = &row,
+        .sites = &(ProfileSite){.bytes = 8},
+        .variable_count = 1,
+        .site_count = 1,
+        .recording = {&window, .window_count = 1}};
+    g_autoptr(Patterns) patterns = patterns_find(&profile);
+    assert_int_equal(patterns->groups->len, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -183,6 +202,7 @@ int main(void)
         cmocka_unit_test(a_line_keeps_its_way),
         cmocka_unit_test(a_tally_keeps_a_common_value_among_many_rare_ones),
         cmocka_unit_test(a_column_walk_shows_in_every_pattern),
+        cmocka_unit_test(neighbours_in_an_array_are_no_group),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
