@@ -3,6 +3,7 @@
 #include <string.h>
 
 enum { LARGEST_HOLDER_BYTES = 256 }; /* a Fortran array's descriptor */
+enum { LONGEST_SHOWN = 48 };
 
 static void tell_apart(GStrv labels, const DataVariable *const *variables, unsigned count, bool is_by_place)
 {
@@ -37,4 +38,23 @@ GStrv variable_labels(const DataVariable *const *variables, unsigned count)
     tell_apart(labels, variables, count, true);
     tell_apart(labels, variables, count, false);
     return labels;
+}
+
+const char *variable_function(const DataVariable *variable)
+{
+    const char *function = variable->place.function;
+    return variable->storage != STORAGE_OTHER && function && *function ? function : NULL;
+}
+
+char *label_shorten(const char *function)
+{
+    if (strlen(function) <= LONGEST_SHOWN)
+        return g_strdup(function);
+    g_autoptr(GRegex) arguments =
+        g_regex_new("operator ?(?:<=>|<<?=?|>>?=?|->)(*SKIP)(*FAIL)|(<(?:[^<>]++|(?1))*>)", G_REGEX_RAW, 0, NULL);
+    g_autofree char *bare = g_regex_replace_literal(arguments, function, -1, 0, "<>", 0, NULL);
+    const char *whole = bare ? bare : function, *end = strchr(whole, '\0');
+    return end - whole <= LONGEST_SHOWN
+               ? g_strdup(whole)
+               : g_strconcat("...", g_utf8_find_next_char(end - LONGEST_SHOWN + strlen(".."), NULL), NULL);
 }

@@ -1,6 +1,7 @@
 #include "trace/profile_tables.h"
 
 #include "table/csv.h"
+#include "trace/labels.h"
 
 #include <string.h>
 
@@ -52,6 +53,12 @@ static void set_place(Table *table, const char *column, const SourcePlace *place
                          place->line);
 }
 
+static void set_function(Table *table, const char *function, unsigned most)
+{
+    g_autofree char *shown = function && most != ALL_ROWS ? label_shorten(function) : g_strdup(function);
+    table_set_text(table, "function", shown);
+}
+
 typedef struct {
     unsigned index;
     const MissCounts *counts;
@@ -89,7 +96,7 @@ Table *profile_variables_table(const CacheProfile *profile, unsigned most)
                                            [STORAGE_STACK] = "stack",
                                            [STORAGE_THREAD] = "thread",
                                            [STORAGE_OTHER] = NULL};
-    Table *table = table_new("level,variable," MISS_COLUMNS ",storage,bytes,place,cache");
+    Table *table = table_new("level,variable," MISS_COLUMNS ",storage,bytes,place,cache,function");
     for (unsigned level = 0; level < profile->caches.levels; level++) {
         profile_table_add_total(table, profile, level, NULL);
         g_autoptr(GArray) ranked = rank(profile, NULL, profile->variable_count, level, most);
@@ -98,6 +105,7 @@ Table *profile_variables_table(const CacheProfile *profile, unsigned most)
             add_counts(table, profile, level, &variable->levels[level]);
             table_set_text(table, "variable", variable->label);
             set_place(table, "place", &variable->data.place, most);
+            set_function(table, variable_function(&variable->data), most);
             if (most != ALL_ROWS || variable->data.storage == STORAGE_OTHER)
                 continue;
             table_set_text(table, "storage", storages[variable->data.storage]);
@@ -117,7 +125,7 @@ static Table *code_table(const CacheProfile *profile, const char *columns, const
             const ProfileCode *code = &codes[g_array_index(ranked, Ranked, i).index];
             add_counts(table, profile, level, &code->levels[level]);
             set_place(table, "place", &code->place, most);
-            table_set_text(table, "function", code->place.function);
+            set_function(table, code->place.function, most);
         }
     }
     return table;

@@ -39,4 +39,5 @@ typedef struct {
     DataShape shape;
     guint64 address, bytes; /* of its first largest block */
     guint64 blocks;         /* how many it had over the run */
+    bool is_library_made;   /* a container or another function of a system header allocates them */
 } DataVariable;

@@ -1,5 +1,6 @@
 #include "support/support.h"
 #include "trace/debug/naming.h"
+#include "trace/labels.h"
 
 #include <string.h>
 
@@ -15,6 +16,7 @@ static void check(const char *marked, bool is_fortran, unsigned turn, const char
     }
     naming_prepare(g_string_erase(text, mark - marked, 1)->str, is_fortran);
     const Receiver receiver = naming_find(text->str, is_fortran, line, (unsigned)(mark - line_start) + 1, turn);
+    g_free(receiver.argument);
     g_autofree char *name = receiver.name, *found = g_strconcat(name ? name : "", receiver.is_passed ? "^" : "", NULL);
     assert_string_equal(found, expected);
 }
@@ -49,6 +51,9 @@ static void c_statements_name_their_blocks(G_GNUC_UNUSED void **state)
         {"std::vector<double> a(std::size_t(n) * p.size()@);", "a"},
         {"for (int i = 0; i < n; i++) nodes[i].edges.push_back(j@);", "nodes[].edges"},
         {"index[key@] = 3;", "index"},
+        {"counts[word@]++;", "counts"},
+        {"++counts[word@];", "counts"},
+        {"for (auto &w : words) totals[w.size()@] += 2;", "totals"},
         {"this->cells = @new float[n];", "cells"},
         {"Grid(int n) : side(n), cells(n * n@) {}", "cells"},
         {"explicit Grid(int n) : @cells(n * n), side(n) {}", "cells"},
@@ -68,11 +73,28 @@ static void fortran_statements_name_theirs_in_turn(G_GNUC_UNUSED void **state)
     check("@a = [(i, i = 1, n)]\n", true, 0, "a");
 }
 
+static void long_functions_are_shortened(G_GNUC_UNUSED void **state)
+{
+    static const char *const cases[][2] = {
+        {"sum<int>", "sum<int>"},
+        {"Tree<int, std::pair<int const, std::vector<char> > >::erase<long>", "Tree<>::erase<>"},
+        {"std::operator< <int, std::basic_string<char, std::char_traits<char> > >", "std::operator< <>"},
+        {"a_module_with_a_long_name::a_class_with_a_long_name::run", "...a_long_name::a_class_with_a_long_name::run"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *shown = label_shorten(cases[i][0]);
+        assert_in_range(strlen(shown), 1, 48);
+        assert_true(g_str_has_suffix(shown, cases[i][1] + strspn(cases[i][1], ".")));
+        assert_int_equal(*shown, *cases[i][1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(c_statements_name_their_blocks),
         cmocka_unit_test(fortran_statements_name_theirs_in_turn),
+        cmocka_unit_test(long_functions_are_shortened),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

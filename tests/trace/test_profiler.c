@@ -148,8 +148,9 @@ static void containers_and_wrappers_are_named_after_the_users_variables(G_GNUC_U
     static const struct {
         const char *label;
         guint64 bytes, element_bytes;
-    } blocks[] = {{"left", 8000, 8},  {"right", 16000, 8}, {"particles", 24000, 24}, {"first.cells", 40000, 4},
-                  {"plain", 4000, 4}, {"owned", 2000, 2},  {"wrapped", 8000, 8},     {"second.cells", 10000, 4}};
+    } blocks[] = {{"left", 8000, 8},         {"right", 16000, 8},        {"particles", 24000, 24},
+                  {"first.cells", 40000, 4}, {"plain", 4000, 4},         {"owned", 2000, 2},
+                  {"wrapped", 8000, 8},      {"second.cells", 10000, 4}, {"text", 1000, 1}};
     for (size_t b = 0; b < G_N_ELEMENTS(builds); b++) {
         g_autoptr(CacheProfile) profile = profile_of("containers.cpp", builds[b][0], builds[b][1], NULL);
         assert_string_equal(profile->run.out->str, "13500\n");

@@ -13,7 +13,8 @@ typedef struct {
     CodeFrame frame;
     const char *name; /* or NULL */
     bool is_passed;
-    bool is_member; /* of the object that the function constructs */
+    bool is_through_library; /* the call is in code that was inlined from a system header */
+    bool is_member;          /* of the object that the function constructs */
     bool has_type;
     Dwarf_Die type; /* of the variable that the name starts with */
 } Handling;
@@ -90,6 +91,17 @@ static void find_type(const Symbols *symbols, Handling *handling)
         handling->has_type = find_global(symbols, root, &handling->type);
 }
 
+/* As in `error = decode(&image)`: what the call returns is too small to be the block's address. */
+static bool is_status(const Handling *handling)
+{
+    Dwarf_Die type = handling->type;
+    return handling->has_type && !g_str_has_suffix(handling->name, "[]") &&
+           type_along(&type, handling->name + naming_root_length(handling->name)) &&
+           dwarf_peel_type(&type, &type) == 0 &&
+           (dwarf_tag(&type) == DW_TAG_base_type || dwarf_tag(&type) == DW_TAG_enumeration_type) &&
+           die_number(&type, DW_AT_byte_size) < sizeof(void *);
+}
+
 static Handling read_handling(Symbols *symbols, const CodeFrame *frame)
 {
     const SourcePlace *place = &frame->place;
@@ -103,6 +115,14 @@ static Handling read_handling(Symbols *symbols, const CodeFrame *frame)
     Handling handling = {.frame = *frame, .is_passed = receiver.is_passed};
     if (receiver.name) {
         handling.name = symbols_keep_text(symbols, receiver.name);
+        find_type(symbols, &handling);
+    }
+    g_autofree char *argument = receiver.argument;
+    if (is_fortran || !is_status(&handling))
+        return handling;
+    handling = (Handling){.frame = *frame, .is_passed = !argument};
+    if (argument) {
+        handling.name = symbols_keep_text(symbols, g_steal_pointer(&argument));
         find_type(symbols, &handling);
     }
     return handling;
@@ -120,7 +140,8 @@ static const GArray *handlings_at(Symbols *symbols, guint64 pc)
         const CodeFrame *frame = &g_array_index(frames, CodeFrame, i);
         if (frame->is_system)
             continue;
-        const Handling handling = read_handling(symbols, frame);
+        Handling handling = read_handling(symbols, frame);
+        handling.is_through_library = i > handlings->len;
         g_array_append_val(handlings, handling);
     }
     g_hash_table_insert(symbols->calls, GSIZE_TO_POINTER(pc), handlings);
@@ -160,6 +181,9 @@ const DataVariable *symbols_allocation(Symbols *symbols, const guint64 *calls, u
     bool goes_on = true;
     for (unsigned call = 0; goes_on && call < depth; call++) {
         const GArray *handlings = handlings_at(symbols, calls[call]);
+        if (call == 0)
+            naming.variable.is_library_made =
+                !handlings->len || g_array_index(handlings, Handling, 0).is_through_library;
         for (unsigned i = 0; goes_on && i < handlings->len; i++)
             goes_on = follow(symbols, &naming, &g_array_index(handlings, Handling, i));
     }

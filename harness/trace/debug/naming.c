@@ -6,6 +6,7 @@ enum { LONGEST_STATEMENT = 4000, LONGEST_FUNCTION = 20000 };
 
 #define NAME "[A-Za-z_\\x80-\\xFF][\\w\\x80-\\xFF]*+"
 #define PATH "(" NAME "(?:\\s*(?:\\[\\]|(?:\\.|->)\\s*" NAME "))*)"
+#define ADDRESS_ARGUMENT "&\\s*" PATH "\\s*[,)]"
 
 static char *blank(char *from, const char *to)
 {
@@ -126,14 +127,15 @@ static Receiver find_in_c(const char *text, const char *place)
         {clause, PATH "\\s*(?:\\)\\s*(?:\\[\\])+\\s*)?=(?!=)"},           /* a = ..., (*a)[n] = ... */
         {outline, PATH "\\s*(?:\\.|->)\\s*" NAME "\\s*\\("},              /* a.resize(n) */
         {outline, "[\\w>*&](?<!\\belse)\\s+(" NAME ")\\s*(?:[({\\[]|$)"}, /* Type a(n) */
-        {clause, "&\\s*" PATH "\\s*[,)]"},                                /* make(&a) */
+        {clause, ADDRESS_ARGUMENT},                                       /* make(&a) */
         {is_first ? "" : outline, "^\\s*(" NAME ")\\s*[({\\[]"},          /* ..., a(n) */
+        {outline, PATH "(?<=\\])\\s*(?:\\+\\+|--|[-+*/|&^]=|$)"},         /* a[key]++ */
     };
-    Receiver receiver = {0};
+    Receiver receiver = {.argument = find(clause, ADDRESS_ARGUMENT)};
     for (size_t i = 0; !receiver.name && i < G_N_ELEMENTS(forms); i++)
         receiver.name = find(forms[i].text, forms[i].pattern);
     if (receiver.name && g_str_has_suffix(receiver.name, "[]") && !strstr(clause, "alloc") && !strstr(clause, "new") &&
-        !strchr(outline, '('))
+        !strchr(strrchr(outline, ']') ? strrchr(outline, ']') : outline, '('))
         receiver.name[strlen(receiver.name) - strlen("[]")] = '\0'; /* a map makes room for a key */
     if (receiver.name && g_str_has_prefix(receiver.name, "this->"))
         memmove(receiver.name, receiver.name + strlen("this->"), strlen(receiver.name) - strlen("this->") + 1);

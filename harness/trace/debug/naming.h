@@ -7,6 +7,7 @@
 
 typedef struct {
     char *name;     /* of what gets it: "a", "grid->rows[]"; NULL if nothing does */
+    char *argument; /* whose address the statement hands to a call; NULL if none */
     bool is_passed; /* to the function's caller: returned, or stored through a pointer */
 } Receiver;
 
@@ -14,7 +15,7 @@ typedef struct {
 void naming_prepare(char *text, bool is_fortran);
 
 /* `line` and `column` count from 1, and the column may be 0. Where they do not tell a statement's allocations apart,
- * `turn` does: it counts them from 0. The caller frees the name. */
+ * `turn` does: it counts them from 0. The caller frees the names. */
 Receiver naming_find(const char *text, bool is_fortran, unsigned line, unsigned column, unsigned turn);
 
 /* How long the variable's own name is, at the start of such a name. */

@@ -37,6 +37,12 @@ static void *checked(std::size_t bytes)
     return block;
 }
 
+static __attribute__((noinline)) int reserve(char **out, std::size_t bytes)
+{
+    *out = static_cast<char *>(std::malloc(bytes));
+    return !*out;
+}
+
 template <typename T> __attribute__((noinline)) static double fill(T *values, std::size_t count)
 {
     for (std::size_t i = 0; i < count; i++)
@@ -57,6 +63,10 @@ int main(int argc, char **)
     int *plain = new int[n];
     auto owned = std::make_unique<short[]>(n);
     long *wrapped = static_cast<long *>(checked(n * sizeof(long)));
+    char *text;
+    const int status = reserve(&text, n);
+    if (status || fill(text, n) > 0)
+        return 1;
     double sum = fill(left.data(), n) + fill(right.data(), 2 * n) + fill(plain, n) + fill(owned.get(), n) +
                  fill(wrapped, n) + first.sum() + second.sum();
     try {
@@ -68,4 +78,5 @@ int main(int argc, char **)
     std::printf("%.0f\n", sum);
     delete[] plain;
     std::free(wrapped);
+    std::free(text);
 }
