@@ -3,6 +3,7 @@
 #include "advice/suspects.h"
 #include "advice/worth.h"
 #include "base/units.h"
+#include "trace/labels.h"
 
 enum { MOST_LISTED = 6 };
 
@@ -85,8 +86,11 @@ const char *say_counts(Counsel *counsel, unsigned variable, unsigned level)
     for (size_t k = 1; k < G_N_ELEMENTS(kinds); k++)
         if (kinds[k].count > kinds[most].count)
             most = k;
-    return say(counsel, "%s has %s L%u misses in %s accesses, %.0f%% of all, and %.0f%% of them are %s misses",
-               say_name(counsel, variable), say_count(counsel, counts->misses), level + 1,
+    const DataVariable *data = &counsel->profile->variables[variable].data;
+    const char *function = variable_function(data);
+    const char *home = function ? say(counsel, ", in %s,", keep(counsel, label_shorten(function))) : "";
+    return say(counsel, "%s%s has %s L%u misses in %s accesses, %.0f%% of all, and %.0f%% of them are %s misses",
+               say_name(counsel, variable), home, say_count(counsel, counts->misses), level + 1,
                say_count(counsel, counts->accesses),
                100 * (double)counts->misses / (double)MAX(counsel->profile->totals[level].misses, 1),
                100 * (double)kinds[most].count / (double)MAX(counts->misses, 1), kinds[most].name);

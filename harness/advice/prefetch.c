@@ -33,7 +33,7 @@ void inquire_prefetching(Inquiry *inquiry)
     const unsigned level = MIN(1, profile->caches.levels - 1);
     const MissCounts far = copies_counts(profile, inquiry->use, level);
     const RecordedAccess *index = sample->is_scattered ? index_access(inquiry) : NULL;
-    const bool leaps = sample->is_regular &&
+    const bool leaps = sample->is_regular && sample->leaps &&
                        (guint64)ABS(sample->step) >= LEAST_PREFETCHED_LINES * (guint64)inquiry->cache->line_bytes;
     if ((!index && !leaps) || 2 * far.misses < copies_counts(profile, inquiry->use, 0).accesses ||
         2 * far.conflict > far.misses || !counsel_matters(counsel, level, (double)far.misses))

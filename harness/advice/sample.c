@@ -21,7 +21,7 @@ static const RecordedAccess *probe_at(const RecordedAccess *begin, size_t count,
 typedef struct {
     const RecordedAccess *begin, *end; /* `end` is the window's */
     unsigned hits;
-    const ProfileUse *use; /* the copy that misses most among those that were met */
+    const ProfileUse *use; /* the copy that misses most in it */
 } Stretch;
 
 /* By site: the use, if it is a copy of this one, or NULL. */
@@ -34,6 +34,24 @@ static const ProfileUse **copies_of(const CacheProfile *profile, const ProfileUs
     return copies;
 }
 
+static Stretch probe_stretch(const CacheProfile *profile, const ProfileUse **copies, Stretch stretch, GArray *met)
+{
+    const size_t count = MIN((size_t)(stretch.end - stretch.begin), SAMPLE_ACCESSES);
+    g_autofree double *misses = g_new0(double, profile->site_count);
+    for (guint64 probe = 0; probe < 1 + PROBES * count / SAMPLE_ACCESSES; probe++) {
+        const RecordedAccess *access = probe_at(stretch.begin, count, probe);
+        const ProfileUse *copy = copies[access->site];
+        if (!copy || copy->variable != access->variable)
+            continue;
+        misses[copy->site] += (double)copy->levels[0].misses / (double)MAX(copy->levels[0].accesses, 1);
+        if (!stretch.use || misses[copy->site] > misses[stretch.use->site])
+            stretch.use = copy;
+        if (stretch.hits++ % 16 == 0)
+            g_array_append_val(met, *access);
+    }
+    return stretch;
+}
+
 /* The stretch in which probes meet the use's copies most often. Adds some of the accesses that they meet to `met`. */
 static Stretch best_stretch(const CacheProfile *profile, const ProfileUse *use, GArray *met)
 {
@@ -43,16 +61,8 @@ static Stretch best_stretch(const CacheProfile *profile, const ProfileUse *use, 
     for (const RecordedWindow *window = recording->windows; window < recording->windows + recording->window_count;
          window++)
         for (size_t at = 0; at < window->count; at += SAMPLE_ACCESSES) {
-            const size_t count = MIN(window->count - at, SAMPLE_ACCESSES);
-            Stretch stretch = {window->accesses + at, window->accesses + window->count, 0, NULL};
-            for (guint64 probe = 0; probe < 1 + PROBES * count / SAMPLE_ACCESSES; probe++) {
-                const RecordedAccess *access = probe_at(stretch.begin, count, probe);
-                const ProfileUse *copy = access->variable == use->variable ? copies[access->site] : NULL;
-                if (copy && (!stretch.use || copy->levels[0].misses > stretch.use->levels[0].misses))
-                    stretch.use = copy;
-                if (copy && stretch.hits++ % 16 == 0)
-                    g_array_append_val(met, *access);
-            }
+            const Stretch stretch = probe_stretch(
+                profile, copies, (Stretch){window->accesses + at, window->accesses + window->count, 0, NULL}, met);
             if (stretch.hits > best.hits)
                 best = stretch;
         }
@@ -124,28 +134,72 @@ static void find_runs(Sample *sample)
     g_array_append_val(sample->runs, iterations);
 }
 
-/* The copies of an unrolled access are at equal parts of the stride. */
-static void find_step(const CacheProfile *profile, const ProfileUse *use, Sample *sample)
+/* An iteration that has another of its run on each side, if there is any. */
+static size_t middle_of_run(const Sample *sample)
 {
-    sample->step = sample->stride;
     size_t middle = sample->iterations->len / 2;
     while (middle + 2 < sample->iterations->len &&
            (distance_before(sample, middle) != sample->stride || distance_before(sample, middle + 1) != sample->stride))
         middle++;
+    return middle;
+}
+
+/* Whether the places in a stride are the same again `part` further on. */
+static bool repeats_after(GHashTable *places, gint64 part, gint64 stride)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, places);
+    for (void *place; g_hash_table_iter_next(&each, &place, NULL);)
+        if (!g_hash_table_contains(places, GSIZE_TO_POINTER(((gint64)GPOINTER_TO_SIZE(place) + part) % stride)))
+            return false;
+    return true;
+}
+
+/* The copies of an unrolled access are at equal parts of the stride, in whatever order they run. The compiler may
+ * give several accesses one place in the source. */
+static void find_step(const CacheProfile *profile, const ProfileUse *use, Sample *sample)
+{
+    sample->step = sample->stride;
+    const size_t middle = middle_of_run(sample);
     const RecordedAccess *own = sample_iteration(sample, middle);
     const gint64 stride = ABS(sample->stride);
-    gint64 part = stride, parts = 1;
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     for (const RecordedAccess *access = sample_iteration(sample, middle - 1);
          access < sample_iteration(sample, middle + 1); access++) {
         const gint64 apart = (gint64)(access->address - own->address) * (sample->stride < 0 ? -1 : 1);
-        if (apart <= 0 || apart >= stride || access->variable != use->variable ||
+        if (ABS(apart) >= stride || access->variable != use->variable ||
             !sites_are_copies(profile, access->site, use->site))
             continue;
-        part = common_divisor(part, apart);
-        parts++;
+        g_hash_table_add(places, GSIZE_TO_POINTER((apart + stride) % stride));
     }
-    if (part * parts == stride)
-        sample->step = sample->stride / parts;
+    const gint64 count = g_hash_table_size(places);
+    for (gint64 parts = 2; parts <= count; parts++)
+        if (count % parts == 0 && stride % parts == 0 && repeats_after(places, stride / parts, stride))
+            sample->step = sample->stride / parts;
+}
+
+/* Whether the iteration's accesses, such as those to the other members of a structure, use most of the stride. */
+static bool fills_stride(const Sample *sample)
+{
+    enum { MOST_FILLED_BYTES = 1024 };
+    const gint64 stride = ABS(sample->stride);
+    if (stride > MOST_FILLED_BYTES)
+        return false;
+    bool is_used[MOST_FILLED_BYTES] = {0};
+    gint64 used = 0;
+    const size_t middle = middle_of_run(sample);
+    const RecordedAccess *own = sample_iteration(sample, middle);
+    for (const RecordedAccess *access = sample_iteration(sample, middle - 1);
+         access < sample_iteration(sample, middle + 1); access++) {
+        const gint64 apart = (gint64)(access->address - own->address);
+        for (gint64 byte = 0; access->variable == own->variable && ABS(apart) < stride && byte < access->bytes;
+             byte++) {
+            bool *place = &is_used[(apart + stride + byte) % stride];
+            used += !*place;
+            *place = true;
+        }
+    }
+    return 2 * used > stride;
 }
 
 static gint64 distance_over(const Sample *sample, size_t from, size_t iterations)
@@ -193,8 +247,9 @@ static void find_crossing(Sample *sample, gint64 line_bytes)
     for (size_t i = 1; !sample->is_regular && i < sample->iterations->len; i++)
         far += ABS(distance_before(sample, i)) >= line_bytes;
     const gint64 leap = sample->is_regular ? ABS(sample->step) : line_bytes, near_bytes = MIN(leap, line_bytes);
-    sample->leaps = sample->is_regular ? leap >= 2 * (gint64)sample->bytes && 2 * leap >= line_bytes
-                                       : 2 * far > sample->iterations->len;
+    sample->leaps = sample->is_regular
+                        ? leap >= 2 * (gint64)sample->bytes && 2 * leap >= line_bytes && !fills_stride(sample)
+                        : 2 * far > sample->iterations->len;
     for (int skew = -1;
          skew <= 1 && sample->leaps && sample->is_regular && sample_run_count(sample) >= SAMPLE_LEAST_RUNS; skew++) {
         const gint64 along = ABS(sample->outer - skew * sample->stride);
@@ -208,14 +263,16 @@ static void find_crossing(Sample *sample, gint64 line_bytes)
         find_returns(sample, near_bytes);
 }
 
-/* The copies that run beside the use are at other places in the stride, and say nothing. */
-static void find_phases(Sample *sample, const GArray *met)
+/* The copies that run beside the use are at other places in the stride, and say nothing. Nor do any in a walk from one
+ * structure to the next: they are for its other members. */
+static void find_phases(Sample *sample, const DataShape *shape, const GArray *met)
 {
+    const bool is_by_structure = shape->member_count > 0 && (size_t)ABS(sample->step) == shape->element_bytes;
     const RecordedAccess *own = sample_iteration(sample, 0);
     const gint64 period = common_divisor(sample->step, sample->is_crosswise ? 0 : sample->outer);
     for (guint i = 0; sample->is_regular && i < met->len; i++) {
         const RecordedAccess *other = &g_array_index(met, RecordedAccess, i);
-        const bool differs = (other->site == own->site || !sample_is_hot(sample, other->site)) &&
+        const bool differs = (other->site == own->site || (!is_by_structure && !sample_is_hot(sample, other->site))) &&
                              other->address - other->offset == own->address - own->offset &&
                              (gint64)(other->address - own->address) % period != 0;
         sample->changes_phase |= differs && other->thread == own->thread;
@@ -247,7 +304,7 @@ bool sample_take(const CacheProfile *profile, const ProfileUse *use, Sample *sam
     find_runs(sample);
     find_step(profile, stretch.use, sample);
     find_crossing(sample, profile->caches.data[0].line_bytes);
-    find_phases(sample, met);
+    find_phases(sample, &profile->variables[use->variable].data.shape, met);
     sample->is_scattered = !sample->is_regular && !sample->is_crosswise && profile->sites[stretch.use->site].pc != 0;
     return true;
 }

@@ -1,11 +1,12 @@
 /* Cures that change what lies beside what: splitting a structure, and grouping arrays into one. */
 #include "advice/inquiry.h"
 
+#include "advice/mentions.h"
 #include "base/divisor.h"
 
 #include <string.h>
 
-enum { MOST_PERIOD_BYTES = 1 << 16, MOST_GROUPED = 8 };
+enum { MOST_PERIOD_BYTES = 1 << 16, MOST_GROUPED = 8, LEAST_VECTOR_BYTES = 16 };
 
 /* Where the new array is simulated, clear of all the others. */
 static const guint64 NEW_ARRAY = G_GUINT64_CONSTANT(1) << 58;
@@ -31,6 +32,44 @@ typedef struct {
     guint64 used;
 } Fields;
 
+/* The source of the loop, if it reads the structures in vectors and names some of their members. */
+static char *vector_loop(const Inquiry *inquiry)
+{
+    const CacheProfile *profile = inquiry->profile;
+    const char *file = profile->sites[inquiry->use->site].place.file;
+    unsigned first = G_MAXUINT, last = 0;
+    bool has_vectors = false;
+    for (const ProfileUse *use = profile->uses; use < profile->uses + profile->use_count; use++) {
+        const ProfileSite *site = &profile->sites[use->site];
+        if (use->variable != inquiry->use->variable || !sample_is_hot(&inquiry->sample, use->site) || !site->place.line)
+            continue;
+        if (g_strcmp0(site->place.file, file) != 0)
+            return NULL;
+        first = MIN(first, site->place.line);
+        last = MAX(last, site->place.line);
+        has_vectors |= site->type == ACCESS_READ && site->bytes >= LEAST_VECTOR_BYTES;
+    }
+    g_autofree char *loop = file && has_vectors ? mentions_loop(file, first, last) : NULL;
+    for (unsigned m = 0; loop && m < inquiry->data->shape.member_count; m++)
+        if (mentions_member(loop, &inquiry->data->shape.members[m]))
+            return g_steal_pointer(&loop);
+    return NULL;
+}
+
+static void keep_named_members(const Inquiry *inquiry, Fields *fields)
+{
+    const DataShape *shape = &inquiry->data->shape;
+    g_autofree char *loop = shape->member_count && fields->period == shape->element_bytes ? vector_loop(inquiry) : NULL;
+    if (!loop)
+        return;
+    g_autofree bool *is_named = g_new0(bool, fields->period);
+    for (const DataMember *member = shape->members; member < shape->members + shape->member_count; member++)
+        if (member->offset + member->bytes <= fields->period && mentions_member(loop, member))
+            memset(is_named + member->offset, true, member->bytes);
+    for (guint64 byte = 0; byte < fields->period; byte++)
+        fields->is_used[byte] &= is_named[byte];
+}
+
 static Fields fields_used(const Inquiry *inquiry, guint64 period)
 {
     const Sample *sample = &inquiry->sample;
@@ -42,6 +81,7 @@ static Fields fields_used(const Inquiry *inquiry, guint64 period)
              left--, byte = byte + 1 < period ? byte + 1 : 0)
             fields.is_used[byte] = true;
     }
+    keep_named_members(inquiry, &fields);
     /* An unrolled loop's period is several elements. */
     for (guint64 part = 1; part < period && period != inquiry->data->shape.element_bytes; part++)
         if (period % part == 0 && memcmp(fields.is_used, fields.is_used + part, period - part) == 0) {
@@ -62,7 +102,8 @@ static guint64 replay_split(const Inquiry *inquiry, const Fields *fields)
         const RecordedAccess *access = &inquiry->sample.accesses[i];
         const guint32 byte = access->offset % (guint32)fields->period;
         inquiry->addresses[i] =
-            access->variable == inquiry->use->variable && fields->is_used[byte]
+            access->variable == inquiry->use->variable &&
+                    (fields->is_used[byte] || sample_is_hot(&inquiry->sample, access->site))
                 ? NEW_ARRAY + (access->address - byte) / fields->period * fields->used + places[byte]
                 : access->address;
     }
@@ -107,7 +148,8 @@ void inquire_splitting(Inquiry *inquiry)
         return;
     const Fields fields = fields_used(inquiry, period);
     g_autofree bool *owned = fields.is_used;
-    const guint64 misses = 2 * fields.used <= fields.period ? replay_split(inquiry, &fields) : inquiry->misses;
+    const guint64 misses =
+        fields.used && 2 * fields.used <= fields.period ? replay_split(inquiry, &fields) : inquiry->misses;
     if (!inquiry_gains(inquiry, misses))
         return;
     if (inquiry->sample.is_dealt_out) {
@@ -119,8 +161,14 @@ void inquire_splitting(Inquiry *inquiry)
         counsel,
         "the loop at %s uses only %" G_GUINT64_FORMAT " of every %s of %s, so most of each line is fetched for nothing",
         say_line(counsel, inquiry->use->site), fields.used, say_bytes(counsel, fields.period), name);
-    const char *remedy = say(counsel, "split %s off into an array of its own, as in a structure of arrays",
-                             members ? members : "what it uses");
+    /* The user cannot change the nodes of a list or a map. */
+    const DataVariable *data = inquiry->data;
+    const char *used = members ? members : "what it uses";
+    const char *remedy =
+        data->is_library_made && data->blocks > 1 && data->bytes <= 2 * fields.period && !members
+            ? "each element has a block of its own, so keep what the loop uses in a contiguous container, such as a "
+              "std::vector"
+            : say(counsel, "split %s off into an array of its own, as in a structure of arrays", used);
     inquiry_predict(inquiry, CURE_SPLIT, misses, finding, remedy)->amount = fields.used;
 }
 

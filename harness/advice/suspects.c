@@ -50,7 +50,7 @@ GArray *suspects_at(const CacheProfile *profile, unsigned level)
 {
     GArray *suspects = g_array_new(false, false, sizeof(Suspect));
     for (const ProfileUse *use = profile->uses; use < profile->uses + profile->use_count; use++) {
-        const guint64 misses = use->levels[level].misses - use->levels[level].coherence;
+        const guint64 misses = use->levels[level].capacity + use->levels[level].conflict;
         if (misses <= profile->totals[level].misses / LEAST_PARTS)
             continue;
         guint s = 0;

@@ -16,7 +16,7 @@ bool site_is_in_library(const CacheProfile *profile, unsigned site);
 
 typedef struct {
     const ProfileUse *use; /* one of the copies */
-    guint64 misses;        /* of them all, less coherence misses */
+    guint64 misses;        /* of them all, less cold and coherence misses */
 } Suspect;
 
 /* Suspect, the most misses first. */

@@ -1,17 +1,24 @@
 /* Programs with one planted fault each, which -DCURED mends as the advice says, and programs with none. */
 #include "advice/advice.h"
+#include "advice/sample.h"
 #include "support/support.h"
 #include "trace/profiler.h"
 
 #include <math.h>
 
 #define USUAL "32K:8:64,512K:8:64"
+#ifdef __x86_64__
+#define VECTORS "-O3 -mavx2"
+#else
+#define VECTORS "-O3"
+#endif
 
 typedef struct {
     const char *file, *flags, *cache;
     const char *cause; /* NULL for a clean program, whose argument is then `variable` */
     const char *variable, *remedy;
     Cure cure;
+    const char *cc;
     CacheProfile *faulty;
 } Plant;
 
@@ -26,6 +33,10 @@ static Plant plants[] = {
     {"planes.c", "-O1", USUAL, "loop order", "cube", "interchange", .cure = CURE_INTERCHANGE},
     {"transpose.c", "-O2", USUAL, "capacity", "from", "take 64 of its iterations", .cure = CURE_TILE},
     {"structures.c", "-O2", USUAL, "array of structures", "particles", "split `mass` off", .cure = CURE_SPLIT},
+    {"bodies.c", VECTORS, USUAL, "array of structures", "bodies", "split `x` and `speed` off", .cure = CURE_SPLIT},
+    {"bodies.c", "-O2", USUAL, "array of structures", "bodies", "split `x` and `speed` off", .cure = CURE_SPLIT,
+     .cc = "clang-19"},
+    {"nodes.cpp", "-O1", USUAL, "array of structures", "prices", "contiguous container", .cure = CURE_SPLIT},
     {"list.c", "-O2", USUAL, "array of structures", NULL, "split `next` and `key` off", .cure = CURE_SPLIT},
     {"scattered.c", "-O2", USUAL, "separate arrays", NULL, "of 12 bytes", .cure = CURE_GROUP},
     {"gather.c", "-O1", USUAL, "latency", "table", "iterations ahead", .cure = CURE_PREFETCH},
@@ -35,13 +46,14 @@ static Plant plants[] = {
     {"clean.c", "-O2", USUAL, .variable = "stream"},
     {"clean.c", "-O2", USUAL, .variable = "repeat"},
     {"clean.c", "-O2", USUAL, .variable = "multiply"},
+    {"clean.c", VECTORS, USUAL, .variable = "vectors", .cc = "clang-19"},
 };
 
 static CacheProfile *profile_of(const Plant *plant, const char *more_flags)
 {
     g_autofree char *folder = project_path("tests/advice/programs"),
                     *flags = g_strconcat(plant->flags, more_flags, NULL);
-    const ProgramRequest source = {(const char *[]){plant->file, NULL}, .cflags = flags,
+    const ProgramRequest source = {(const char *[]){plant->file, NULL}, .cc = plant->cc, .cflags = flags,
                                    .arguments = plant->cause ? NULL : plant->variable, .directory = folder};
     g_autoptr(GError) error = NULL;
     g_autoptr(Program) program = program_load(&source, &error);
@@ -124,6 +136,31 @@ static void a_loop_that_was_not_recorded_is_pointed_out(G_GNUC_UNUSED void **sta
     assert_string_equal(profile.variables[advice_unseen(&profile)->variable].label, plants[0].variable);
 }
 
+/* An unrolled outer loop leaves a copy of the access for each pass, and a stretch may catch just the end of one. */
+static void the_sample_is_of_a_copy_that_fills_it(G_GNUC_UNUSED void **state)
+{
+    enum { COUNT = 1 << 14 };
+    g_autofree RecordedAccess *accesses = g_new(RecordedAccess, COUNT);
+    for (guint32 i = 0; i < COUNT; i++)
+        accesses[i] = (RecordedAccess){(guint64)64 * i, 64 * i, .site = i > 0, .bytes = 8};
+    MissCounts counts = {.accesses = COUNT, .misses = COUNT, .capacity = COUNT};
+    ProfileUse uses[] = {{.site = 0, .levels = &counts}, {.site = 1, .levels = &counts}};
+    ProfileSite sites[] = {{.place.line = 1}, {.place.line = 1}};
+    ProfileVariable variable = {.levels = &counts};
+    RecordedWindow window = {0, COUNT, accesses};
+    const CacheProfile profile = {.caches = plants[0].faulty->caches,
+                                  .variables = &variable,
+                                  .sites = sites,
+                                  .uses = uses,
+                                  .variable_count = 1,
+                                  .site_count = 2,
+                                  .use_count = 2,
+                                  .recording = {&window, .window_count = 1}};
+    g_auto(Sample) sample = {0};
+    assert_true(sample_take(&profile, uses, &sample));
+    assert_int_equal(sample.iterations->len, COUNT - 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -131,6 +168,7 @@ int main(void)
         cmocka_unit_test(following_it_saves_what_it_says),
         cmocka_unit_test(a_clean_program_gets_none),
         cmocka_unit_test(a_loop_that_was_not_recorded_is_pointed_out),
+        cmocka_unit_test(the_sample_is_of_a_copy_that_fills_it),
     };
     return cmocka_run_group_tests(tests, profile_plants, free_plants);
 }

@@ -41,9 +41,26 @@ static double multiply(int seed)
     return product[seed][seed];
 }
 
+/* Vectorised, each load leaps over the bytes that the others use. */
+static double scale(int seed)
+{
+    static struct {
+        float x, y, z, w;
+    } points[LARGE];
+    points[seed].x = 1;
+    for (int pass = 0; pass < 3; pass++)
+        for (int i = 0; i < LARGE; i++) {
+            points[i].x *= 2;
+            points[i].y *= 3;
+            points[i].z *= 2;
+            points[i].w *= 2;
+        }
+    return (double)points[seed].x;
+}
+
 int main(int argc, char **argv)
 {
     const int which = argc > 1 ? *argv[1] : 0;
-    printf("%g\n", which == 's' ? stream() : which == 'r' ? repeat() : multiply(argc));
+    printf("%g\n", which == 's' ? stream() : which == 'r' ? repeat() : which == 'v' ? scale(argc) : multiply(argc));
     return 0;
 }
