@@ -97,19 +97,48 @@ static bool needs_scratch(Stretch stretch)
     return false;
 }
 
-static void write_opening(Prober *prober, const char *cursor, bool are_flags_live, GString *text)
+/* The block, if it is a loop of its own and the stretch has all its stops. Then the registers that are free throughout
+ * can stay borrowed, and no iteration waits for the last one's cursor to go through memory. */
+static const AsmBlock *loop_around(const Prober *prober, const AsmFunction *function, const GArray *stops,
+                                   Stretch *stretch)
 {
-    g_string_append_printf(text, "\tmovq %s, " PEN "\n", cursor, offsetof(TracePen, saved));
+    const unsigned number = line_at(prober, function, stretch->first->position)->block;
+    const AsmBlock *block = number == ASM_NONE ? NULL : &function->blocks[number];
+    if (!block || block->taken != number || block->is_address_taken)
+        return NULL;
+    const AsmLine *start = &prober->assembly->lines[block->start], *exit = &prober->assembly->lines[block->exit];
+    if (exit->flow != FLOW_BRANCH || exit->name[0] != 'j' || g_str_has_prefix(start->name, "endbr"))
+        return NULL;
+    const Stop *first = &g_array_index(stops, Stop, 0), *end = first + stops->len;
+    for (const Stop *stop = MAX(stretch->first, first + 1) - 1; stop < end && stop <= stretch->end; stop++) {
+        const AsmLine *line = line_at(prober, function, stop->position);
+        if (stop >= stretch->first && stop < stretch->end ? line < start || line >= exit : line->block == number)
+            return NULL;
+    }
+    unsigned free = stretch->free;
+    for (unsigned position = block->first; position < block->end; position++) {
+        const AsmLine *line = line_at(prober, function, position);
+        if (line >= start && line < exit && !is_straight(prober->assembly, line, number))
+            return NULL;
+        free &= line->kind == ASM_INSTRUCTION ? ~named_registers(line->operands) : ALL_REGISTERS;
+    }
+    if (__builtin_popcount(free) < BORROWED)
+        return NULL;
+    stretch->free = free;
+    return block;
+}
+
+/* Leaves the cursor in its register, with room after it. */
+static void write_check(Prober *prober, const char *cursor, bool is_loaded, bool are_flags_live, GString *text)
+{
+    g_autofree char *load = g_strdup_printf("\tmovq " PEN ", %s\n", offsetof(TracePen, cursor), cursor);
     if (are_flags_live) {
-        g_string_append(text, BELOW_RED_ZONE("cachetrial_check"));
-        g_string_append_printf(text, "\tmovq " PEN ", %s\n", offsetof(TracePen, cursor), cursor);
+        g_string_append_printf(text, "%s%s", BELOW_RED_ZONE("cachetrial_check"), load);
         return;
     }
     const unsigned label = prober->label_count++;
-    g_string_append_printf(text,
-                           "\tmovq " PEN ", %s\n\tcmpq " PEN ", %s\n\tjb .Lprobe%u\n%s\tmovq " PEN ", %s\n.Lprobe%u:\n",
-                           offsetof(TracePen, cursor), cursor, offsetof(TracePen, limit), cursor, label,
-                           BELOW_RED_ZONE("cachetrial_turn"), offsetof(TracePen, cursor), cursor, label);
+    g_string_append_printf(text, "%s\tcmpq " PEN ", %s\n\tjb .Lprobe%u\n%s%s.Lprobe%u:\n", is_loaded ? "" : load,
+                           offsetof(TracePen, limit), cursor, label, BELOW_RED_ZONE("cachetrial_turn"), load, label);
 }
 
 static void write_note(Prober *prober, const Note *note, const char *scratch, const char *cursor, size_t offset,
@@ -126,26 +155,37 @@ static void write_note(Prober *prober, const Note *note, const char *scratch, co
     prober_mark(prober, note, text);
 }
 
-static void write_stretch(Prober *prober, const AsmFunction *function, Stretch stretch)
+static void write_stretch(Prober *prober, const AsmFunction *function, Stretch stretch, const AsmBlock *loop)
 {
     static const char *const names[] = {"%r8", "%r9", "%r10", "%r11", "%r12", "%r13", "%r14", "%r15"};
     const char *cursor = names[__builtin_ctz(stretch.free) - FIRST_REGISTER];
     const char *scratch =
         needs_scratch(stretch) ? names[__builtin_ctz(stretch.free & (stretch.free - 1)) - FIRST_REGISTER] : NULL;
     const size_t second = offsetof(TracePen, saved) + sizeof(guint64);
-    GString *text = prober_text_at(prober, function, stretch.first);
-    const unsigned start = stretch.first->position + stretch.first->is_after;
-    write_opening(prober, cursor, isa_flags_live(prober->assembly, function, start), text);
+    const unsigned again = prober->label_count++, start = stretch.first->position + stretch.first->is_after;
+    GString *text = loop ? asm_edit_before(prober->edit, loop->start) : prober_text_at(prober, function, stretch.first);
+    g_string_append_printf(text, "\tmovq %s, " PEN "\n", cursor, offsetof(TracePen, saved));
     if (scratch)
         g_string_append_printf(text, "\tmovq %s, " PEN "\n", scratch, second);
+    if (loop)
+        g_string_append_printf(text, "\tmovq " PEN ", %s\n\t.p2align 4\n.Lprobe%u:\n", offsetof(TracePen, cursor),
+                               cursor, again);
+    write_check(prober, cursor, loop != NULL, isa_flags_live(prober->assembly, function, start),
+                prober_text_at(prober, function, stretch.first));
     size_t offset = 0;
     for (const Stop *stop = stretch.first; stop < stretch.end; stop++) {
         text = prober_text_at(prober, function, stop);
         for (unsigned i = 0; i < stop->notes->len; i++, offset += sizeof(TraceRecord))
             write_note(prober, &g_array_index(stop->notes, Note, i), scratch, cursor, offset, text);
     }
-    g_string_append_printf(text, "\tleaq %zu(%s), %s\n\tmovq %s, " PEN "\n\tmovq " PEN ", %s\n", offset, cursor, cursor,
-                           cursor, offsetof(TracePen, cursor), offsetof(TracePen, saved), cursor);
+    g_string_append_printf(text, "\tleaq %zu(%s), %s\n\tmovq %s, " PEN "\n", offset, cursor, cursor, cursor,
+                           offsetof(TracePen, cursor));
+    if (loop) {
+        /* The loop's own branch follows, and is never taken. */
+        text = asm_edit_before(prober->edit, loop->exit);
+        g_string_append_printf(text, "\t%s .Lprobe%u\n", prober->assembly->lines[loop->exit].name, again);
+    }
+    g_string_append_printf(text, "\tmovq " PEN ", %s\n", offsetof(TracePen, saved), cursor);
     if (scratch)
         g_string_append_printf(text, "\tmovq " PEN ", %s\n", second, scratch);
 }
@@ -154,8 +194,9 @@ static void write_stops(Prober *prober, const AsmFunction *function, const GArra
 {
     for (unsigned i = 0; i < stops->len;) {
         const Stop *first = &g_array_index(stops, Stop, i);
-        const Stretch stretch = stretch_from(prober, function, first, first + (stops->len - i));
-        write_stretch(prober, function, stretch);
+        Stretch stretch = stretch_from(prober, function, first, first + (stops->len - i));
+        const AsmBlock *loop = loop_around(prober, function, stops, &stretch);
+        write_stretch(prober, function, stretch, loop);
         i += (unsigned)(stretch.end - first);
     }
 }
