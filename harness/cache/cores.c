@@ -4,12 +4,21 @@
 #include "cache/hierarchy.h"
 
 enum { PARCEL_TOUCHES = 1 << 14, PARCELS = 16, FIRST_ACCOUNTS = 256 };
+enum { PARCEL_FOLDS = 256, PARCEL_STREAMS = 4 * CORES_MOST_STREAMS };
+
+/* Touches of a parcel that are not written out, but given by its next streams. */
+typedef struct {
+    size_t start, count, stream_count;
+} Fold;
 
 /* Accesses on their way through the levels, of which it keeps those that miss. */
 typedef struct {
     size_t count;
     unsigned level; /* the next */
     bool is_last;
+    size_t fold_count, stream_count;
+    Fold folds[PARCEL_FOLDS];
+    Stream streams[PARCEL_STREAMS];
     Touch touches[PARCEL_TOUCHES];
 } Parcel;
 
@@ -46,14 +55,51 @@ static void add_core(Cores *cores, unsigned core)
                   &cores->books[level]);
 }
 
+/* A Touch, so that one addition moves it on. */
+typedef guint64 __attribute__((vector_size(sizeof(Touch)), aligned(sizeof(guint64)), may_alias)) TouchBits;
+
+/* Writes out a fold a little at a time, where it stays in the host's first cache. Returns the end of its misses. */
+static Touch *run_fold(Bank *bank, const Fold *fold, const Stream *streams, Touch *missed)
+{
+    Touch touches[CORES_MOST_STREAMS];
+    const size_t width = fold->stream_count, turns = CORES_MOST_STREAMS / width;
+    for (size_t turn = 0; turn * width < fold->count; turn += turns) {
+        const size_t count = MIN(turns * width, fold->count - turn * width);
+        for (size_t i = 0; i < width; i++) {
+            const Touch first = stream_at(&streams[i], turn);
+            const TouchBits stride = {(guint64)streams[i].stride, 0};
+            TouchBits touch = *(const TouchBits *)&first;
+            for (size_t at = i; at < count; at += width, touch += stride)
+                *(TouchBits *)&touches[at] = touch;
+        }
+        missed += bank_run(bank, touches, count, missed);
+    }
+    return missed;
+}
+
+static void run_level(Bank *bank, Parcel *parcel)
+{
+    Touch *missed = parcel->touches;
+    const Stream *streams = parcel->streams;
+    size_t done = 0;
+    for (const Fold *fold = parcel->folds; fold < parcel->folds + parcel->fold_count; fold++) {
+        missed += bank_run(bank, parcel->touches + done, fold->start - done, missed);
+        missed = run_fold(bank, fold, streams, missed);
+        streams += fold->stream_count;
+        done = fold->start + fold->count;
+    }
+    missed += bank_run(bank, parcel->touches + done, parcel->count - done, missed);
+    parcel->count = (size_t)(missed - parcel->touches);
+    parcel->fold_count = parcel->stream_count = 0;
+}
+
 static void *run_stage(void *data)
 {
     const Stage *stage = data;
     for (bool is_last = false; !is_last;) {
         Parcel *parcel = g_async_queue_pop(stage->in);
         for (; parcel->level < stage->end; parcel->level++)
-            parcel->count =
-                bank_run(&stage->cores->banks[0][parcel->level], parcel->touches, parcel->count, parcel->touches);
+            run_level(&stage->cores->banks[0][parcel->level], parcel);
         is_last = parcel->is_last;
         g_async_queue_push(stage->out, parcel);
     }
@@ -75,7 +121,7 @@ static void start_stages(Cores *cores)
 
 static void stop_stages(Cores *cores)
 {
-    cores->parcel->count = 0;
+    cores->parcel->count = cores->parcel->fold_count = 0;
     cores->parcel->is_last = true;
     g_async_queue_push(cores->stages[0].in, cores->parcel);
     for (unsigned i = 0; i < G_N_ELEMENTS(cores->stages); i++) {
@@ -168,6 +214,22 @@ void cores_run(Cores *cores, size_t count)
     cores->parcel->count += count;
     if (cores->parcel->count > PARCEL_TOUCHES - CORES_LEAST_ROOM)
         send_parcel(cores);
+}
+
+void cores_run_streams(Cores *cores, const Stream *streams, size_t stream_count, size_t count)
+{
+    for (size_t turn = 0; count;) {
+        if (cores->parcel->fold_count == PARCEL_FOLDS || cores->parcel->stream_count + stream_count > PARCEL_STREAMS)
+            send_parcel(cores);
+        Parcel *parcel = cores->parcel;
+        const size_t turns = (PARCEL_TOUCHES - parcel->count) / stream_count, part = MIN(count, turns * stream_count);
+        parcel->folds[parcel->fold_count++] = (Fold){parcel->count, part, stream_count};
+        for (size_t i = 0; i < stream_count; i++)
+            parcel->streams[parcel->stream_count++] = (Stream){stream_at(&streams[i], turn), streams[i].stride};
+        cores_run(cores, part);
+        count -= part;
+        turn += turns;
+    }
 }
 
 G_GNUC_NO_INLINE static void join_in(Cores *cores, unsigned core)

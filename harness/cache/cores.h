@@ -24,6 +24,19 @@ typedef struct {
     guint32 bytes; /* 1 to TOUCH_MOST_BYTES */
 } Touch;
 
+/* A touch that comes again and again, each time further on. */
+typedef struct {
+    Touch touch;
+    gint64 stride;
+} Stream;
+
+static inline Touch stream_at(const Stream *stream, size_t turn)
+{
+    Touch touch = stream->touch;
+    touch.address += turn * (guint64)stream->stride;
+    return touch;
+}
+
 typedef struct Cores Cores;
 
 /* An input error if a level's geometry is unknown, or too large to simulate here. */
@@ -38,6 +51,11 @@ guint32 cores_open_account(Cores *cores, guint32 owner);
  * CORES_LEAST_ROOM, in the room, and then say how many there are. They are simulated on other threads. */
 Touch *cores_room(Cores *cores, size_t *count);
 void cores_run(Cores *cores, size_t count);
+
+enum { CORES_MOST_STREAMS = CORES_LEAST_ROOM };
+
+/* Likewise, `count` touches from streams that take turns. Only the streams go to the other threads. */
+void cores_run_streams(Cores *cores, const Stream *streams, size_t stream_count, size_t count);
 
 /* Any core's access. `label` comes back in a Sharing. */
 void cores_share(Cores *cores, unsigned core, Touch touch, bool is_write, guint64 label);

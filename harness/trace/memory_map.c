@@ -121,6 +121,7 @@ MemoryPage *memory_map_page(MemoryMap *map, guint64 address)
 
 static void paint(MemoryMap *map, const Stroke *stroke)
 {
+    map->changes++;
     if (stroke->end - stroke->start >= VAST_BYTES) {
         for (size_t i = 0; i < map->leaves.capacity; i++)
             if (map->leaves.entries[i].value)

@@ -30,6 +30,7 @@ struct MemoryMap {
     GArray *vast;   /* guint32: blocks so large that they are only entered in pages that are asked for */
     LineMap leaves; /* of MemoryPage arrays */
     MemoryPage *last_leaf;
+    guint64 changes; /* ever, to any cells */
 };
 
 MemoryPage *memory_map_page(MemoryMap *map, guint64 address);

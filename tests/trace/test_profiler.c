@@ -119,6 +119,39 @@ static void counts_are_those_of_simulating_every_access(G_GNUC_UNUSED void **sta
     }
 }
 
+static void assert_same_counts(const CacheProfile *profile, const CacheProfile *expected)
+{
+    assert_int_equal(profile->use_count, expected->use_count);
+    for (unsigned i = 0; i < expected->use_count; i++)
+        assert_memory_equal(profile->uses[i].levels, expected->uses[i].levels,
+                            expected->caches.levels * sizeof(MissCounts));
+    assert_int_equal(profile->eviction_count, expected->eviction_count);
+    for (unsigned i = 0; i < expected->eviction_count; i++) {
+        assert_int_equal(profile->evictions[i].evictor, expected->evictions[i].evictor);
+        assert_int_equal(profile->evictions[i].misses, expected->evictions[i].misses);
+        assert_int_equal(profile->evictions[i].conflicts, expected->evictions[i].conflicts);
+    }
+}
+
+/* What is recorded is taken access by access. */
+static void loops_taken_whole_count_as_their_accesses_do(G_GNUC_UNUSED void **state)
+{
+    static const char *const geometries[] = {CACHES, "2K:4:64,12K:3:64", "8K:2:64,64K:16:64", "18K:12:64,64K:4:128"};
+    g_autoptr(Program) program = load("strides.c", "gcc", "-O2", NULL);
+    for (size_t g = 0; g < G_N_ELEMENTS(geometries); g++) {
+        g_autoptr(CacheProfile) single =
+            profile_with(program, geometries[g], (ProfileRequest){.recording = RECORDING_USUAL});
+        g_autoptr(CacheProfile) whole = profile_with(program, geometries[g], (ProfileRequest){0});
+        g_autoptr(CacheProfile) quick = profile_with(program, geometries[g], (ProfileRequest){.counts_only = true});
+        assert_int_equal(single->recording.windows->count, single->totals[0].accesses);
+        assert_same_counts(whole, single);
+        for (unsigned level = 0; level < single->caches.levels; level++) {
+            assert_int_equal(quick->totals[level].accesses, single->totals[level].accesses);
+            assert_int_equal(quick->totals[level].misses, single->totals[level].misses);
+        }
+    }
+}
+
 static void a_long_run_is_recorded_in_even_windows(G_GNUC_UNUSED void **state)
 {
     g_autoptr(Program) program = load("instructions.c", "gcc", "-O3 -march=native -fPIC", NULL);
@@ -210,6 +243,7 @@ int main(void)
         cmocka_unit_test(every_build_runs_unchanged_and_names_its_data),
         cmocka_unit_test(aarch64_is_traced_too),
         cmocka_unit_test(counts_are_those_of_simulating_every_access),
+        cmocka_unit_test(loops_taken_whole_count_as_their_accesses_do),
         cmocka_unit_test(a_long_run_is_recorded_in_even_windows),
         cmocka_unit_test(a_function_is_counted_with_its_callees_even_if_inlined),
         cmocka_unit_test(containers_and_wrappers_are_named_after_the_users_variables),

@@ -18,6 +18,9 @@
 /* The C library maps blocks from this size on their own, and aligns a thread's arena to its size. */
 enum { MAPPED_BLOCK_BYTES = 128 << 10, ARENA_BITS = 26 };
 
+/* Strides at which it pays to look at all the pages in between, once. */
+enum { SHORTEST_LEAP = MEMORY_PAGE_BYTES / 4, LONGEST_LEAP = 16 * MEMORY_PAGE_BYTES };
+
 typedef struct {
     guint64 start, end, shift;
     guint64 owner; /* the start of the block or stack that it is for */
@@ -80,6 +83,7 @@ static void forget_pages(Canon *canon, guint64 start, guint64 end)
     const guint64 count = MIN((end - start) >> PAGE_BITS, CANON_RECENT_PAGES);
     for (guint64 i = 0; i < count; i++)
         canon->recent[((start >> PAGE_BITS) + i) % CANON_RECENT_PAGES] = &canon->nowhere;
+    canon->region_changes++;
     if (canon->generation < G_MAXUINT16)
         canon->generation++;
 }
@@ -183,4 +187,52 @@ const MemoryPage *canon_fetch(Canon *canon, guint64 address)
         page->shift = shift_of(canon, page_start(address));
     page->generation = canon->generation;
     return canon->recent[page->number % CANON_RECENT_PAGES] = page;
+}
+
+static size_t walk_alike(Canon *canon, const MemoryPage *first, guint64 model, guint64 address, gint64 stride,
+                         size_t count)
+{
+    const guint32 variable = memory_page_cell(first, model).variable;
+    const guint64 step = (guint64)ABS(stride), shift = first->shift;
+    for (size_t done = 0; done < count && step;) {
+        const guint64 at = address + done * (guint64)stride;
+        const MemoryPage *page = canon_recent(canon, at);
+        /* A page outside the regions must get its place when its turn comes. */
+        if (G_UNLIKELY(page->number != at >> PAGE_BITS)) {
+            if (!is_placed(canon, at, at + 1))
+                return done;
+            page = canon_fetch(canon, at);
+        }
+        if (page->shift != shift || memory_page_cell(page, at).variable != variable)
+            return done;
+        const guint64 cell_mask = (1U << page->cell_bits) - 1;
+        if (4 * step <= cell_mask)
+            done += ((stride < 0 ? at : ~at) & cell_mask) / step;
+        done++;
+    }
+    return count;
+}
+
+/* Whether all from `start` to `end`, which has the address in it, is like that. Columns of a matrix ask again and
+ * again. */
+static bool extend_alike(Canon *canon, const MemoryPage *first, guint64 address, guint64 start, guint64 end)
+{
+    CanonExtent *extent = &canon->extents[memory_page_cell(first, address).variable % CANON_EXTENTS];
+    const guint64 changes = canon->map->changes + canon->region_changes;
+    if (extent->changes != changes || address < extent->start || address >= extent->end)
+        *extent = (CanonExtent){address, address + 1, changes};
+    if (start < extent->start)
+        extent->start -= walk_alike(canon, first, address, extent->start - 1, -1, extent->start - start);
+    if (end > extent->end)
+        extent->end += walk_alike(canon, first, address, extent->end, 1, end - extent->end);
+    return extent->start <= start && end <= extent->end;
+}
+
+size_t canon_count_alike(Canon *canon, const MemoryPage *first, guint64 address, gint64 stride, size_t count)
+{
+    const guint64 last = address + (count - 1) * (guint64)stride;
+    if (ABS(stride) >= SHORTEST_LEAP && ABS(stride) <= LONGEST_LEAP &&
+        extend_alike(canon, first, address, MIN(address, last), MAX(address, last) + 1))
+        return count;
+    return walk_alike(canon, first, address, address, stride, count);
 }

@@ -7,15 +7,22 @@
 
 #include <stdbool.h>
 
-enum { CANON_RECENT_PAGES = 1 << 14 };
+enum { CANON_RECENT_PAGES = 1 << 14, CANON_EXTENTS = 16 };
+
+/* Addresses that were found to have one variable and one shift. */
+typedef struct {
+    guint64 start, end;
+    guint64 changes; /* of the map and the regions, at that time */
+} CanonExtent;
 
 typedef struct {
     MemoryMap *map;
     GTree *regions;
     GArray *mappings; /* the canonical places of mappings, from the top down */
     LineMap arenas, strays;
-    guint64 arena_count;
-    guint16 generation; /* of the regions; a page's `shift` holds if it has the same */
+    guint64 arena_count, region_changes;
+    CanonExtent extents[CANON_EXTENTS]; /* by the low bits of their variables */
+    guint16 generation;                 /* of the regions; a page's `shift` holds if it has the same */
     MemoryPage nowhere;
     MemoryPage *recent[CANON_RECENT_PAGES]; /* by the low bits of their numbers; their shifts hold */
 } Canon;
@@ -33,6 +40,10 @@ void canon_add_block(Canon *canon, guint64 start, guint64 bytes, bool is_mapping
 void canon_remove(Canon *canon, guint64 start);
 
 const MemoryPage *canon_fetch(Canon *canon, guint64 address);
+
+/* Of `count` addresses that are `stride` apart, how many from the start have the same variable and shift as the first,
+ * whose page must be given. */
+size_t canon_count_alike(Canon *canon, const MemoryPage *first, guint64 address, gint64 stride, size_t count);
 
 /* May be another page: check its number. */
 static inline const MemoryPage *canon_recent(const Canon *canon, guint64 address)

@@ -101,6 +101,7 @@ typedef struct {
     guint64 total, unknown;
     bool is_outside; /* the last access was not in scope */
     Recorder recorder;
+    guint64 next_look, look_spacing; /* for a loop, in accesses of the total */
     Sieve sieve;
 } Follower;
 

@@ -1,7 +1,11 @@
 /* The inner loops, which nearly all records go through. A lone thread's are for lines of the usual size. */
 #include "trace/follow/follower.h"
+#include "trace/follow/loop.h"
 
 enum { LINE_BITS = 6, LINE_BYTES = 1 << LINE_BITS };
+
+/* After a loop the next is likely to be near. Each vain look for one puts the next further off. */
+enum { NEAREST_LOOK = 4, FARTHEST_LOOK = 2048 };
 
 CACHE_INLINE bool is_usual_call(Thread *thread, const SiteSlot *slot, guint32 variable, Call call)
 {
@@ -125,6 +129,61 @@ static const TraceRecord *share_accesses(Follower *follower, Thread *thread, con
     return record;
 }
 
+/* Gives the streams their accounts and canonical addresses, and ends the loop where one would need others. */
+static bool name_loop(Follower *follower, const SiteSlot *slots, const TraceRecord *records, StridedLoop *loop)
+{
+    for (size_t i = 0; i < loop->stream_count; i++) {
+        Touch *touch = &loop->streams[i].touch;
+        const SiteSlot *slot = &slots[records[i].tag >> TAG_SHIFT & follower->site_mask];
+        const MemoryPage *page = canon_recent(follower->canon, touch->address);
+        if (page->number != touch->address >> PAGE_BITS ||
+            (follower->symbols && slot->variable != memory_page_cell(page, touch->address).variable))
+            return false;
+        loop->iterations =
+            canon_count_alike(follower->canon, page, touch->address, loop->streams[i].stride, loop->iterations);
+        touch->address += page->shift;
+        touch->account = follower->symbols ? slot->account : 0;
+    }
+    return loop->iterations >= LOOP_LEAST_ITERATIONS;
+}
+
+/* Returns how many of the records it took: a loop's, or none. */
+G_GNUC_NO_INLINE static size_t take_loop(Follower *follower, const Thread *thread, const TraceRecord *records,
+                                         size_t count)
+{
+    SiteSlot *slots = follower_slots(follower, thread);
+    StridedLoop loop;
+    const bool is_taken = loop_find(records, count, &loop) && name_loop(follower, slots, records, &loop) &&
+                          loop_run(&loop, &follower->sieve, follower->symbols != NULL);
+    for (size_t i = 0; is_taken && follower->symbols && i < loop.stream_count; i++)
+        slots[records[i].tag >> TAG_SHIFT & follower->site_mask].accesses += loop.iterations;
+    const size_t taken = is_taken ? loop.stream_count * loop.iterations : 0;
+    follower->total += taken;
+    follower->look_spacing = is_taken ? 0 : CLAMP(2 * follower->look_spacing, NEAREST_LOOK, FARTHEST_LOOK);
+    follower->next_look = follower->total + follower->look_spacing;
+    return taken;
+}
+
+/* A lone thread's records, of which none is to be recorded. */
+static const TraceRecord *take_unrecorded(Follower *follower, Thread *thread, const TraceRecord *record,
+                                          const TraceRecord *end)
+{
+    while (record < end) {
+        if (follower->total >= follower->next_look) {
+            record += take_loop(follower, thread, record, (size_t)(end - record));
+            continue;
+        }
+        const TraceRecord *stop = record + MIN((size_t)(end - record), follower->next_look - follower->total);
+        record = follower->symbols
+                     ? name_only(follower, thread, record,
+                                 record + MIN((size_t)(stop - record), SIEVE_WINDOW - follower->sieve.time))
+                     : count_only(follower, record, stop);
+        if (record < stop)
+            break;
+    }
+    return record;
+}
+
 /* For the sieve, the class of a record's first byte must not be that of its last, unless they are in one line. */
 bool follower_can_hurry(const Follower *follower)
 {
@@ -139,12 +198,10 @@ const TraceRecord *follower_hurry(Follower *follower, Thread *thread, const Trac
     size_t room = follower->recorder.next - before;
     if (follower->core_count > 1)
         return share_accesses(follower, thread, record, record + MIN((size_t)(end - record), room));
-    if (!follower->symbols)
-        return count_only(follower, record, end);
-    RecordedAccess *recorded = room ? NULL : recorder_room(&follower->recorder, &room);
+    if (room)
+        return take_unrecorded(follower, thread, record, record + MIN((size_t)(end - record), room));
+    RecordedAccess *recorded = recorder_room(&follower->recorder, &room);
     end = record + MIN(MIN((size_t)(end - record), room), SIEVE_WINDOW - follower->sieve.time);
-    if (!recorded)
-        return name_only(follower, thread, record, end);
     record = name_accesses(follower, thread, record, end, recorded);
     recorder_advance(&follower->recorder, follower->total - before);
     return record;

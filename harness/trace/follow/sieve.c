@@ -6,6 +6,7 @@ void sieve_init(Sieve *sieve, Cores *cores, const CacheLevel *first_level)
 {
     const guint64 sets = first_level->bytes / first_level->line_bytes / first_level->ways;
     sieve->cores = cores;
+    sieve->ways = first_level->ways;
     sieve->line_bits = (unsigned)__builtin_ctz(first_level->line_bytes);
     sieve->class_mask = MIN(sets & -sets, MAX(MEMORY_PAGE_BYTES / first_level->line_bytes, 1)) - 1;
     sieve->most_lines = first_level->line_bytes <= MEMORY_PAGE_BYTES ? sets * first_level->ways : 0;

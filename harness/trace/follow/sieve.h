@@ -25,6 +25,7 @@ typedef struct {
     Cores *cores;
     unsigned line_bits;
     guint64 class_mask;
+    unsigned ways;
     size_t most_lines, lines; /* of a window, and at most how many this one has used */
     size_t time;              /* accesses in this window */
     SieveRun runs[SIEVE_MOST_CLASSES];
