@@ -92,9 +92,12 @@ static bool has_enough_updates(const Reshaping *reshaping, isl_set *sizes)
     g_autoptr(isl_set) typical = form_typical_block(reshaping, isl_set_copy(sizes), &blocks);
     if (!typical)
         return false;
-    const unsigned place = reshaping->kind == RESHAPE_UPDATES_AFTER;
-    const double updates = instances_in(reshaping->pieces->pdata[place], typical);
-    return updates > LEAST_UPDATES * (updates + instances_in(reshaping->pieces->pdata[1 - place], typical));
+    const GPtrArray *pieces = reshaping->pieces;
+    double all = 0;
+    for (unsigned p = 0; p < pieces->len; p++)
+        all += instances_in(pieces->pdata[p], typical);
+    const unsigned place = reshaping->kind == RESHAPE_UPDATES_AFTER ? pieces->len - 1 : 0;
+    return instances_in(pieces->pdata[place], typical) > LEAST_UPDATES * all;
 }
 
 /* Multiplies the choices so far by the rungs that cut the axis into three blocks or more. */

@@ -9,11 +9,11 @@
 #include <math.h>
 #include <string.h>
 
-/* A usual budget lasts at least as long as this many calls of the original. */
-static const double LEAST_CALLS = 20;
+/* A usual budget lasts at least as long as this many calls of the original, if that is not too long. */
+static const double LEAST_CALLS = 20, LONG_SECONDS = 20;
 
 /* These leave room for reading the kernel, for the original's own runs, and for a last build that overruns. */
-static const double MOST_SECONDS = 45, MOST_CALLS = 10;
+static const double MOST_SECONDS = 45, FURTHER_CALLS = 3;
 
 Budget live_budget(const StrategyRequest *request, Budget usual)
 {
@@ -21,8 +21,8 @@ Budget live_budget(const StrategyRequest *request, Budget usual)
         return (Budget){request->budget > 0 ? request->budget : (double)INFINITY,
                         request->seconds > 0 ? request->seconds : (double)INFINITY};
     const double call_seconds = trials_first_seconds(request->trials);
-    return (Budget){usual.executions,
-                    fmin(fmax(usual.seconds, LEAST_CALLS * call_seconds), MOST_SECONDS + MOST_CALLS * call_seconds)};
+    const double seconds = fmax(usual.seconds, fmin(LEAST_CALLS * call_seconds, LONG_SECONDS));
+    return (Budget){usual.executions, fmin(seconds, MOST_SECONDS) + FURTHER_CALLS * call_seconds};
 }
 
 bool live_is_over(const Live *whole)

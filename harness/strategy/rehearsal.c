@@ -4,8 +4,7 @@
 
 #include <isl/ilp.h>
 
-/* As many as the longest time tile. */
-enum { SWEEPS = 32, LEAST_SAVING = 3 };
+enum { LONGEST_TIME_TILE = 32, FEW_SWEEPS = 8, LEAST_SAVING = 3 };
 
 static const double SLOW_SECONDS = 0.2, LEAST_SHARE = 0.9;
 
@@ -38,7 +37,7 @@ static bool repeats_sweeps(const Part *root, const Loop *loop)
     return false;
 }
 
-static Shortening shortening_of(const Rewrite *base)
+static Shortening shortening_of(const Rewrite *base, int sweeps)
 {
     const Band *band = rewrite_main_band(base);
     const Loop *loop = band_statement(band, 0)->loops[0];
@@ -55,15 +54,17 @@ static Shortening shortening_of(const Rewrite *base)
     g_autoptr(isl_val) last = isl_set_dim_max_val(domain, 0);
     if (isl_val_is_int(first) != isl_bool_true || isl_val_is_int(last) != isl_bool_true ||
         ABS(isl_val_get_d(first)) > G_MAXINT / 2.0 ||
-        isl_val_get_d(last) - isl_val_get_d(first) < (double)(LEAST_SAVING * SWEEPS))
+        isl_val_get_d(last) - isl_val_get_d(first) < (double)LEAST_SAVING * sweeps)
         return (Shortening){0};
-    return (Shortening){loop, (int)isl_val_get_num_si(first) + SWEEPS - 1};
+    return (Shortening){loop, (int)isl_val_get_num_si(first) + sweeps - 1};
 }
 
-bool rehearsal_open(Rehearsal *rehearsal, Rewrite *base, const StrategyRequest *request, GError **error)
+bool rehearsal_open(Rehearsal *rehearsal, Rewrite *base, bool tiles_time, const StrategyRequest *request,
+                    GError **error)
 {
+    const int sweeps = tiles_time ? LONGEST_TIME_TILE : FEW_SWEEPS;
     const Shortening shortening =
-        trials_first_seconds(request->trials) > SLOW_SECONDS ? shortening_of(base) : (Shortening){0};
+        trials_first_seconds(request->trials) > SLOW_SECONDS ? shortening_of(base, sweeps) : (Shortening){0};
     if (!shortening.loop)
         return true;
     *rehearsal = (Rehearsal){*request->kernel->function, *request->kernel, NULL};
@@ -74,7 +75,7 @@ bool rehearsal_open(Rehearsal *rehearsal, Rewrite *base, const StrategyRequest *
         return false;
     base->shortening = shortening;
     progress_note(request->progress, "searching on the first %d iterations of loop %s; the winner is confirmed on all",
-                  SWEEPS, shortening.loop->counter->name);
+                  sweeps, shortening.loop->counter->name);
     return true;
 }
 

@@ -10,7 +10,9 @@ typedef struct {
     Trials *trials; /* NULL if the kernel is searched whole */
 } Rehearsal;
 
-/* If it opens trials, it also shortens the variants of `base`, which must have no transformations yet. */
-bool rehearsal_open(Rehearsal *rehearsal, Rewrite *base, const StrategyRequest *request, GError **error);
+/* If it opens trials, it also shortens the variants of `base`, which must have no transformations yet. Judging time
+ * tiles takes more sweeps. */
+bool rehearsal_open(Rehearsal *rehearsal, Rewrite *base, bool tiles_time, const StrategyRequest *request,
+                    GError **error);
 void rehearsal_clear(Rehearsal *rehearsal);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rehearsal, rehearsal_clear)

@@ -79,12 +79,12 @@ static bool propose_tuned(const Strategy *self, const StrategyRequest *request, 
         return false;
     if (!rewrite_main_band(&base))
         return rewrite_decline(&base, proposal);
-    if (!rehearsal_open(&rehearsal, &base, request, error))
+    g_autoptr(Forms) forms = forms_new(&base);
+    if (!rehearsal_open(&rehearsal, &base, forms_tile_time(forms), request, error))
         return false;
     StrategyRequest searching = *request;
     searching.trials = rehearsal.trials ? rehearsal.trials : request->trials;
     g_autoptr(GArray) survey = bands_survey(&base);
-    g_autoptr(Forms) forms = forms_new(&base);
     Live whole = {.strategy = self,
                   .request = &searching,
                   .budget = budget_for(&searching, survey, forms),

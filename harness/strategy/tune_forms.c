@@ -137,6 +137,14 @@ unsigned forms_site_count(const Forms *forms)
     return forms->sites->len;
 }
 
+bool forms_tile_time(const Forms *forms)
+{
+    for (unsigned o = 0; o < forms->options->len; o++)
+        if (((const Reshaping *)forms->options->pdata[o])->kind == RESHAPE_TIME_TILES)
+            return true;
+    return false;
+}
+
 const GPtrArray *forms_chosen(const Forms *forms)
 {
     return forms->chosen;

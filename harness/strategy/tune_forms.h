@@ -14,6 +14,7 @@ void forms_free(Forms *forms);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Forms, forms_free)
 
 unsigned forms_site_count(const Forms *forms);
+bool forms_tile_time(const Forms *forms); /* some rival does */
 
 /* Measures each site's rivals with the model's favourites for their bands. `whole` is as for bands_search. */
 bool forms_search(Live *whole, Forms *forms, GError **error);

@@ -40,6 +40,13 @@ static void textbook_nests_get_their_known_forms(void **state G_GNUC_UNUSED)
         {"for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) x[i] += A[i][j];"
          "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) y[i] += A[j][i];",
          "fused in blocks of 0 i\n"},
+        {"for (int k = 0; k < n; k++) for (int i = k + 1; i < n; i++) { A[i][k] /= A[k][k];"
+         "for (int j = k + 1; j < n; j++) A[i][j] -= A[i][k] * A[k][j]; }",
+         "blocks of 0 k, each followed by its updates of the rest\n"},
+        {"for (int i = 0; i < n; i++) { for (int j = 0; j < i; j++) { for (int k = 0; k < j; k++) "
+         "A[i][j] -= A[i][k] * A[k][j]; A[i][j] /= A[j][j]; }"
+         "for (int j = i; j < n; j++) for (int k = 0; k < i; k++) A[i][j] -= A[i][k] * A[k][j]; }",
+         "blocks of 0 k, each followed by its updates of the rest\n"},
         {"for (int k = 0; k < n; k++) for (int j = 0; j < n; j++) x[j] += x[k];", "loop split round"},
     };
     for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {

@@ -1,6 +1,7 @@
 /* Random nests under random transformations, compiled and run beside their original loops.
  * CACHETRIAL_TEST_BATCHES and CACHETRIAL_TEST_SEED run more or other cases. */
 #include "model/candidates.h"
+#include "nest/affine.h"
 #include "nest/ahead.h"
 #include "nest/emit/emit.h"
 #include "nest/read/read.h"
@@ -158,6 +159,10 @@ static Case make_case(GRand *random, unsigned number, bool legal)
         if (legal)
             share_among_threads(random, band, &transforms[b]);
     }
+    /* A search stops isl wherever it has got to, which must leave no trace. */
+    quota_begin(function->isl, 1UL << g_rand_int_range(random, 4, 15));
+    g_free(nest_plan_emit(plan, &(EmitRequest){.transforms = transforms}));
+    quota_end(function->isl);
     g_autofree char *text = nest_plan_emit(plan, &(EmitRequest){.transforms = transforms});
     made.transformed = counting_runs(text);
     return made;

@@ -216,8 +216,7 @@ bool bounds_open_interval(Writer *writer, isl_set *values, Range *range)
     isl_set_free(is_bounded ? values : bare);
     values = is_bounded ? bare : values;
     *range = bounds_round(isl_set_copy(values));
-    const bool is_convex = isl_set_n_basic_set(values) == 1 && isl_set_involves_locals(values) == isl_bool_false;
-    range->values = is_convex ? values : isl_set_free(values);
+    range->values = isl_set_from_basic_set(isl_set_simple_hull(isl_set_remove_divs(values)));
     return true;
 }
 
@@ -277,15 +276,9 @@ void bounds_assume_within(Writer *writer, const Window *window, const Range *ran
     isl_pw_aff *begin = point_on_space(window->begin, isl_space_copy(space));
     isl_pw_aff *end = point_on_space(window->end, space);
     isl_set *fact = isl_pw_aff_lt_set(isl_pw_aff_copy(begin), isl_pw_aff_copy(end));
-    if (range->values) {
-        isl_pw_aff *last = isl_pw_aff_add_constant_val(end, isl_val_negone(writer->plan->function->isl));
-        fact = isl_set_intersect(fact, holds_value(range->values, begin));
-        fact = isl_set_intersect(fact, holds_value(range->values, last));
-    } else {
-        fact = isl_set_intersect(fact, isl_pw_aff_le_set(isl_pw_aff_copy(range->begin), begin));
-        fact = isl_set_intersect(fact, isl_pw_aff_le_set(end, isl_pw_aff_copy(range->end)));
-    }
-    writer_assume(writer, fact);
+    isl_pw_aff *last = isl_pw_aff_add_constant_val(end, isl_val_negone(writer->plan->function->isl));
+    fact = isl_set_intersect(fact, holds_value(range->values, begin));
+    writer_assume(writer, isl_set_intersect(fact, holds_value(range->values, last)));
 }
 
 Range bounds_everywhere(isl_set *values)

@@ -29,7 +29,7 @@ isl_set *bounds_project(isl_set *instances, unsigned depth);
 /* An interval [begin, end). */
 typedef struct {
     isl_pw_aff *begin, *end;
-    isl_set *values; /* NULL, or a convex set that holds it, which is far cheaper to reason with */
+    isl_set *values; /* a convex set that holds it, which is far cheaper to reason with; only from bounds_open_ */
 } Range;
 
 void range_clear(Range *range);
@@ -49,7 +49,7 @@ Point bounds_point(Writer *writer, isl_pw_aff *value, const char *stem, const ch
 
 bool bounds_are_equal(const Writer *writer, isl_pw_aff *one, isl_pw_aff *other); /* throughout the context */
 
-/* Adds `range.begin <= window.begin && window.end <= range.end` to the context. */
+/* Adds to the context that the window lies within the range's values. */
 void bounds_assume_within(Writer *writer, const Window *window, const Range *range);
 
 /* Where a counter ranges in the whole region, by constants in its preamble. */

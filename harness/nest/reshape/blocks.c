@@ -3,6 +3,8 @@
 #include "nest/reshape/directions.h"
 #include "nest/reshape/options.h"
 
+#include <isl/constraint.h>
+
 /* Plain tiles serve a band in which no dependence runs backwards along any loop, other than in a sum over several. */
 static bool is_tied(const Band *band)
 {
@@ -41,6 +43,24 @@ static bool is_running_sum(const Dependence *dependence)
     return dependence->source == dependence->sink && accesses_match(dependence->source_access, dependence->sink_access);
 }
 
+/* The one convex part of a set that is as thick as `whole`; the others are accidents of its edges. Takes the set. */
+static isl_set *bulk_of(isl_set *taken, isl_set *whole)
+{
+    g_autoptr(isl_set) set = isl_set_coalesce(taken);
+    g_autoptr(isl_set) flat = isl_set_from_basic_set(isl_set_affine_hull(isl_set_copy(whole)));
+    isl_basic_set_list *parts = isl_set_get_basic_set_list(set);
+    isl_set *bulk = isl_set_empty(isl_set_get_space(set));
+    for (int p = 0; p < isl_basic_set_list_size(parts) && isl_set_is_empty(bulk) == isl_bool_true; p++) {
+        isl_basic_set *part = isl_basic_set_list_get_at(parts, p);
+        g_autoptr(isl_set) span = isl_set_from_basic_set(isl_basic_set_affine_hull(isl_basic_set_copy(part)));
+        if (isl_set_is_equal(span, flat) == isl_bool_true)
+            bulk = isl_set_union(bulk, isl_set_from_basic_set(isl_basic_set_copy(part)));
+        isl_basic_set_free(part);
+    }
+    isl_basic_set_list_free(parts);
+    return bulk;
+}
+
 /* By statement: the steps of its sums that nothing else in the block waits for or, if `is_before`, that wait for
  * nothing in it. In a factorisation these are nearly all the work, and on their own they are a matrix product. */
 static GPtrArray *loose_updates(const Reshaping *whole, const GArray *dependences, bool is_before)
@@ -50,40 +70,74 @@ static GPtrArray *loose_updates(const Reshaping *whole, const GArray *dependence
     GPtrArray *loose = sets_new();
     for (unsigned s = 0; s < whole->statements->len; s++) {
         const Statement *statement = reshaping_statement(whole, s);
-        isl_set *steps = isl_set_empty(isl_set_get_space(statement->domain)), *tied = isl_set_copy(steps);
+        g_autoptr(isl_set) steps = isl_set_empty(isl_set_get_space(statement->domain));
+        isl_set *tied = isl_set_copy(steps);
         for (unsigned d = 0; d < inside->len; d++) {
             const Dependence *dependence = &g_array_index(inside, Dependence, d);
             const Statement *own = is_before ? dependence->sink : dependence->source;
             if (own->number != statement->number)
                 continue;
             if (is_running_sum(dependence))
-                steps = isl_set_union(steps, isl_set_copy(own->domain));
+                steps = isl_set_coalesce(isl_set_union(steps, isl_set_copy(own->domain)));
             else
                 tied = isl_set_union(tied,
                                      (is_before ? isl_map_range : isl_map_domain)(isl_map_copy(dependence->relation)));
         }
-        g_ptr_array_add(loose, isl_set_coalesce(isl_set_subtract(isl_set_coalesce(steps), isl_set_coalesce(tied))));
+        g_ptr_array_add(loose, bulk_of(isl_set_subtract(isl_set_copy(steps), isl_set_coalesce(tied)), steps));
     }
     return loose;
+}
+
+/* Where two constraints set the loose updates apart, the rest is L-shaped, as the two panels of an LU factorisation
+ * are. This is the arm that meets constraint number `arm`; elsewhere it is empty. */
+static isl_set *arm_of(isl_set *block, isl_set *loose, int arm)
+{
+    isl_set *apart = isl_set_gist(isl_set_copy(loose), isl_set_copy(block));
+    isl_basic_set *convex = isl_set_simple_hull(isl_set_remove_divs(apart));
+    isl_constraint_list *sides = isl_basic_set_get_constraint_list(convex);
+    isl_set *met = isl_constraint_list_size(sides) == 2 && isl_set_is_empty(loose) == isl_bool_false
+                       ? isl_set_from_basic_set(isl_basic_set_from_constraint(isl_constraint_list_get_at(sides, arm)))
+                       : isl_set_empty(isl_set_get_space(block));
+    isl_constraint_list_free(sides);
+    isl_basic_set_free(convex);
+    return isl_set_subtract(isl_set_intersect(met, isl_set_copy(block)), isl_set_copy(loose));
+}
+
+static Reshaping *with_updates_apart(const Reshaping *whole, const GPtrArray *loose, int arm)
+{
+    g_autoptr(GPtrArray) rest = reshaping_block(whole), middle = sets_new();
+    bool has_updates = false;
+    for (unsigned s = 0; s < rest->len; s++) {
+        g_ptr_array_add(middle, arm_of(rest->pdata[s], loose->pdata[s], arm));
+        isl_set *taken = isl_set_union(isl_set_copy(loose->pdata[s]), isl_set_copy(middle->pdata[s]));
+        rest->pdata[s] = isl_set_subtract(rest->pdata[s], isl_set_coalesce(taken));
+        has_updates |= isl_set_is_empty(loose->pdata[s]) == isl_bool_false;
+    }
+    if (!has_updates)
+        return NULL;
+    Reshaping *reshaping = reshaping_new(whole->kind, whole->region, whole->statements, whole->depth);
+    reshaping_add_axis(reshaping, whole->axes[0].values);
+    const bool is_before = whole->kind == RESHAPE_UPDATES_BEFORE;
+    reshaping_add_piece(reshaping, is_before ? loose : rest);
+    reshaping_add_piece(reshaping, middle);
+    reshaping_add_piece(reshaping, is_before ? rest : loose);
+    return reshaping;
 }
 
 static void offer_updates(const Offers *offers, const Reshaping *model, const GPtrArray *directions, unsigned d,
                           ReshapeKind kind)
 {
     g_autoptr(Reshaping) whole = along(model, kind, directions, d, 1);
-    g_autoptr(GPtrArray) rest = reshaping_block(whole);
-    reshaping_add_piece(whole, rest);
+    g_autoptr(GPtrArray) block = reshaping_block(whole);
+    reshaping_add_piece(whole, block);
     if (whole->pieces->len == 0)
         return;
-    const bool is_before = kind == RESHAPE_UPDATES_BEFORE;
-    g_autoptr(GPtrArray) loose = loose_updates(whole, offers->dependences, is_before);
-    for (unsigned s = 0; s < rest->len; s++)
-        rest->pdata[s] = isl_set_subtract(rest->pdata[s], isl_set_copy(loose->pdata[s]));
-    g_autoptr(Reshaping) reshaping = along(model, kind, directions, d, 1);
-    reshaping_add_piece(reshaping, is_before ? loose : rest);
-    reshaping_add_piece(reshaping, is_before ? rest : loose);
-    if (reshaping->pieces->len == 2)
-        offer(offers, g_steal_pointer(&reshaping));
+    g_autoptr(GPtrArray) loose = loose_updates(whole, offers->dependences, kind == RESHAPE_UPDATES_BEFORE);
+    for (int arm = 0; arm < 2; arm++) {
+        g_autoptr(Reshaping) reshaping = with_updates_apart(whole, loose, arm);
+        if (!reshaping || reshaping->pieces->len < 2 || offer(offers, g_steal_pointer(&reshaping)))
+            return;
+    }
 }
 
 void offer_blocks(const Offers *offers, const Part *child, unsigned depth)

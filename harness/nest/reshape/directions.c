@@ -104,14 +104,24 @@ static unsigned reach_of(const GPtrArray *values, const Reshaping *reshaping)
     return reach;
 }
 
+/* Only the outermost loop may be taken several times. Otherwise bounds need divisions, and their cases multiply. */
+static bool is_plain(isl_aff *value, unsigned depth)
+{
+    for (unsigned loop = depth + 1; loop < (unsigned)isl_aff_dim(value, isl_dim_in); loop++)
+        if (ABS(aff_factor(value, loop)) > 1)
+            return false;
+    return true;
+}
+
 static GPtrArray *direction_of(isl_union_pw_aff *member, const Reshaping *reshaping)
 {
     g_autoptr(GPtrArray) values = affs_new();
     for (unsigned s = 0; s < reshaping->statements->len; s++) {
         isl_aff *value = value_for(member, reshaping_statement(reshaping, s), reshaping->depth);
-        if (!value)
+        if (value)
+            g_ptr_array_add(values, value);
+        if (!value || !is_plain(value, reshaping->depth))
             return NULL;
-        g_ptr_array_add(values, value);
     }
     return reach_of(values, reshaping) > 0 ? g_steal_pointer(&values) : NULL;
 }
