@@ -3,6 +3,7 @@
 enum {
     LARGE_LINES = 1 << 16, /* smaller caches stay in the host's, where prefetching only costs */
     PREFETCH_DISTANCE = 8,
+    USUAL_LINE_BITS = 6,
     TOUCH_MOST_LINES = TOUCH_MOST_BYTES / 4 + 2,
 };
 
@@ -50,44 +51,25 @@ bool bank_holds(const Bank *bank, guint64 line)
     return false;
 }
 
-G_GNUC_NO_INLINE void books_settle(Books *books, Account *account)
+G_GNUC_NO_INLINE static void settle_tally(Books *books, Account *account, Tally *tally)
 {
-    for (unsigned i = 0; i < G_N_ELEMENTS(books->evictions); i++) {
-        const guint64 misses = account->misses[CAUSE_CAPACITY + i];
-        if (misses > account->settled[i])
-            *line_map_at(&books->evictions[i], (guint64)account->evictor << 32 | account->owner) +=
-                misses - account->settled[i];
-        account->settled[i] = misses;
+    for (unsigned cause = 0; cause < G_N_ELEMENTS(tally->misses); cause++) {
+        if (cause != CAUSE_COLD && tally->misses[cause])
+            *line_map_at(&books->evictions[cause - CAUSE_CAPACITY], (guint64)tally->evictor << 32 | account->owner) +=
+                tally->misses[cause];
+        account->misses[cause] += tally->misses[cause];
+        tally->misses[cause] = 0;
     }
+}
+
+void books_settle(Books *books, Account *account)
+{
+    for (unsigned i = 0; i < ACCOUNT_TALLIES; i++)
+        settle_tally(books, account, &account->tallies[i]);
 }
 
 G_STATIC_ASSERT((int)CAUSE_COLD == SHADOW_NEVER_HELD && (int)CAUSE_CAPACITY == SHADOW_MISSED &&
                 (int)CAUSE_CONFLICT == SHADOW_HIT);
-
-/* What the shadow made of the lines of some touches. */
-typedef struct {
-    LineHistory *const *histories;
-    guint32 outcomes[SHADOW_MOST_USES];
-} Shadowed;
-
-/* Returns the first touch that it had no room for. */
-CACHE_INLINE const Touch *cast_shadow(Bank *bank, const Touch *touch, const Touch *end, Shadowed *shadowed)
-{
-    const unsigned line_bits = bank->line_bits;
-    const LineTable table = bank->shadow.histories;
-    LineHistory **first = shadow_next(&bank->shadow), **history = first;
-    for (end = touch + MIN(end - touch, SHADOW_MOST_USES - TOUCH_MOST_LINES); touch < end; touch++) {
-        const guint64 last = (touch->address + touch->bytes - 1) >> line_bits;
-        for (guint64 line = touch->address >> line_bits; G_UNLIKELY(line != last); line++) {
-            *history++ = line_table_at(&table, line, sizeof(LineHistory));
-            end -= end > touch + 1;
-        }
-        *history++ = line_table_at(&table, last, sizeof(LineHistory));
-    }
-    shadowed->histories = first;
-    shadow_use(&bank->shadow, (size_t)(history - first), shadowed->outcomes);
-    return touch;
-}
 
 /* A bank's sets and books, copied so that the compiler knows that no store changes them. */
 typedef struct {
@@ -96,6 +78,7 @@ typedef struct {
     Books *books;
     Account *accounts;
     char *const *leaves; /* of the histories */
+    ShadowPen pen;
 } View;
 
 /* Returns whether it hit, and if not the line that it put out. */
@@ -120,73 +103,88 @@ CACHE_INLINE void note_eviction(const View *view, guint64 line, const Touch *tou
             view->accounts[touch->account].owner;
 }
 
-CACHE_INLINE void book_miss(const View *view, const Touch *touch, guint32 outcome, const LineHistory *history)
+CACHE_INLINE void book_miss(const View *view, const Touch *touch, ShadowOutcome outcome, const LineHistory *history)
 {
     Account *account = &view->accounts[touch->account];
-    if (G_UNLIKELY(account->evictor != history->evictor) && outcome != SHADOW_NEVER_HELD) {
-        books_settle(view->books, account);
-        account->evictor = history->evictor;
+    Tally *tally = &account->tallies[history->evictor % ACCOUNT_TALLIES];
+    if (G_UNLIKELY(tally->evictor != history->evictor) && outcome != SHADOW_NEVER_HELD) {
+        settle_tally(view->books, account, tally);
+        tally->evictor = history->evictor;
     }
-    account->misses[MIN(outcome, SHADOW_HIT)]++;
-}
-
-/* Serves the lines from `first` to `last`, whose entries in `shadowed`, which may be NULL, start at `index`. The cause
- * of a miss is the first that any of them gives. */
-CACHE_INLINE bool misses_lines(const View *view, UseLine *use, const Touch *touch, guint64 first, guint64 last,
-                               const Shadowed *shadowed, size_t index)
-{
-    const LineHistory *missed = NULL;
-    bool has_missed = false;
-    guint32 outcome = G_MAXUINT32;
-    for (size_t i = 0; i <= last - first; i++) {
-        guint64 evicted;
-        const bool is_hit = use(view, first + i, &evicted);
-        has_missed |= !is_hit;
-        if (shadowed)
-            outcome = MIN(outcome, shadowed->outcomes[index + i]);
-        if (shadowed && !is_hit) {
-            missed = shadowed->histories[index + i];
-            note_eviction(view, evicted, touch);
-        }
-    }
-    if (has_missed && shadowed)
-        book_miss(view, touch, outcome, missed);
-    else if (has_missed)
-        view->accounts[touch->account].misses[CAUSE_COLD]++;
-    return has_missed;
+    tally->misses[outcome]++;
 }
 
 /* What a loop may take for granted. Each combination is compiled on its own. */
 typedef struct {
     UseLine *use;
     unsigned stride; /* of ordered sets */
-    bool is_large, tells_kinds;
+    bool is_large;
+    bool is_usual; /* its lines have USUAL_LINE_BITS, and its ways fill the stride */
+    bool tells_kinds;
 } Traits;
+
+CACHE_INLINE LineHistory *history_of(const View *view, guint64 line)
+{
+    if (G_UNLIKELY(!view->leaves[line >> LINE_TABLE_LEAF_BITS]))
+        line_table_add_leaf(view->pen.shadow->histories, line);
+    return line_table_known(view->leaves, line, sizeof(LineHistory));
+}
+
+/* Serves the lines from `first` to `last`. The cause of a miss is the first that any of them gives. */
+CACHE_INLINE bool misses_lines(View *view, Traits traits, const Touch *touch, guint64 first, guint64 last)
+{
+    const LineHistory *missed = NULL;
+    bool has_missed = false;
+    ShadowOutcome outcome = SHADOW_HIT;
+    for (size_t i = 0; i <= last - first; i++) {
+        LineHistory *history = traits.tells_kinds ? history_of(view, first + i) : NULL;
+        const ShadowOutcome own = traits.tells_kinds ? shadow_use(&view->pen, history) : SHADOW_HIT;
+        outcome = MIN(outcome, own);
+        guint64 evicted;
+        if (traits.use(view, first + i, &evicted))
+            continue;
+        has_missed = true;
+        missed = history;
+        if (traits.tells_kinds)
+            note_eviction(view, evicted, touch);
+    }
+    if (has_missed && traits.tells_kinds)
+        book_miss(view, touch, outcome, missed);
+    else if (has_missed)
+        view->accounts[touch->account].misses[CAUSE_COLD]++;
+    return has_missed;
+}
 
 CACHE_INLINE Touch *serve_all(Bank *bank, const Touch *touch, const Touch *end, Touch *missed, Traits traits)
 {
-    View view = {bank->ordered, &bank->cache, bank->books, bank->books->accounts, bank->shadow.histories.leaves};
+    View view = {bank->ordered, &bank->cache, bank->books, bank->books->accounts, bank->shadow.histories.leaves, {0}};
     view.ordered.stride = traits.stride;
-    const unsigned line_bits = bank->line_bits;
-    Shadowed batch;
-    const Shadowed *shadowed = traits.tells_kinds ? &batch : NULL;
+    view.ordered.ways = traits.is_usual ? traits.stride : view.ordered.ways;
+    const unsigned line_bits = traits.is_usual ? USUAL_LINE_BITS : bank->line_bits;
     while (touch < end) {
-        const Touch *stop = traits.tells_kinds ? cast_shadow(bank, touch, end, &batch) : end;
-        for (size_t index = 0; touch < stop; touch++, index++) {
-            if (traits.is_large && end - touch > PREFETCH_DISTANCE)
-                __builtin_prefetch(view.ordered.tags +
-                                   (touch[PREFETCH_DISTANCE].address >> line_bits & (bank->set_count - 1)) *
-                                       traits.stride);
+        if (traits.tells_kinds)
+            view.pen = shadow_take_up(&bank->shadow);
+        const Touch *stop = traits.tells_kinds ? touch + MIN(end - touch, SHADOW_MOST_USES - TOUCH_MOST_LINES) : end;
+        for (; touch < stop; touch++) {
+            if (traits.is_large && end - touch > PREFETCH_DISTANCE) {
+                const guint64 ahead = touch[PREFETCH_DISTANCE].address >> line_bits;
+                __builtin_prefetch(view.ordered.tags + (ahead & (bank->set_count - 1)) * traits.stride);
+                if (traits.tells_kinds)
+                    __builtin_prefetch(history_of(&view, ahead));
+            }
             const guint64 first = touch->address >> line_bits, last = (touch->address + touch->bytes - 1) >> line_bits;
             if (G_LIKELY(first == last)) {
-                if (misses_lines(&view, traits.use, touch, first, first, shadowed, index))
+                if (misses_lines(&view, traits, touch, first, first))
                     *missed++ = *touch;
                 continue;
             }
-            if (misses_lines(&view, traits.use, touch, first, last, shadowed, index))
+            if (misses_lines(&view, traits, touch, first, last))
                 *missed++ = *touch;
-            index += last - first;
+            if (traits.tells_kinds)
+                stop -= MIN((guint64)(stop - touch - 1), last - first);
         }
+        if (traits.tells_kinds)
+            shadow_put_down(&view.pen);
     }
     return missed;
 }
@@ -197,29 +195,30 @@ CACHE_INLINE Touch *serve_all(Bank *bank, const Touch *touch, const Touch *end, 
     {                                                                                                                  \
         return serve_all(bank, touch, end, missed, (Traits){__VA_ARGS__});                                             \
     }
-LOOP(, count_any, use_cache, 0, false, false)
-LOOP(, explain_any, use_cache, 0, false, true)
-LOOP(ORDERED_TARGET, count_narrow, use_ordered, ORDERED_LANES, false, false)
-LOOP(ORDERED_TARGET, explain_narrow, use_ordered, ORDERED_LANES, false, true)
-LOOP(ORDERED_TARGET, count_wide, use_ordered, ORDERED_MOST_WAYS, false, false)
-LOOP(ORDERED_TARGET, explain_wide, use_ordered, ORDERED_MOST_WAYS, false, true)
-LOOP(ORDERED_TARGET, count_large, use_ordered, ORDERED_MOST_WAYS, true, false)
-LOOP(ORDERED_TARGET, explain_large, use_ordered, ORDERED_MOST_WAYS, true, true)
+#define LOOPS(target, name, ...)                                                                                       \
+    LOOP(target, count_##name, __VA_ARGS__, false) LOOP(target, explain_##name, __VA_ARGS__, true)
+LOOPS(, any, use_cache, 0, false, false)
+LOOPS(ORDERED_TARGET, narrow, use_ordered, ORDERED_LANES, false, false)
+LOOPS(ORDERED_TARGET, wide, use_ordered, ORDERED_MOST_WAYS, false, false)
+LOOPS(ORDERED_TARGET, large, use_ordered, ORDERED_MOST_WAYS, true, false)
+LOOPS(ORDERED_TARGET, usual, use_ordered, ORDERED_LANES, false, true)
 
 size_t bank_run(Bank *bank, const Touch *touches, size_t count, Touch *missed)
 {
     static __typeof__(count_any) *const loops[][2] = {{count_any, explain_any},
                                                       {count_narrow, explain_narrow},
                                                       {count_wide, explain_wide},
-                                                      {count_large, explain_large}};
+                                                      {count_large, explain_large},
+                                                      {count_usual, explain_usual}};
     const unsigned vectors = bank->ordered.stride / ORDERED_LANES;
     const bool is_large = vectors == 2 && bank->set_count * bank->ways >= LARGE_LINES;
-    return (size_t)(loops[vectors + is_large][bank->tells_kinds](bank, touches, touches + count, missed) - missed);
+    const bool is_usual = vectors == 1 && bank->ways == ORDERED_LANES && bank->line_bits == USUAL_LINE_BITS;
+    const size_t kind = is_usual ? G_N_ELEMENTS(loops) - 1 : vectors + is_large;
+    return (size_t)(loops[kind][bank->tells_kinds](bank, touches, touches + count, missed) - missed);
 }
 
 Service bank_serve(Bank *bank, Touch touch, bool is_stale)
 {
-    shadow_catch_up(&bank->shadow);
     if (bank_run(bank, &touch, 1, &touch))
         return SERVICE_MISSED;
     bank->books->accounts[touch.account].misses[CAUSE_COHERENCE] += is_stale;

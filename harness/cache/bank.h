@@ -8,12 +8,18 @@
 
 typedef enum { CAUSE_COLD, CAUSE_CAPACITY, CAUSE_CONFLICT, CAUSE_COHERENCE, CAUSES } Cause;
 
+/* An account's latest misses on lines that one owner had put out. Cold misses may be in any. */
 typedef struct {
-    guint64 misses[CAUSES]; /* all are CAUSE_COLD if kinds are not told */
-    guint32 owner;
-    guint32 evictor;    /* the owner that last put out a line that this account then missed */
-    guint64 settled[2]; /* how many of misses[CAUSE_CAPACITY] and [CAUSE_CONFLICT] are in `evictions` already */
+    guint64 misses[CAUSE_COHERENCE];
+    guint32 evictor;
+} Tally;
 
+enum { ACCOUNT_TALLIES = 4 };
+
+typedef struct {
+    guint64 misses[CAUSES]; /* besides those in the tallies; all are CAUSE_COLD if kinds are not told */
+    guint32 owner;
+    Tally tallies[ACCOUNT_TALLIES]; /* by the low bits of their evictors */
 } Account;
 
 /* Shared by the banks of one level. */
@@ -47,5 +53,5 @@ Service bank_serve(Bank *bank, Touch touch, bool is_stale);
 guint64 bank_line(const Bank *bank, guint32 set, guint32 way);
 bool bank_holds(const Bank *bank, guint64 line);
 
-/* Enters in `evictions` what the account has missed since its evictor last changed. */
+/* Moves its tallies into the account's `misses` and the books' `evictions`. */
 void books_settle(Books *books, Account *account);

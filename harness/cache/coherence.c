@@ -307,7 +307,7 @@ bool directory_serve(Directory *directory, unsigned core, Touch touch, bool is_w
         (is_write && !recent->may_write))
         return serve_in_full(directory, core, touch, is_write, label);
     if (recent->history)
-        shadow_defer(&directory->banks[core]->shadow, recent->history);
+        shadow_use_one(&directory->banks[core]->shadow, recent->history);
     return false;
 }
 

@@ -256,6 +256,7 @@ void cores_counts(Cores *cores, guint32 account, guint64 accesses, MissCounts *l
 {
     drain(cores);
     for (unsigned level = 0; level < cores->settings.caches.levels; level++) {
+        books_settle(&cores->books[level], &cores->books[level].accounts[account]);
         const guint64 *by = cores->books[level].accounts[account].misses;
         const guint64 misses = by[CAUSE_COLD] + by[CAUSE_CAPACITY] + by[CAUSE_CONFLICT] + by[CAUSE_COHERENCE];
         levels[level] = cores->settings.tells_kinds ? (MissCounts){accesses,           misses,

@@ -20,7 +20,6 @@ typedef struct {
     guint32 base;             /* the stamp of the log's first place */
     guint32 now, oldest, end; /* places in the log */
     guint32 room;             /* lines that it can take before it must evict */
-    guint32 deferred;
 } Shadow;
 
 /* It holds `lines` of the `all_lines` that there are. */
@@ -34,30 +33,62 @@ static inline LineHistory *shadow_history(const Shadow *shadow, guint64 line)
 
 void shadow_compact(Shadow *shadow);
 
-/* Where the caller lists the histories of the next lines to use. They stay there until the next call. */
-static inline LineHistory **shadow_next(Shadow *shadow)
+/* The shadow during a series of uses, in a form that stays in registers. */
+typedef struct {
+    Shadow *shadow;
+    LineHistory **log;
+    guint8 *is_superseded;
+    gint64 base, now, oldest;
+} ShadowPen;
+
+/* Good for SHADOW_MOST_USES, and must be put down before the shadow is used in any other way. */
+static inline ShadowPen shadow_take_up(Shadow *shadow)
 {
     if (G_UNLIKELY(shadow->end - shadow->now < SHADOW_MOST_USES))
         shadow_compact(shadow);
-    return shadow->log + shadow->now;
+    return (ShadowPen){shadow, shadow->log, shadow->is_superseded, shadow->base, shadow->now, shadow->oldest};
 }
 
-/* Uses the first `count` of those. Each outcome is a ShadowOutcome, or more than SHADOW_HIT for a hit. */
-void shadow_use(Shadow *shadow, size_t count, guint32 *outcomes);
-
-/* Makes the uses that were put off. Call it before shadow_next. */
-static inline void shadow_catch_up(Shadow *shadow)
+static inline void shadow_put_down(const ShadowPen *pen)
 {
-    guint32 outcomes[SHADOW_MOST_USES];
-    if (shadow->deferred)
-        shadow_use(shadow, shadow->deferred, outcomes);
-    shadow->deferred = 0;
+    pen->shadow->now = (guint32)pen->now;
+    pen->shadow->oldest = (guint32)pen->oldest;
 }
 
-/* A use whose outcome does not matter. */
-static inline void shadow_defer(Shadow *shadow, LineHistory *history)
+/* The low bit of a byte for each of eight entries that is not superseded. */
+static inline guint64 shadow_current_at(const guint8 *is_superseded)
 {
-    shadow_next(shadow)[shadow->deferred++] = history;
-    if (shadow->deferred == SHADOW_MOST_USES)
-        shadow_catch_up(shadow);
+    guint64 flags;
+    __builtin_memcpy(&flags, is_superseded, sizeof flags);
+    return ~flags & G_MAXUINT64 / G_MAXUINT8;
+}
+
+static inline ShadowOutcome shadow_use(ShadowPen *pen, LineHistory *line)
+{
+    const guint32 stamp = line->stamp;
+    const gint64 place = stamp - pen->base;
+    line->stamp = (guint32)(pen->base + pen->now);
+    pen->log[pen->now++] = line;
+    if (place >= pen->oldest) {
+        pen->is_superseded[place] = G_MAXUINT8;
+        return SHADOW_HIT;
+    }
+    if (G_UNLIKELY(pen->shadow->room)) {
+        pen->shadow->room--;
+    } else if (!pen->is_superseded[pen->oldest]) { /* a branch is quicker than waiting for a search */
+        pen->oldest++;
+    } else {
+        while (G_UNLIKELY(!shadow_current_at(pen->is_superseded + pen->oldest)))
+            pen->oldest += (gint64)sizeof(guint64);
+        pen->oldest += (unsigned)__builtin_ctzll(shadow_current_at(pen->is_superseded + pen->oldest)) / 8 + 1;
+    }
+    return stamp ? SHADOW_MISSED : SHADOW_NEVER_HELD;
+}
+
+static inline ShadowOutcome shadow_use_one(Shadow *shadow, LineHistory *line)
+{
+    ShadowPen pen = shadow_take_up(shadow);
+    const ShadowOutcome outcome = shadow_use(&pen, line);
+    shadow_put_down(&pen);
+    return outcome;
 }

@@ -62,11 +62,10 @@ static void the_shadow_outlasts_its_stamps(G_GNUC_UNUSED void **state)
     shadow.base = G_MAXUINT32 - 2 * shadow.end;
     for (unsigned step = 0; step < 4 * shadow.end; step++) {
         /* Line 0 comes back at once, and each of the others only after too many. */
-        *shadow_next(&shadow) = shadow_history(&shadow, step % 2 ? 1 + step / 2 % LINES : 0);
-        guint32 outcome;
-        shadow_use(&shadow, 1, &outcome);
+        const ShadowOutcome outcome =
+            shadow_use_one(&shadow, shadow_history(&shadow, step % 2 ? 1 + step / 2 % LINES : 0));
         if (step >= 2 * LINES)
-            assert_int_equal(MIN(outcome, SHADOW_HIT), step % 2 ? SHADOW_MISSED : SHADOW_HIT);
+            assert_int_equal(outcome, step % 2 ? SHADOW_MISSED : SHADOW_HIT);
     }
     assert_true(shadow.base < 4 * shadow.end);
     shadow_clear(&shadow);

@@ -1,15 +1,21 @@
 #include "trace/follow/recorder.h"
 
 #include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 Recorder recorder_make(RecordingLimits limits)
 {
     const size_t room = limits.window_accesses * limits.most_windows;
     g_assert(limits.most_windows % 2 == 0);
-    return (Recorder){.limits = limits,
-                      .accesses = g_new(RecordedAccess, room),
-                      .period = limits.window_accesses,
-                      .next = room ? 0 : G_MAXUINT64};
+    RecordedAccess *accesses = g_new(RecordedAccess, room);
+    /* Faults on small pages would cost as much as filling them. */
+    const size_t bytes = room * sizeof *accesses, skipped = -GPOINTER_TO_SIZE(accesses) % HUGE_PAGE_BYTES;
+    if (bytes > skipped)
+        madvise((char *)accesses + skipped, (bytes - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    return (Recorder){
+        .limits = limits, .accesses = accesses, .period = limits.window_accesses, .next = room ? 0 : G_MAXUINT64};
 }
 
 static void thin_out(Recorder *recorder)
