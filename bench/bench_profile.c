@@ -19,6 +19,9 @@
 
 static const char CACHETRIAL[] = BUILD_FOLDER "/cachetrial";
 
+/* A word in the names of the programs to time. */
+static const char *chosen = "";
+
 enum { RUNS = 2, COUNTS_LIMIT_BYTES = 1 << 28 };
 
 typedef struct {
@@ -164,6 +167,8 @@ static bool compare_times(bool *are_all_met, GError **error)
                   "speedup_in_cpu_time");
     bool is_met = true;
     for (const Case *one = cases; one < cases + G_N_ELEMENTS(cases); one++) {
+        if (!strstr(one->name, chosen))
+            continue;
         Outcome theirs = {0}, ours[2] = {0};
         /* The first run may have to compile. */
         if (!run_cachegrind(one, RUNS, &theirs, error) || !run_ours(one, "--counts-only", RUNS + 1, &ours[1], error) ||
@@ -204,7 +209,7 @@ static bool compare_memory(bool *are_all_met, GError **error)
     return true;
 }
 
-/* An argument picks one part: misses, times or memory. */
+/* An argument picks one part: misses, times or memory. A second picks the programs to time. */
 int main(int argc, char **argv)
 {
     static const struct {
@@ -213,6 +218,7 @@ int main(int argc, char **argv)
     } parts[] = {{"misses", compare_misses}, {"times", compare_times}, {"memory", compare_memory}};
     g_autoptr(GError) error = NULL;
     bool are_all_met = true;
+    chosen = argc > 2 ? argv[2] : chosen;
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         if ((argc < 2 || strcmp(argv[1], parts[i].name) == 0) && !parts[i].run(&are_all_met, &error))
             return output_finish(output_error(error));

@@ -3,6 +3,7 @@
 enum {
     LARGE_LINES = 1 << 16, /* smaller caches stay in the host's, where prefetching only costs */
     PREFETCH_DISTANCE = 8,
+    PARCEL_PREFETCH = 64, /* touches, which come from another core */
     USUAL_LINE_BITS = 6,
     TOUCH_MOST_LINES = TOUCH_MOST_BYTES / 4 + 2,
 };
@@ -141,18 +142,24 @@ CACHE_INLINE bool misses_lines(View *view, Traits traits, const Touch *touch, gu
         const ShadowOutcome own = traits.tells_kinds ? shadow_use(&view->pen, history) : SHADOW_HIT;
         outcome = MIN(outcome, own);
         guint64 evicted;
-        if (traits.use(view, first + i, &evicted))
-            continue;
-        has_missed = true;
-        missed = history;
-        if (traits.tells_kinds)
+        const bool is_hit = traits.use(view, first + i, &evicted);
+        has_missed |= !is_hit;
+        if (traits.tells_kinds && !is_hit) {
+            missed = history;
             note_eviction(view, evicted, touch);
+        }
     }
     if (has_missed && traits.tells_kinds)
         book_miss(view, touch, outcome, missed);
-    else if (has_missed)
-        view->accounts[touch->account].misses[CAUSE_COLD]++;
     return has_missed;
+}
+
+/* Where a miss is only counted, nothing need branch on it. */
+CACHE_INLINE Touch *keep_if(Traits traits, bool has_missed, const Touch *touch, Touch *missed)
+{
+    if (has_missed || !traits.tells_kinds)
+        *missed = *touch;
+    return missed + has_missed;
 }
 
 CACHE_INLINE Touch *serve_all(Bank *bank, const Touch *touch, const Touch *end, Touch *missed, Traits traits)
@@ -166,6 +173,7 @@ CACHE_INLINE Touch *serve_all(Bank *bank, const Touch *touch, const Touch *end, 
             view.pen = shadow_take_up(&bank->shadow);
         const Touch *stop = traits.tells_kinds ? touch + MIN(end - touch, SHADOW_MOST_USES - TOUCH_MOST_LINES) : end;
         for (; touch < stop; touch++) {
+            __builtin_prefetch(touch + PARCEL_PREFETCH);
             if (traits.is_large && end - touch > PREFETCH_DISTANCE) {
                 const guint64 ahead = touch[PREFETCH_DISTANCE].address >> line_bits;
                 __builtin_prefetch(view.ordered.tags + (ahead & (bank->set_count - 1)) * traits.stride);
@@ -174,12 +182,10 @@ CACHE_INLINE Touch *serve_all(Bank *bank, const Touch *touch, const Touch *end, 
             }
             const guint64 first = touch->address >> line_bits, last = (touch->address + touch->bytes - 1) >> line_bits;
             if (G_LIKELY(first == last)) {
-                if (misses_lines(&view, traits, touch, first, first))
-                    *missed++ = *touch;
+                missed = keep_if(traits, misses_lines(&view, traits, touch, first, first), touch, missed);
                 continue;
             }
-            if (misses_lines(&view, traits, touch, first, last))
-                *missed++ = *touch;
+            missed = keep_if(traits, misses_lines(&view, traits, touch, first, last), touch, missed);
             if (traits.tells_kinds)
                 stop -= MIN((guint64)(stop - touch - 1), last - first);
         }
@@ -203,6 +209,16 @@ LOOPS(ORDERED_TARGET, wide, use_ordered, ORDERED_MOST_WAYS, false, false)
 LOOPS(ORDERED_TARGET, large, use_ordered, ORDERED_MOST_WAYS, true, false)
 LOOPS(ORDERED_TARGET, usual, use_ordered, ORDERED_LANES, false, true)
 
+static void count_misses(const Books *books, const Touch *missed, size_t count)
+{
+    if (books->has_one_account) {
+        books->accounts->misses[CAUSE_COLD] += count;
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        books->accounts[missed[i].account].misses[CAUSE_COLD]++;
+}
+
 size_t bank_run(Bank *bank, const Touch *touches, size_t count, Touch *missed)
 {
     static __typeof__(count_any) *const loops[][2] = {{count_any, explain_any},
@@ -214,7 +230,10 @@ size_t bank_run(Bank *bank, const Touch *touches, size_t count, Touch *missed)
     const bool is_large = vectors == 2 && bank->set_count * bank->ways >= LARGE_LINES;
     const bool is_usual = vectors == 1 && bank->ways == ORDERED_LANES && bank->line_bits == USUAL_LINE_BITS;
     const size_t kind = is_usual ? G_N_ELEMENTS(loops) - 1 : vectors + is_large;
-    return (size_t)(loops[kind][bank->tells_kinds](bank, touches, touches + count, missed) - missed);
+    const size_t misses = (size_t)(loops[kind][bank->tells_kinds](bank, touches, touches + count, missed) - missed);
+    if (!bank->tells_kinds)
+        count_misses(bank->books, missed, misses);
+    return misses;
 }
 
 Service bank_serve(Bank *bank, Touch touch, bool is_stale)

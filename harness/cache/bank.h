@@ -25,6 +25,7 @@ typedef struct {
 /* Shared by the banks of one level. */
 typedef struct {
     Account *accounts;
+    bool has_one_account; /* so misses need no sorting */
     LineMap evictions[2]; /* of capacity and of conflict: evictor << 32 | victim -> misses */
 } Books;
 
@@ -41,7 +42,8 @@ typedef struct {
 void bank_open(Bank *bank, const CacheLevel *shape, bool tells_kinds, Books *books);
 void bank_close(Bank *bank);
 
-/* Serves the touches, and writes those that miss to `missed`, which may be the same array. Returns how many. */
+/* Serves the touches, and writes those that miss to `missed`, which may be the same array, and has room for all.
+ * Returns how many. */
 size_t bank_run(Bank *bank, const Touch *touches, size_t count, Touch *missed);
 
 typedef enum { SERVICE_HIT, SERVICE_MISSED, SERVICE_STALE } Service;

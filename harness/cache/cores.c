@@ -190,13 +190,15 @@ void cores_free(Cores *cores)
 guint32 cores_open_account(Cores *cores, guint32 owner)
 {
     const bool is_full = cores->account_count == cores->account_room;
-    if (is_full) {
+    if (is_full || cores->account_count == 1)
         drain(cores);
+    if (is_full)
         cores->account_room = MAX(2 * cores->account_room, FIRST_ACCOUNTS);
-    }
     for (Books *books = cores->books; books < cores->books + cores->settings.caches.levels; books++) {
         if (is_full)
             books->accounts = g_renew(Account, books->accounts, cores->account_room);
+        if (cores->account_count <= 1)
+            books->has_one_account = cores->account_count == 0;
         books->accounts[cores->account_count] = (Account){.owner = owner};
     }
     return cores->account_count++;

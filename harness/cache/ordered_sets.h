@@ -34,35 +34,38 @@ ORDERED_TARGET CACHE_INLINE unsigned ordered_match(__m256i tags, __m256i sought)
     return (unsigned)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(tags, sought)));
 }
 
-/* Returns whether it hit, and if not the line that it put out. */
+/* All ones in the lanes of the ways after `way`, which stay where they are. */
+ORDERED_TARGET CACHE_INLINE __m256 ordered_older(size_t way, size_t first_lane)
+{
+    _Alignas(64) static const int32_t step[2 * ORDERED_MOST_WAYS + ORDERED_LANES] = {
+        [ORDERED_MOST_WAYS + ORDERED_LANES] = -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
+    return _mm256_castsi256_ps(
+        _mm256_loadu_si256((const __m256i *)(step + ORDERED_MOST_WAYS + ORDERED_LANES - 1 + first_lane - way)));
+}
+
+ORDERED_TARGET CACHE_INLINE __m256i ordered_choose(__m256i moved, __m256i kept, __m256 is_kept)
+{
+    return _mm256_castps_si256(_mm256_blendv_ps(_mm256_castsi256_ps(moved), _mm256_castsi256_ps(kept), is_kept));
+}
+
+/* Returns whether it hit, and if not the line that it put out. The order changes for a miss as for a hit on the oldest
+ * way, so there is no branch to mispredict. */
 ORDERED_TARGET CACHE_INLINE bool ordered_use(const OrderedSets *sets, uint64_t line, uint64_t *evicted)
 {
     const uint64_t set = _bzhi_u64(line, sets->set_bits);
-    const uint32_t tag = (uint32_t)(line >> sets->set_bits) + 1;
-    uint32_t *tags = sets->tags + set * sets->stride;
-    if (tags[0] == tag)
-        return true;
-    __m256i *vectors = (__m256i *)tags;
+    __m256i *vectors = (__m256i *)(sets->tags + set * sets->stride);
     const bool is_wide = sets->stride > ORDERED_LANES;
-    const __m256i sought = _mm256_set1_epi32((int)tag), rotation = _mm256_setr_epi32(7, 0, 1, 2, 3, 4, 5, 6);
-    const __m256i low = vectors[0], high = vectors[is_wide];
-    const unsigned match = _bzhi_u32(
-        ordered_match(low, sought) | (is_wide ? ordered_match(high, sought) << ORDERED_LANES : 0), sets->ways);
-    const __m256i rotated = _mm256_permutevar8x32_epi32(low, rotation);
-    __m256i new_low = _mm256_blend_epi32(rotated, sought, 1);
-    __m256i new_high = _mm256_blend_epi32(_mm256_permutevar8x32_epi32(high, rotation), rotated, 1);
-    if (match) {
-        /* The ways that are older than the one that hit stay where they are. */
-        const __m256i way = _mm256_set1_epi32(__builtin_ctz(match));
-        new_low = _mm256_blendv_epi8(new_low, low, _mm256_cmpgt_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), way));
-        new_high = _mm256_blendv_epi8(new_high, high,
-                                      _mm256_cmpgt_epi32(_mm256_setr_epi32(8, 9, 10, 11, 12, 13, 14, 15), way));
-    } else {
+    const __m256i sought = _mm256_set1_epi32((int)((uint32_t)(line >> sets->set_bits) + 1));
+    const __m256i rotation = _mm256_setr_epi32(7, 0, 1, 2, 3, 4, 5, 6);
+    const __m256i low = vectors[0], high = vectors[is_wide], rotated = _mm256_permutevar8x32_epi32(low, rotation);
+    const unsigned match = ordered_match(low, sought) | (is_wide ? ordered_match(high, sought) << ORDERED_LANES : 0);
+    const size_t way = _tzcnt_u64(match | 1U << (sets->ways - 1));
+    if (!match)
         *evicted = ordered_line(sets, set, sets->ways - 1);
-    }
-    vectors[0] = new_low;
+    vectors[0] = ordered_choose(_mm256_blend_epi32(rotated, sought, 1), low, ordered_older(way, 0));
     if (is_wide)
-        vectors[1] = new_high;
+        vectors[1] = ordered_choose(_mm256_blend_epi32(_mm256_permutevar8x32_epi32(high, rotation), rotated, 1), high,
+                                    ordered_older(way, ORDERED_LANES));
     return match;
 }
 #else

@@ -1,6 +1,6 @@
 /* Follows a traced run: turns records into accesses of variables by sites, and takes those through the caches.
- * follower.c deals with accesses, hurry.c with the easy ones, events.c with the rest of the records, and results.c
- * makes the profile. */
+ * follower.c deals with accesses, hurry.c with the easy ones and loops, events.c with the rest of the records, and
+ * results.c makes the profile. */
 #pragma once
 
 #include "cache/cores.h"
