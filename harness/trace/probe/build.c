@@ -87,10 +87,13 @@ static void probe_job(size_t unit, void *data)
 }
 
 /* The user's flags, such as -ffreestanding or -pg, are not for it. `wrappers` follows its C file. */
-static bool add_runtime(const Toolchain *toolchain, bool is_heap_only, const char *wrappers, GStrvBuilder *objects,
+static bool add_runtime(const Program *program, bool is_heap_only, const char *wrappers, GStrvBuilder *objects,
                         GError **error)
 {
-    g_autoptr(Toolchain) plain = toolchain_from_words(words_of(toolchain->cc), NULL, NULL, error);
+    g_autofree char *command = words_quote(words_of(program->toolchain->cc));
+    const Toolchain *known = program->compilers ? g_hash_table_lookup(program->compilers, command) : NULL;
+    g_autoptr(Toolchain) own = known ? NULL : toolchain_from_words(words_of(program->toolchain->cc), NULL, NULL, error);
+    const Toolchain *plain = known ? known : own;
     if (!plain)
         return false;
     g_autofree char *tracer = driver_runtime_text(is_heap_only ? "runtime/heap_log.c" : "runtime/tracer.c"),
@@ -121,7 +124,7 @@ static char *link_runtime(const Program *program, GStrv files, bool is_heap_only
     g_strv_builder_add_many(linking, "-pthread", "-ldl", is_heap_only ? NULL : "-Wl,--wrap=__libc_start_main", NULL);
     wrappers_choose(words_of(files), is_heap_only, wrappers, linking);
     words_add(inputs, words_of(files));
-    if (!add_runtime(program->toolchain, is_heap_only, wrappers->str, inputs, error))
+    if (!add_runtime(program, is_heap_only, wrappers->str, inputs, error))
         return NULL;
 
     Toolchain toolchain = *program->toolchain;
