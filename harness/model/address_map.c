@@ -154,9 +154,11 @@ static bool add_reference(const Builder *builder, const Statement *statement, co
     g_autoptr(isl_set) points = at_sizes(builder, access->domain ? access->domain : statement->domain);
     if (operand->rank == 0 || isl_set_is_empty(points) == isl_bool_true)
         return true;
+    const Statement *lodging = operand->temporary ? operand->temporary->lodging : NULL;
+    access = lodging ? lodging->target : access;
     Reference reference = {access->array, .domain = domain_number(builder, points), .group = builder->references->len};
-    if (operand->temporary ? !address_temporary(builder, operand, &reference, error)
-                           : !address_element(builder, access, &reference, error))
+    if (operand->temporary && !lodging ? !address_temporary(builder, operand, &reference, error)
+                                       : !address_element(builder, access, &reference, error))
         return false;
     for (unsigned r = 0; r < builder->references->len; r++) {
         const Reference *earlier = &g_array_index(builder->references, Reference, r);
