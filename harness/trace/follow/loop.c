@@ -55,7 +55,7 @@ bool loop_find(const TraceRecord *records, size_t count, StridedLoop *loop)
         const guint32 bytes = records[i].tag & TAG_SPECIAL;
         const guint64 stride = records[period + i].value - records[i].value;
         if (!is_on_course(records, period, i, LOOP_LEAST_ITERATIONS - 1) || records[period + i].tag != records[i].tag ||
-            bytes - 1 >= LINE_BYTES || stride + LONGEST_STRIDE > 2U * LONGEST_STRIDE)
+            bytes - 1 >= LINE_BYTES || stride + LONGEST_STRIDE > (guint64)2 * LONGEST_STRIDE)
             return false;
         loop->streams[i] = (Stream){{records[i].value, 0, bytes}, (gint64)stride};
     }

@@ -30,7 +30,7 @@ static __attribute__((noinline)) void walk(char *const at[4], const long strides
     for (long i = 0; shape == 1 && i < trips; i++)
         *(volatile Unaligned *)(a + i * p) += *(volatile Unaligned *)(b + i * q);
     for (long i = 0; shape == 2 && i < trips; i++)
-        a[i * p] = (char)(b[i * q] + *(volatile Unaligned *)(c + i * r) + d[i * s]);
+        a[i * p] = (char)(b[i * q] + (char)(*(volatile Unaligned *)(c + i * r) >> 60) + d[i * s]);
 }
 
 int main(void)
