@@ -153,14 +153,16 @@ G_GNUC_NO_INLINE static size_t take_loop(Follower *follower, const Thread *threa
 {
     SiteSlot *slots = follower_slots(follower, thread);
     StridedLoop loop;
-    const bool is_taken = loop_find(records, count, &loop) && name_loop(follower, slots, records, &loop) &&
-                          loop_run(&loop, &follower->sieve, follower->symbols != NULL);
+    const bool is_named = loop_find(records, count, &loop) && name_loop(follower, slots, records, &loop);
+    const bool is_taken = is_named && loop_run(&loop, &follower->sieve, follower->symbols != NULL);
     for (size_t i = 0; is_taken && follower->symbols && i < loop.stream_count; i++)
         slots[records[i].tag >> TAG_SHIFT & follower->site_mask].accesses += loop.iterations;
     const size_t taken = is_taken ? loop.stream_count * loop.iterations : 0;
     follower->total += taken;
     follower->look_spacing = is_taken ? 0 : CLAMP(2 * follower->look_spacing, NEAREST_LOOK, FARTHEST_LOOK);
     follower->next_look = follower->total + follower->look_spacing;
+    if (is_named && !is_taken)
+        follower->next_look += loop.stream_count * loop.iterations;
     return taken;
 }
 

@@ -17,6 +17,10 @@ enum {
     LONGEST_GAP = 64,
 };
 
+/* What planning takes, in accesses taken singly: for a loop, and for two streams of a family in each of a period's
+ * iterations. */
+enum { LOOP_COST = 192, PAIR_COST = 6 };
+
 typedef guint32 __attribute__((may_alias)) Word;
 
 /* How many records, in whole blocks, go on as the two periods before them did. It works on halves of addresses. */
@@ -49,7 +53,8 @@ bool loop_find(const TraceRecord *records, size_t count, StridedLoop *loop)
     size_t period = 1;
     while (period <= LOOP_MOST_STREAMS && period < count && records[period].tag != records->tag)
         period++;
-    if (period > LOOP_MOST_STREAMS || period * LOOP_LEAST_ITERATIONS > count)
+    if (period > LOOP_MOST_STREAMS || period * LOOP_LEAST_ITERATIONS > count || count < LOOP_COST ||
+        records[(LOOP_COST - 1) / period * period].tag != records->tag)
         return false;
     for (size_t i = 0; i < period; i++) {
         const guint32 bytes = records[i].tag & TAG_SPECIAL;
@@ -170,6 +175,14 @@ static bool choose_gap(Thinning *plan, const Sieve *sieve)
     return plan->period * plan->loop->stream_count <= CORES_MOST_STREAMS;
 }
 
+static bool is_worth_planning(const Thinning *plan)
+{
+    size_t pairs = 0;
+    for (size_t i = 0; i < plan->loop->stream_count; i++)
+        pairs += (unsigned)__builtin_popcount(plan->family_of[i]->members);
+    return plan->loop->iterations * plan->loop->stream_count >= LOOP_COST + PAIR_COST * plan->period * pairs;
+}
+
 static bool lies_in(Touch touch, guint64 line_start)
 {
     return touch.address - line_start <= LINE_BYTES - touch.bytes;
@@ -226,7 +239,7 @@ bool loop_run(const StridedLoop *loop, Sieve *sieve, bool has_shadow)
     Thinning plan = {.loop = loop, .class_bytes = (sieve->class_mask + 1) * LINE_BYTES};
     find_families(&plan);
     plan.needs_lasts = has_shadow || !keep_apart(&plan);
-    if (!choose_gap(&plan, sieve))
+    if (!choose_gap(&plan, sieve) || !is_worth_planning(&plan))
         return false;
     sieve_flush(sieve);
     pass_iteration(loop, 0, sieve->cores);

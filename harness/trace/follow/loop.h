@@ -20,5 +20,5 @@ typedef struct {
 bool loop_find(const TraceRecord *records, size_t count, StridedLoop *loop);
 
 /* Takes a loop through the sieve's caches, whose lines must be of 64 bytes, and in at least 8 classes. Does nothing and
- * fails if its streams may crowd a set. */
+ * fails if its streams may crowd a set, or it is too short to gain by this. */
 bool loop_run(const StridedLoop *loop, Sieve *sieve, bool has_shadow);

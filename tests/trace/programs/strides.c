@@ -2,7 +2,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-enum { BYTES = 1 << 21, LOOPS = 900, MOST_TRIPS = 200 };
+enum { BYTES = 1 << 23, LOOPS = 600, MOST_TRIPS = 900 };
 
 typedef uint64_t __attribute__((aligned(1), may_alias)) Unaligned;
 
@@ -46,7 +46,7 @@ int main(void)
         }
         if (loop % 50 == 0) {
             at[1] = (uintptr_t)first < (uintptr_t)second ? first : second;
-            strides[1] = 40;
+            strides[1] = 9;
         }
         walk(at, strides, draw(3), draw(MOST_TRIPS));
     }
