@@ -27,6 +27,11 @@ bool accesses_match(const Access *left, const Access *right)
     return true;
 }
 
+bool dependence_is_running_sum(const Dependence *dependence)
+{
+    return dependence->source == dependence->sink && accesses_match(dependence->source_access, dependence->sink_access);
+}
+
 isl_map *dependence_within(const Dependence *dependence, unsigned depth)
 {
     isl_map *relation = isl_map_copy(dependence->relation);

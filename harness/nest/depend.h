@@ -15,6 +15,9 @@ typedef struct {
 /* Of Dependence, none of them empty. The array frees the relations. */
 GArray *region_dependences(const Region *region);
 
+/* Whether it joins a statement to itself through the same subscripts, as the steps of `c[i] += ...` are joined. */
+bool dependence_is_running_sum(const Dependence *dependence);
+
 /* The pairs that lie in one iteration of the `depth` outermost loops. */
 isl_map *dependence_within(const Dependence *dependence, unsigned depth);
 

@@ -37,6 +37,13 @@ unsigned transform_position(const Transform *transform, unsigned loop)
     return position;
 }
 
+unsigned transform_step(const Transform *transform, unsigned loop)
+{
+    if (transform->vectors > 0 && transform->vector_loop == loop)
+        return transform->vectors * transform->lanes;
+    return transform->jam > 1 && transform->jam_loop == loop ? transform->jam : 1;
+}
+
 unsigned transform_levels(const Transform *transform, const Band *band, Level levels[MAX_LEVELS])
 {
     unsigned count = 0;
@@ -46,12 +53,8 @@ unsigned transform_levels(const Transform *transform, const Band *band, Level le
             if (transform->tiles[loop] > 0)
                 levels[count++] = (Level){loop, transform->tiles[loop], .is_tile = true};
         }
-        Level level = {.loop = transform->order[position], .step = 1};
-        if (transform->jam > 1 && level.loop == transform->jam_loop)
-            level.step = transform->jam;
-        if (transform->vectors > 0 && level.loop == transform->vector_loop)
-            level.step = transform->vectors * transform->lanes;
-        levels[count++] = level;
+        const unsigned loop = transform->order[position];
+        levels[count++] = (Level){.loop = loop, .step = transform_step(transform, loop)};
     }
     if (transform->jam > 1)
         levels[count++] = (Level){transform->jam_loop, 1, .is_unrolled = true};

@@ -43,6 +43,9 @@ bool transform_is_identity(const Transform *transform, const Band *band);
 /* Where a loop stands in the order. */
 unsigned transform_position(const Transform *transform, unsigned loop);
 
+/* The iterations of a loop that one pass of it takes: a strip of vectors, a strip of rows, or one. */
+unsigned transform_step(const Transform *transform, unsigned loop);
+
 /* Proves the transformation legal for every size and every tile size. Otherwise the error names the line, and the
  * dependence or the construct in the way. */
 bool transform_check(const Transform *transform, const Band *band, const char *path, GError **error);

@@ -1,5 +1,7 @@
 #include "search/forecast.h"
 
+#include "base/widest.h"
+
 #include <math.h>
 
 static const double LEAST_VARIANCE = 5e-5; /* well above what rounding loses */
@@ -10,12 +12,6 @@ enum { LANES = 8, VECTORS = 4, WIDTH = LANES * VECTORS };
 typedef float Floats __attribute__((vector_size(LANES * sizeof(float)), aligned(sizeof(float))));
 typedef int Bits __attribute__((vector_size(sizeof(Floats))));
 typedef Floats Row[VECTORS];
-
-#ifdef __x86_64__
-#define WIDEST __attribute__((target_clones("avx2", "default")))
-#else
-#define WIDEST
-#endif
 
 /* Macros, since a function cannot take such vectors on every target, and by bits, since compilers split comparisons of
  * vectors that are wider than the default target's. */

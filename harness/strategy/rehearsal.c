@@ -25,8 +25,7 @@ static bool repeats_sweeps(const Part *root, const Loop *loop)
     for (unsigned d = 0; d < root->dependences->len; d++) {
         const Dependence *dependence = &g_array_index(root->dependences, Dependence, d);
         if (!is_under(dependence->source, loop) || !is_under(dependence->sink, loop) ||
-            (dependence->source == dependence->sink &&
-             accesses_match(dependence->source_access, dependence->sink_access)))
+            dependence_is_running_sum(dependence))
             continue;
         isl_map *within = dependence_within(dependence, 1);
         const bool is_carried = isl_map_is_equal(within, dependence->relation) == isl_bool_false;

@@ -12,13 +12,6 @@ enum { BUFFER_UNIT = 128 };
 
 static const char THREAD_KEY[] = "thread";
 
-static unsigned step_of(const Transform *transform, unsigned loop)
-{
-    if (transform->vectors > 0 && transform->vector_loop == loop)
-        return transform->vectors * transform->lanes;
-    return transform->jam > 1 && transform->jam_loop == loop ? transform->jam : 1;
-}
-
 bool open_threads(Writer *writer, const Band *band, const Transform *transform)
 {
     const unsigned depth = band->depth + transform->parallel_loop;
@@ -28,7 +21,7 @@ bool open_threads(Writer *writer, const Band *band, const Transform *transform)
     const char *stem = bounds_stem(writer, band->statements, depth);
     const Point low = bounds_point(writer, range.begin, stem, "_low");
     const Point high = bounds_point(writer, range.end, stem, "_high");
-    const unsigned threads = transform->threads, step = step_of(transform, transform->parallel_loop);
+    const unsigned threads = transform->threads, step = transform_step(transform, transform->parallel_loop);
     const unsigned round = step * threads * (outline_of(band, transform, NULL) == OUTLINE_BOX ? 1 : UNEVEN_SHARES);
     const Polynomial padded = point_distance(low, point_plus(high, (long)round - 1));
     const char *share = writer_name(writer, stem, "_share");

@@ -38,11 +38,6 @@ static bool is_skewed(const Reshaping *model, const GPtrArray *direction)
     return loops > 1;
 }
 
-static bool is_running_sum(const Dependence *dependence)
-{
-    return dependence->source == dependence->sink && accesses_match(dependence->source_access, dependence->sink_access);
-}
-
 /* The one convex part of a set that is as thick as `whole`; the others are accidents of its edges. Takes the set. */
 static isl_set *bulk_of(isl_set *taken, isl_set *whole)
 {
@@ -77,7 +72,7 @@ static GPtrArray *loose_updates(const Reshaping *whole, const GArray *dependence
             const Statement *own = is_before ? dependence->sink : dependence->source;
             if (own->number != statement->number)
                 continue;
-            if (is_running_sum(dependence))
+            if (dependence_is_running_sum(dependence))
                 steps = isl_set_coalesce(isl_set_union(steps, isl_set_copy(own->domain)));
             else
                 tied = isl_set_union(tied,

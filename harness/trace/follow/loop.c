@@ -1,10 +1,6 @@
 #include "trace/follow/loop.h"
 
-#ifdef __x86_64__
-#define WIDEST __attribute__((target_clones("avx2", "default")))
-#else
-#define WIDEST
-#endif
+#include "base/widest.h"
 
 enum {
     LINE_BYTES = 64,
