@@ -1,10 +1,12 @@
 #include "model/cost_parts.h"
 
 #include "model/footprint.h"
+#include "nest/vector_form.h"
 
 #include <string.h>
 
 static const double DIVISION_OPERATIONS = 16; /* also a call */
+static const double EXTREME_OPERATIONS = 4;   /* fmin or fmax of vectors */
 static const double LOOP_START_CYCLES = 15;
 static const double USABLE_SHARE_OF_CACHE = 0.45;
 static const double LEAPING_LOAD = 2.5;      /* one that leaps from row to row also wastes cache sets and TLB entries */
@@ -13,24 +15,36 @@ static const double STREAM_START_LINES = 12; /* that go by before the hardware p
 static const double COLUMN_MISS_CYCLES = 10; /* no prefetcher follows plain loops down a column */
 static const double MISS_BYTES_PER_CYCLE[] = {32, 16, 6};
 
+static double call_operations(const Expression *call, double lanes)
+{
+    const CallForm form = call_form(call);
+    if (form == CALL_MAGNITUDE)
+        return 1;
+    if (form == CALL_BY_LANE || lanes == 1)
+        return DIVISION_OPERATIONS * lanes;
+    return form == CALL_ROOT ? DIVISION_OPERATIONS : EXTREME_OPERATIONS;
+}
+
 /* A product that feeds a sum fuses with it. */
-static double operations(const Expression *expression, bool feeds_sum)
+static double operations(const Expression *expression, bool feeds_sum, double lanes)
 {
     const bool is_binary = expression->kind == EXPRESSION_BINARY;
     const bool is_sum = is_binary && strchr("+-", expression->text[0]);
     double count = is_binary && !(feeds_sum && expression->text[0] == '*');
-    if (expression->kind == EXPRESSION_CALL || (is_binary && expression->text[0] == '/'))
+    if (is_binary && expression->text[0] == '/')
         count = DIVISION_OPERATIONS;
+    if (expression->kind == EXPRESSION_CALL)
+        count = call_operations(expression, lanes);
     for (unsigned o = 0; o < expression->count; o++)
-        count += operations(expression->operands[o], is_sum);
+        count += operations(expression->operands[o], is_sum, lanes);
     return count;
 }
 
-double band_operations(const Band *band)
+double band_operations(const Band *band, double lanes)
 {
     double count = 0;
     for (unsigned s = 0; s < band->statements->len; s++)
-        count += operations(band_statement(band, s)->value, false);
+        count += operations(band_statement(band, s)->value, false, lanes);
     return count;
 }
 
@@ -81,7 +95,7 @@ static double vector_cycles_per_iteration(const Setting *setting, const Transfor
         }
     }
     const double copies = transform->jam * transform->vectors;
-    const double arithmetic = band_operations(band) * copies / ARITHMETIC_PER_CYCLE;
+    const double arithmetic = band_operations(band, transform->lanes) * copies / ARITHMETIC_PER_CYCLE;
     const double memory = accesses / LOADS_PER_CYCLE;
     const double cycles = fmax(fmax(arithmetic, memory), latency) + 0.15 * fmin(arithmetic, memory) + 0.25;
     return (cycles + once_a_tile / inner_trips) / (copies * transform->lanes) + packing;

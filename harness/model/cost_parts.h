@@ -17,8 +17,8 @@ static inline double tile_length(const Setting *setting, const Transform *transf
     return transform->tiles[loop] > 0 ? fmin(transform->tiles[loop], setting->extents[loop]) : setting->extents[loop];
 }
 
-/* The arithmetic of one iteration. */
-double band_operations(const Band *band);
+/* The arithmetic of one iteration, or of one vector of them. */
+double band_operations(const Band *band, double lanes);
 
 /* Of the whole band under a transformation without vectors, if its data were near. */
 double scalar_cycles(const Setting *setting, const Transform *transform);

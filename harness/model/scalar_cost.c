@@ -2,6 +2,7 @@
 #include "model/cost_parts.h"
 
 #include "model/footprint.h"
+#include "nest/vector_form.h"
 
 static const double START_CYCLES = 5;        /* of an innermost loop */
 static const double VECTOR_START_CYCLES = 5; /* more, if it is vectorised, and again if it then has a remainder */
@@ -69,21 +70,33 @@ static bool compiler_jams(const Band *band, const Transform *transform)
     return spares_stores;
 }
 
+/* Compilers do not vectorise a loop with such a call. */
+static bool calls_library(const Expression *expression)
+{
+    bool calls = expression->kind == EXPRESSION_CALL && call_form(expression) != CALL_MAGNITUDE;
+    for (unsigned o = 0; o < expression->count && !calls; o++)
+        calls = calls_library(expression->operands[o]);
+    return calls;
+}
+
 static Pass pass_of(const Setting *setting, const Transform *transform, unsigned jam_loop, unsigned jam)
 {
     const Band *band = setting->band;
     const unsigned innermost = transform->order[band->loops - 1];
-    Pass pass = {.operations = band_operations(band) * jam,
+    Pass pass = {.operations = band_operations(band, 1) * jam,
                  .loads = MAX(jam, ADDRESS_REGISTERS) - ADDRESS_REGISTERS,
                  .lanes = lanes_per_vector(band, MIN(setting->vector_bytes, COMPILERS_VECTOR_BYTES)),
                  .copies = jam};
     for (unsigned o = 0; o < band->operands->len; o++)
         add_operand(&pass, setting, band_operand_at(band, o), innermost,
                     band_operand_at(band, o)->moves[jam_loop] ? jam : 1, tile_length(setting, transform, innermost));
+    for (unsigned s = 0; s < band->statements->len; s++)
+        if (calls_library(band_statement(band, s)->value))
+            pass.lanes = 1;
     if (band->recurs[innermost]) {
         const bool rows_wait = jam > 1 && band->recurs[jam_loop] && transform->skew == 0;
         pass.lanes = 1;
-        pass.latency = fmax(pass.latency, RECURRENCE_LATENCY * band_operations(band) * (rows_wait ? sqrt(jam) : 1));
+        pass.latency = fmax(pass.latency, RECURRENCE_LATENCY * band_operations(band, 1) * (rows_wait ? sqrt(jam) : 1));
         pass.chained += pass.operations;
     }
     return pass;

@@ -149,8 +149,9 @@ unsigned lanes_per_vector(const Band *band, unsigned vector_bytes)
     unsigned bytes = 1;
     for (unsigned s = 0; s < band->statements->len; s++) {
         const Expression *value = band_statement(band, s)->value;
-        const unsigned widest = widest_type(value);
-        bytes = MAX(MAX(bytes, widest), value_type_bytes(value->type));
+        const Expression *condition = band_statement(band, s)->condition;
+        const unsigned widest = widest_type(value), tested = condition ? widest_type(condition) : 1;
+        bytes = MAX(MAX(bytes, tested), MAX(widest, value_type_bytes(value->type)));
     }
     return MAX(2, vector_bytes / bytes);
 }

@@ -15,63 +15,98 @@ static bool is_operator(const Expression *expression, const char *const *operato
     return expression->kind == EXPRESSION_BINARY && g_strv_contains(operators, expression->text);
 }
 
+bool expression_compares(const Expression *expression)
+{
+    return is_operator(expression, (const char *[]){"<", "<=", ">", ">=", "==", "!=", NULL});
+}
+
+bool expression_is_logical(const Expression *expression)
+{
+    return is_operator(expression, (const char *[]){"&&", "||", NULL}) ||
+           (expression->kind == EXPRESSION_UNARY && strcmp(expression->text, "!") == 0);
+}
+
+CallForm call_form(const Expression *call)
+{
+    static const struct {
+        const char *names[6];
+        CallForm form;
+    } forms[] = {{{"fabs", "fabsf", "abs", "labs", "llabs"}, CALL_MAGNITUDE},
+                 {{"fmin", "fminf"}, CALL_LEAST},
+                 {{"fmax", "fmaxf"}, CALL_GREATEST},
+                 {{"sqrt", "sqrtf"}, CALL_ROOT}};
+    const char *name = call->text + (g_str_has_prefix(call->text, "__builtin_") ? strlen("__builtin_") : 0);
+    for (size_t f = 0; f < G_N_ELEMENTS(forms); f++)
+        if (g_strv_contains(forms[f].names, name) && call->count > 0 && call->operands[0]->type == call->type)
+            return forms[f].form;
+    return CALL_BY_LANE;
+}
+
+static bool may_stop_early(const Expression *expression)
+{
+    return expression->kind == EXPRESSION_CONDITIONAL || expression_is_logical(expression);
+}
+
 static bool always_reads(const Band *band, const Expression *expression, const Operand *operand)
 {
     if (expression->kind == EXPRESSION_READ)
         return band_operand(band, expression->access) == operand;
-    const bool may_stop =
-        expression->kind == EXPRESSION_CONDITIONAL || is_operator(expression, (const char *[]){"&&", "||", NULL});
-    for (unsigned o = 0; o < (may_stop ? 1 : expression->count); o++)
+    for (unsigned o = 0; o < (may_stop_early(expression) ? 1 : expression->count); o++)
         if (always_reads(band, expression->operands[o], operand))
             return true;
     return false;
 }
 
+static bool is_always_touched(const Band *band, const Operand *operand)
+{
+    for (unsigned s = 0; s < band->statements->len; s++) {
+        const Statement *statement = band_statement(band, s);
+        if (always_reads(band, statement->condition ? statement->condition : statement->value, operand) ||
+            (!statement->condition && band_operand(band, statement->target) == operand))
+            return true;
+    }
+    return false;
+}
+
+static bool is_constant(const Expression *expression)
+{
+    bool is_so = expression->kind != EXPRESSION_READ && expression->kind != EXPRESSION_INDEX;
+    for (unsigned o = 0; o < expression->count && is_so; o++)
+        is_so = is_constant(expression->operands[o]);
+    return is_so;
+}
+
+static bool divides_integers(const Expression *expression)
+{
+    return is_operator(expression, (const char *[]){"/", "%", NULL}) && !value_type_is_floating(expression->type);
+}
+
 /* Vectors compute both branches of a choice. The test may be all that keeps a branch from a fault, so a branch may read
- * only elements that the test does. */
-static bool is_harmless(const Band *band, const Expression *branch, const Expression *test)
+ * only elements that the iteration touches anyway. A call lane by lane would cost more than it saves. */
+static bool is_harmless(const Band *band, const Expression *branch)
 {
     if (branch->kind == EXPRESSION_READ)
-        return branch->access->array->rank == 0 || always_reads(band, test, band_operand(band, branch->access));
-    if (is_operator(branch, (const char *[]){"/", "%", NULL}) && !value_type_is_floating(branch->type))
+        return branch->access->array->rank == 0 || is_always_touched(band, band_operand(band, branch->access));
+    if (divides_integers(branch) || (branch->kind == EXPRESSION_CALL && call_form(branch) == CALL_BY_LANE))
         return false;
     for (unsigned o = 0; o < branch->count; o++)
-        if (!is_harmless(band, branch->operands[o], test))
+        if (!is_harmless(band, branch->operands[o]))
             return false;
     return true;
 }
 
-static const Expression *find_scalar_only(Tile tile, const Expression *expression);
-
-/* A comparison of vectors gives a mask, which can choose only among vectors of the same type. */
-static bool gives_mask(Tile tile, const Expression *test, ValueType type)
-{
-    return is_operator(test, (const char *[]){"<", "<=", ">", ">=", "==", "!=", NULL}) &&
-           lanes_differ(tile.band, tile.transform, test) && test->operands[0]->type == type &&
-           test->operands[1]->type == type && !find_scalar_only(tile, test->operands[0]) &&
-           !find_scalar_only(tile, test->operands[1]);
-}
-
-/* Vectors give comparisons other values than C does, and lanes beyond an edge must not divide integers. */
+/* Lanes beyond an edge hold any values, so they may divide integers only by constants. */
 static bool has_vector_form(Tile tile, const Expression *expression)
 {
-    const char *operation = expression->text;
     Expression *const *operands = expression->operands;
-    switch (expression->kind) {
-    case EXPRESSION_UNARY:
-        return strcmp(operation, "!") != 0;
-    case EXPRESSION_BINARY:
-        if (strcmp(operation, "<<") == 0 || strcmp(operation, ">>") == 0)
-            return operands[1]->type == expression->type && !lanes_differ(tile.band, tile.transform, operands[1]);
-        return operation[1] == '\0' && strchr(value_type_is_floating(expression->type) ? "+-*/" : "+-*&|^", *operation);
-    case EXPRESSION_CONDITIONAL:
-        return gives_mask(tile, operands[0], expression->type) && is_harmless(tile.band, operands[1], operands[0]) &&
-               is_harmless(tile.band, operands[2], operands[0]);
-    case EXPRESSION_CALL:
-        return false;
-    default:
-        return true;
-    }
+    for (unsigned o = 1; o < expression->count && may_stop_early(expression); o++)
+        if (!is_harmless(tile.band, operands[o]))
+            return false;
+    if (is_operator(expression, (const char *[]){"<<", ">>", NULL}))
+        return operands[1]->type == expression->type && !lanes_differ(tile.band, tile.transform, operands[1]);
+    if (expression_compares(expression))
+        return operands[0]->type == operands[1]->type;
+    return !divides_integers(expression) || is_constant(operands[1]);
 }
 
 static const Expression *find_scalar_only(Tile tile, const Expression *expression)
@@ -79,7 +114,7 @@ static const Expression *find_scalar_only(Tile tile, const Expression *expressio
     if (!lanes_differ(tile.band, tile.transform, expression))
         return NULL;
     const Expression *found = has_vector_form(tile, expression) ? NULL : expression;
-    for (unsigned o = expression->kind == EXPRESSION_CONDITIONAL; o < expression->count && !found; o++)
+    for (unsigned o = 0; o < expression->count && !found; o++)
         found = find_scalar_only(tile, expression->operands[o]);
     return found;
 }
@@ -87,10 +122,10 @@ static const Expression *find_scalar_only(Tile tile, const Expression *expressio
 /* `if (test) target = value` becomes a choice between the value and the target. */
 static bool can_be_choice(Tile tile, const Statement *statement)
 {
-    const Expression *test = statement->condition;
+    const Operand *target = band_operand(tile.band, statement->target);
     return !tile.transform->streamed && !lanes_run_in_turn(tile.band, tile.transform, statement) &&
-           gives_mask(tile, test, statement->value->type) && is_harmless(tile.band, statement->value, test) &&
-           always_reads(tile.band, test, band_operand(tile.band, statement->target));
+           !find_scalar_only(tile, statement->condition) && is_harmless(tile.band, statement->value) &&
+           (statement->target->array->rank == 0 || is_always_touched(tile.band, target));
 }
 
 static bool check_statement(Tile tile, const Statement *statement, const char *path, GError **error)

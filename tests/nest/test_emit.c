@@ -145,6 +145,42 @@ static void edges_stay_within_the_arrays(void **state)
         }
 }
 
+/* One file with a nest for each, since building is what takes the time. */
+static void calls_and_tests_have_vector_forms(void **state)
+{
+    (void)state;
+    static const char *const updates[] = {
+        "c += (REAL)fabs(a - b)",
+        "c = (REAL)fmin(c, a + b)",
+        "c = (REAL)fmax(1.5, c - b * a)",
+        "c = (REAL)fmin(c, sqrt(b - 1))",
+        "c += a / ROOT(b + 1)",
+        "c += (REAL)pow(b, a) + (REAL)ldexp(b, k % 3)",
+        "c += (REAL)abs((int)(9 * a) - (int)(9 * b))",
+        "c += (REAL)((int)(50 * b) / 7 % (2 + 3))",
+        "c += (REAL)((a < b) + !(int)b)",
+        "c -= a; c += (int)b == 1 || (a > 1 && !(b > 2)) ? a : -b",
+        "c += k % 2 ? a * b : (REAL)0.25; c -= a * b",
+        "c += a * b; if ((float)b > 2 && a < 2) c = -c",
+    };
+    g_autoptr(GString) nests =
+        g_string_new("{}\n#define a A[i * nk + k]\n#define b B[k * nj + j]\n#define c C[i * nj + j]\n");
+    for (size_t u = 0; u < G_N_ELEMENTS(updates); u++)
+        g_string_append_printf(
+            nests,
+            "for (i = 0; i < ni; i++) for (j = 0; j < nj; j++) for (k = 0; k < nk; k++) { %s; }\n"
+            "for (i = 0; i < ni * nj; i += ni + nj) printf(\"%%a\\n\", (double)C[ni * nj - 1 - i]);\n",
+            updates[u]);
+    g_string_append(nests, "#undef a\n#undef b\n#undef c\n");
+    g_autofree char *original = program_with(nests->str);
+    g_autofree char *tuned = transformed(
+        original, "kernel", (Transform){.order = {0, 1, 2}, .jam = 1, .vectors = 1, .lanes = 4, .vector_loop = 1});
+    assert_clang_has_no_warning(tuned);
+    assert_same_output(original, tuned, STRICT "-O0 -march=native");
+    assert_same_output(original, tuned, "-ffp-contract=off -O0");
+    assert_same_output(original, tuned, "-ffp-contract=off -O0 -march=native -DSINGLE");
+}
+
 /* The new loops print a line each time that they get their scratch memory. */
 static char *tracing(const char *tuned)
 {
@@ -210,6 +246,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(edges_stay_within_the_arrays),
+        cmocka_unit_test(calls_and_tests_have_vector_forms),
         cmocka_unit_test(clang_finds_nothing_to_warn_of),
         cmocka_unit_test(the_users_macros_may_have_the_names_of_attributes),
         cmocka_unit_test(types_and_bounds_follow_flags),

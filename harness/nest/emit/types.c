@@ -95,6 +95,15 @@ const char *mask_type(Writer *writer, ValueType type, unsigned lanes)
                    writer_format(writer, " __attribute__((__vector_size__(sizeof(%s)), __unused__))", vector));
 }
 
+/* Names a macro, which the caller defines in the preamble. */
+static const char *define_macro(Writer *writer, const char *key, const char *stem, const char *suffix)
+{
+    const char *name = writer_region_name(writer, stem, suffix);
+    writer_share(writer, key, name);
+    g_string_append_printf(writer->postamble, "#undef %s\n", name);
+    return name;
+}
+
 /* gcc has clang's builtin only from version 12. */
 const char *shuffle_macro(Writer *writer, ValueType type, unsigned lanes)
 {
@@ -104,13 +113,47 @@ const char *shuffle_macro(Writer *writer, ValueType type, unsigned lanes)
     if (name)
         return name;
     const char *mask = mask_type(writer, type, lanes);
-    name = writer_region_name(writer, vector, "_shuffle");
-    writer_share(writer, key, name);
+    name = define_macro(writer, key, vector, "_shuffle");
     g_string_append_printf(writer->preamble,
                            "#ifdef __clang__\n#define %s(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)\n#else\n"
                            "#define %s(a, b, ...) __builtin_shuffle(a, b, (%s){__VA_ARGS__})\n#endif\n",
                            name, name, mask);
-    g_string_append_printf(writer->postamble, "#undef %s\n", name);
+    return name;
+}
+
+/* Compilers take roots one at a time, for errno's sake. The instruction gets today's type, whatever flags make of the
+ * vector's. */
+const char *root_macro(Writer *writer, ValueType type, unsigned lanes)
+{
+    const char *vector = vector_type(writer, type, lanes);
+    const char *key = writer_format(writer, "root %s", vector);
+    const char *name = g_hash_table_lookup(writer->shared, key);
+    if (name)
+        return name;
+    name = define_macro(writer, key, vector, "_root");
+    const bool is_double = type == VALUE_F64;
+    const unsigned bytes = lanes * value_type_bytes(type);
+    const char *local = writer_region_name(writer, "root", "_lanes");
+    const char *head = writer_format(writer,
+                                     "#define %s(v) do { %s %s __attribute__((__vector_size__(%u))) = "
+                                     "__builtin_convertvector(v, __typeof__(%s)); __asm__(",
+                                     name, value_type_name(type), local, bytes, local);
+    const char *tail =
+        writer_format(writer, "(%s)); v = __builtin_convertvector(%s, %s); } while (0)", local, local, vector);
+    GString *text = writer->preamble;
+    g_string_append_printf(text, "#if %s\n%s\"vsqrtp%c %%0, %%0\" : \"+%c\"%s\n",
+                           bytes == 64                  ? "defined __AVX512F__"
+                           : bytes == 16 || bytes == 32 ? "defined __AVX__"
+                                                        : "0",
+                           head, is_double ? 'd' : 's', bytes == 64 ? 'v' : 'x', tail);
+    if (bytes == 16)
+        g_string_append_printf(text, "#elif defined __aarch64__\n%s\"fsqrt %%0.%s, %%0.%s\" : \"+w\"%s\n", head,
+                               is_double ? "2d" : "4s", is_double ? "2d" : "4s", tail);
+    g_string_append_printf(text, "#else\n#define %s(v) v = (%s){", name, vector);
+    for (unsigned lane = 0; lane < lanes; lane++)
+        g_string_append_printf(text, "%s(%s)__builtin_sqrt((double)v[%u])", lane > 0 ? ", " : "",
+                               scalar_type(writer, type), lane);
+    g_string_append(text, "}\n#endif\n");
     return name;
 }
 
@@ -139,6 +182,8 @@ static void require_constant_types(Writer *writer, const Expression *expression)
     if (expression->kind == EXPRESSION_CAST && expression->text &&
         strcmp(expression->text, scalar_type(writer, expression->type)) != 0 && value_type_bytes(expression->type) > 1)
         require_type(writer, writer_format(writer, "(%s)0", expression->text), expression->type);
+    if (expression->kind == EXPRESSION_CALL && representative(writer->region, expression->type))
+        require_type(writer, writer_format(writer, "(%s)0", value_type_name(expression->type)), expression->type);
     for (unsigned o = 0; o < expression->count; o++)
         require_constant_types(writer, expression->operands[o]);
 }
@@ -151,8 +196,11 @@ void require_types(Writer *writer, const Band *band)
         if (variable != model && (model || variable->type_varies))
             require_type(writer, specimen(writer, variable), variable->type);
     }
-    for (unsigned s = 0; s < band->statements->len; s++)
+    for (unsigned s = 0; s < band->statements->len; s++) {
         require_constant_types(writer, band_statement(band, s)->value);
+        if (band_statement(band, s)->condition)
+            require_constant_types(writer, band_statement(band, s)->condition);
+    }
 }
 
 /* Whether the expression has a function, cast or literal that the source does not spell, so that a macro gave it. */

@@ -17,6 +17,9 @@ const char *writable_element_type(Writer *writer, const Variable *variable);
 /* A macro (left, right, lane...) that picks lanes from two such vectors. */
 const char *shuffle_macro(Writer *writer, ValueType type, unsigned lanes);
 
+/* A macro (variable) that replaces each lane of a floating vector by its square root. */
+const char *root_macro(Writer *writer, ValueType type, unsigned lanes);
+
 /* Whether other flags could change a type in the region. */
 bool types_may_vary(const Region *region);
 
