@@ -15,8 +15,9 @@ static GPtrArray *read_suites(const Options *options, Profile profile, Caches *c
     if (options->cache && !caches_parse(options->cache, caches, error))
         return NULL;
     g_autoptr(GPtrArray) suites = g_ptr_array_new_with_free_func(free_suite);
-    for (unsigned i = 0; i < options->operand_count; i++) {
-        Suite *suite = suite_read(options->operands[i], profile, error);
+    g_auto(GStrv) sources = suite_expand(words_of(options->operands));
+    for (GStrv source = sources; *source; source++) {
+        Suite *suite = suite_read(*source, profile, error);
         if (!suite)
             return NULL;
         g_ptr_array_add(suites, suite);
@@ -34,7 +35,7 @@ static GPtrArray *read_suites(const Options *options, Profile profile, Caches *c
 static bool check_usage(const Options *options, const char *name, GError **error)
 {
     if (options->operand_count == 0)
-        return fail_input(error, "no suite given; try `cachetrial run matrix`, or give an INI file");
+        return fail_input(error, "no suite given; try `cachetrial run all`, or give an INI file");
     if (name && (!*name || *name == '.' || strchr(name, '/')))
         return fail_input(error,
                           "--name is '%s'; give one folder's name, with no / and no leading dot, and use --out "
@@ -81,16 +82,24 @@ int command_run(int argc, char **argv)
     g_autofree char *profile_text = NULL;
     g_autofree char *name = NULL;
     const GOptionEntry own[] = {
-        {"profile", 0, 0, G_OPTION_ARG_FILENAME, (void *)&profile_text, "smoke, standard (the default) or paper", "P"},
+        {"profile", 0, 0, G_OPTION_ARG_FILENAME, (void *)&profile_text, "The scale (default: standard)",
+         "smoke|standard|paper"},
         {"name", 0, 0, G_OPTION_ARG_FILENAME, (void *)&name, "The run's name (default: the platform and profile)",
          "RUN"},
         {0},
     };
+    g_autofree char *bundled = suite_bundled_list();
+    g_autofree char *examples = g_strconcat("Examples:\n"
+                                            "  cachetrial run all --profile smoke\n"
+                                            "  cachetrial run mine.ini --cc clang --name with-clang\n\n"
+                                            "`all` is the matrix and the papers' studies.\n"
+                                            "Bundled suites: all ",
+                                            bundled, NULL);
     const Usage usage = {
         .operands = "SUITE...",
         .summary = "Runs suites, each an INI file or a bundled one's name, into results/RUN and plots/RUN.\n"
                    "The same command resumes an unfinished run. --repeats and --budget overrule the suites.",
-        .examples = "  cachetrial run matrix --profile smoke\n  cachetrial run mine.ini --cc clang --name with-clang",
+        .examples = examples,
         .shared = OPTIONS_TOOLCHAIN | OPTIONS_TRIALS | OPTION_BUDGET | OPTION_CACHE | OPTION_OUT,
         .own = own,
     };

@@ -8,6 +8,7 @@
 
 #define BUNDLED_FOLDER "suites/"
 #define EXTENSION ".ini"
+#define SUITE_OF_NO_PAPER "loops"
 
 enum { SUITE_LIMIT_BYTES = 1 << 20, DEFAULT_REPEATS = 20 };
 
@@ -246,15 +247,36 @@ static Suite *suite_parse(const char *path, const char *text, Profile profile, G
                : NULL;
 }
 
-static void fail_unknown(const char *source, GError **error)
+static GStrv bundled_names(void)
 {
-    g_auto(GStrv) bundled = resource_list(BUNDLED_FOLDER);
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t i = 0; bundled[i]; i++)
-        g_string_append_printf(names, " %.*s", (int)(strlen(bundled[i]) - strlen(BUNDLED_FOLDER EXTENSION)),
-                               bundled[i] + strlen(BUNDLED_FOLDER));
-    fail_input(error, "%s: there is no such suite; give an INI file, or one of the bundled suites:%s", source,
-               names->str);
+    GStrv names = resource_list(BUNDLED_FOLDER);
+    for (GStrv name = names; *name; name++) {
+        g_autofree char *path = *name;
+        *name = g_strndup(path + strlen(BUNDLED_FOLDER), strlen(path) - strlen(BUNDLED_FOLDER EXTENSION));
+    }
+    return names;
+}
+
+char *suite_bundled_list(void)
+{
+    g_auto(GStrv) names = bundled_names();
+    return g_strjoinv(" ", names);
+}
+
+GStrv suite_expand(const char *const *sources)
+{
+    g_auto(GStrv) names = bundled_names();
+    g_autoptr(GStrvBuilder) expanded = g_strv_builder_new();
+    for (const char *const *source = sources; *source; source++) {
+        if (strcmp(*source, "all") != 0) {
+            g_strv_builder_add(expanded, *source);
+            continue;
+        }
+        for (GStrv name = names; *name; name++)
+            if (strcmp(*name, SUITE_OF_NO_PAPER) != 0 && !g_strv_contains(sources, *name))
+                g_strv_builder_add(expanded, *name);
+    }
+    return g_strv_builder_end(expanded);
 }
 
 Suite *suite_read(const char *source, Profile profile, GError **error)
@@ -267,7 +289,9 @@ Suite *suite_read(const char *source, Profile profile, GError **error)
         return suite;
     }
     if (!g_file_test(source, G_FILE_TEST_EXISTS)) {
-        fail_unknown(source, error);
+        g_autofree char *names = suite_bundled_list();
+        fail_input(error, "%s: there is no such suite; give an INI file, `all`, or one of the bundled suites: %s",
+                   source, names);
         return NULL;
     }
     g_autofree char *text = file_read_text(source, SUITE_LIMIT_BYTES, error);

@@ -58,6 +58,12 @@ typedef struct Suite {
     bool is_reduced; /* the suite scales by profile, and this is not the paper's */
 } Suite;
 
+/* The bundled suites' names, with spaces between them. */
+char *suite_bundled_list(void);
+
+/* The sources, with `all` spelled out as the matrix and the papers' suites, less any that are named beside it. */
+GStrv suite_expand(const char *const *sources);
+
 /* `source` is a file, or the name of a bundled suite. What is said of other profiles is checked too. */
 Suite *suite_read(const char *source, Profile profile, GError **error);
 void suite_free(Suite *suite);

@@ -145,6 +145,13 @@ static void the_bundled_matrix_loads_away_from_the_sources(G_GNUC_UNUSED void **
     assert_near(workload_at(suite, 0)->kernel->operations, 2.0 * 300 * 300 * 300, 0);
 }
 
+static void all_stands_for_the_matrix_and_the_papers_each_once(G_GNUC_UNUSED void **state)
+{
+    g_auto(GStrv) sources = suite_expand((const char *[]){"mine.ini", "all", "search", "./all", NULL});
+    g_autofree char *line = g_strjoinv(" ", sources);
+    assert_string_equal(line, "mine.ini layout locality matrix preload stream search ./all");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -155,6 +162,7 @@ int main(void)
         cmocka_unit_test(lists_of_counts_have_ranges_and_steps),
         cmocka_unit_test(each_mistake_is_reported_at_its_line),
         cmocka_unit_test(the_bundled_matrix_loads_away_from_the_sources),
+        cmocka_unit_test(all_stands_for_the_matrix_and_the_papers_each_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
