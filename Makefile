@@ -4,6 +4,9 @@
 # make sanitize   runs them under AddressSanitizer and UndefinedBehaviorSanitizer
 # make lint       checks format, layers, compiler warnings and clang-tidy; `make format` mends the first
 # make bench      measures cachetrial against its peers; BENCHES picks like TESTS
+# make install    installs under PREFIX (/usr/local) and DESTDIR; `make uninstall` undoes it
+# make dist       packs the commit as a tarball; `make deb` builds a Debian package
+# make bundle     makes a folder that carries its libraries, for accounts without root
 # make clean      removes build/
 #
 # Each first installs the packages that it lacks, unless INSTALL=no. See docs/setup.md.
@@ -11,8 +14,7 @@
 # Plain assignments, so that only the command line changes them: WSL, for one, exports the host name as NAME.
 BUILD = build
 PROFILE = standard
-# The loops suite belongs to no paper.
-SUITES = $(filter-out loops,$(sort $(basename $(notdir $(wildcard suites/*.ini)))))
+SUITES = all
 NAME =
 TESTS =
 BENCHES =
@@ -31,6 +33,7 @@ all: $(BUILD)/cachetrial
 
 include mk/build.mk
 include mk/lint.mk
+include mk/install.mk
 
 comma := ,
 quote = '$(subst ','\'',$1)'

@@ -49,7 +49,9 @@ $(BUILD)/flags.txt: packages
 $(BUILD)/files.txt: packages
 	$(call record,$(HARNESS_FILES) $(EMBEDDED))
 
-COMMIT = $(if $(wildcard .git),$(shell git describe --always --dirty --abbrev=12 --exclude '*' 2>/dev/null))
+# `git archive` writes the commit into mk/commit.txt, for a tarball.
+COMMIT = $(shell $(if $(wildcard .git),git describe --always --dirty --abbrev=12 --exclude '*' 2>/dev/null, \
+	grep -Eo '^[0-9a-f]{12}' mk/commit.txt))
 $(BUILD)/version.c: packages
 	$(call record,const char *version_commit(void) { return "$(COMMIT)"; })
 

@@ -1,6 +1,7 @@
 #!/bin/sh
 # mk/packages.sh GOAL...  installs the Debian or Ubuntu packages that these goals of make lack. With INSTALL=no, or
 #                         without apt, it names them and fails.
+# mk/packages.sh --list GOAL...  prints all that they need, installed or not.
 # mk/packages.sh --llvm   prints the folder of the libclang to build with.
 #
 # It looks for what a package provides, not for the package, so another distribution's or a hand-built one will do.
@@ -32,7 +33,8 @@ browser() { program "${CHROMIUM:-chromium}" || program chromium-browser || progr
 need() {
     package=$1
     shift
-    "$@" >/dev/null 2>&1 || case " $missing " in *" $package "*) ;; *) missing="${missing:+$missing }$package" ;; esac
+    [ -n "$listing" ] || ! "$@" >/dev/null 2>&1 || return 0
+    case " $missing " in *" $package "*) ;; *) missing="${missing:+$missing }$package" ;; esac
 }
 
 need_for() {
@@ -82,6 +84,9 @@ need_for() {
         need_for programs
         need netpbm program jpegtopnm
         need jq program jq
+        need groff-base program groff
+        need git program git
+        need_for bundle
         need chromium browser # on Ubuntu, that name installs chromium-browser and its snap
         need clang-19 program clang-19
         need llvm-19 program llvm-profdata-19
@@ -97,6 +102,13 @@ need_for() {
         can_cross 2>/dev/null || return 0
         need g++-aarch64-linux-gnu program aarch64-linux-gnu-g++
         need qemu-user program qemu-aarch64
+        ;;
+    deb)
+        need dpkg-dev program dpkg-shlibdeps
+        need patchelf program patchelf
+        ;;
+    bundle)
+        need_for model
         ;;
     format)
         need clang-format-19 program "${CLANG_FORMAT:-clang-format-19}"
@@ -149,8 +161,10 @@ if [ "$1" = --llvm ]; then
 fi
 [ -z "${LLVM_PREFIX:-}" ] || find_llvm >/dev/null || stop "LLVM_PREFIX=$LLVM_PREFIX has no include/clang-c/Index.h of version 17 or later."
 
+[ "$1" = --list ] && listing=yes && shift || listing=
 llvm_version=$(find_llvm >/dev/null || available_llvm_version)
 find_missing "$@"
+[ -z "$listing" ] || exec echo "$missing"
 [ -n "$missing" ] || exit 0
 
 echo "Missing packages: $missing" >&2

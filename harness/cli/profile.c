@@ -45,7 +45,7 @@ static bool parse(Profiling *self, int argc, char **argv, GError **error)
         {"counts-only", 0, 0, G_OPTION_ARG_NONE, &self->counts_only,
          "Count each level's misses, without kinds, variables or lines, which is faster", NULL},
         {"patterns", 0, 0, G_OPTION_ARG_NONE, &self->shows_patterns, PATTERNS_HELP, NULL},
-        {"protocol", 0, 0, text, &self->protocol, "Coherence between threads: msi, mesi (default) or moesi", "P"},
+        {"protocol", 0, 0, text, &self->protocol, "Coherence between threads (default: mesi)", "msi|mesi|moesi"},
         {"private-levels", 0, 0, text, &self->private_levels,
          "How many levels each thread has to itself (all but the last)", "N"},
         {"din", 0, 0, text, &self->din, "Also write every access to this file, as an extended din trace", "FILE"},
