@@ -1,18 +1,28 @@
 #include "workload/cachegrind.h"
 
 #include "base/files.h"
+#include "base/words.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { COUNTS_LIMIT_BYTES = 1 << 30, FOLDER_NAME_BYTES = 24 };
+enum { COUNTS_LIMIT_BYTES = 1 << 30, FOLDER_PATH_BYTES = 192 };
 
 bool cachegrind_is_installed(void)
 {
     g_autofree char *path = g_find_program_in_path("valgrind");
     return path != NULL;
+}
+
+char *cachegrind_version(void)
+{
+    g_autofree char *banner =
+        process_output(&(ProcessRequest){.argv = (const char *[]){"valgrind", "--version", NULL}}, NULL);
+    const char *hyphen = banner ? strchr(banner, '-') : NULL;
+    return g_strstrip(g_strdup(hyphen ? hyphen + 1 : ""));
 }
 
 static bool round_sets(CacheLevel *level)
@@ -53,8 +63,21 @@ static bool read_counts(const char *path, FetchCounts *counts, GError **error)
     return true;
 }
 
+/* Naming the C library's folder keeps the loader out of ld.so.cache, whose search depends on all that is installed. */
+static void add_bare_environment(GStrvBuilder *command, const char *folder)
+{
+    Dl_info libc;
+    g_autofree char *system =
+        dladdr(dlsym(RTLD_DEFAULT, "gnu_get_libc_version"), &libc) ? g_path_get_dirname(libc.dli_fname) : g_strdup("");
+    const char *own = g_getenv("LD_LIBRARY_PATH"), *tools = g_getenv("VALGRIND_LIB");
+    g_autofree char *libraries = g_strconcat("LD_LIBRARY_PATH=", own && *own ? own : system, NULL),
+                    *temporaries = g_strconcat("TMPDIR=", folder, NULL),
+                    *tool_folder = tools ? g_strconcat("VALGRIND_LIB=", tools, NULL) : NULL;
+    g_strv_builder_add_many(command, "env", "-i", libraries, temporaries, tool_folder, NULL);
+}
+
 static bool simulate(const Program *program, const char *folder, const char *executable, const Caches *caches,
-                     FetchCounts *counts, GError **error)
+                     bool is_self_contained, FetchCounts *counts, GError **error)
 {
     g_autofree char *link = g_build_filename(folder, "program", NULL),
                     *target = g_canonicalize_filename(executable, NULL);
@@ -65,13 +88,19 @@ static bool simulate(const Program *program, const char *folder, const char *exe
     g_string_replace(g_string_append(out, path), "%", "%%", 0);
     g_autofree char *fetches = cache_flag("I1", &caches->instruction), *data = cache_flag("D1", &caches->data[0]),
                     *last = cache_flag("LL", &caches->data[1]);
-    const ProgramRun run = {
-        .executable = link,
-        .wrapper = (const char *[]){"valgrind", "--tool=cachegrind", "--cache-sim=yes", "--quiet", "--vgdb=no", fetches,
-                                    data, last, out->str, NULL},
-    };
+    g_autofree char *valgrind = g_find_program_in_path("valgrind"), *root = g_strdup("/");
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    Program placed = *program;
+    if (is_self_contained) {
+        add_bare_environment(command, folder);
+        placed.directory = root;
+    }
+    g_strv_builder_add_many(command, valgrind ? valgrind : "valgrind", "--tool=cachegrind", "--cache-sim=yes",
+                            "--quiet", "--vgdb=no", fetches, data, last, out->str, NULL);
+    g_auto(GStrv) wrapper = g_strv_builder_end(command);
+    const ProgramRun run = {.executable = link, .wrapper = words_of(wrapper)};
     g_auto(ProcessResult) result = {0};
-    if (program_run(program, &run, &result, error))
+    if (program_run(&placed, &run, &result, error))
         return read_counts(path, counts, error);
     if (result.end != PROCESS_SIGNALLED || result.status != SIGILL)
         return false;
@@ -81,16 +110,17 @@ static bool simulate(const Program *program, const char *folder, const char *exe
         "Valgrind does not know one of its instructions, as happens with AVX-512; build it without -march=native");
 }
 
-bool cachegrind_fetches(const Program *program, const char *executable, const Caches *caches, FetchCounts *counts,
-                        GError **error)
+bool cachegrind_fetches(const Program *program, const char *executable, const Caches *caches, bool is_self_contained,
+                        FetchCounts *counts, GError **error)
 {
     /* The length of a program's path moves its stack, and with it the counts, so every such folder's is the same. */
     g_autofree char *unique = scratch_path("", error);
     if (!unique)
         return false;
-    g_autofree char *padding = g_strnfill(FOLDER_NAME_BYTES - strlen(strrchr(unique, '/')), 'x');
+    g_autofree char *padding = g_strnfill(FOLDER_PATH_BYTES - strlen(unique) % FOLDER_PATH_BYTES, 'x');
     g_autofree char *folder = g_strconcat(unique, padding, NULL);
-    const bool ok = folder_create(folder, error) && simulate(program, folder, executable, caches, counts, error);
+    const bool ok =
+        folder_create(folder, error) && simulate(program, folder, executable, caches, is_self_contained, counts, error);
     folder_remove(folder);
     return ok;
 }

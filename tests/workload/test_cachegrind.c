@@ -15,7 +15,7 @@ static FetchCounts fetches(const Program *program, const char *executable, const
     Caches wanted, caches;
     FetchCounts counts = {0};
     if (caches_parse(geometry, &wanted, &error) && cachegrind_caches(&wanted, &caches, &error))
-        cachegrind_fetches(program, executable, &caches, &counts, &error);
+        cachegrind_fetches(program, executable, &caches, true, &counts, &error);
     assert_no_error(error);
     return counts;
 }
@@ -27,6 +27,7 @@ static void three_functions_thrash_two_ways_and_not_four(G_GNUC_UNUSED void **st
         program_load(&(ProgramRequest){.sources = (const char *[]){path, NULL}, .cflags = "-O1"}, NULL);
     g_autofree char *executable = program_build(program, NULL, NULL, NULL);
     const FetchCounts two = fetches(program, executable, "athlon64");
+    g_setenv("ONE_MORE_VARIABLE", "that the loader must not see", true);
     const FetchCounts four = fetches(program, executable, "I=128K:4:64,64K:2:64,512K:16:64");
     assert_near((double)(two.l1_misses - four.l1_misses), 3 * ROUNDS, 300);
     assert_true(two.l2_misses < ROUNDS && two.instructions > 6 * ROUNDS);

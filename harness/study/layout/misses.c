@@ -1,5 +1,6 @@
 #include "study/layout/misses.h"
 
+#include "study/workloads.h"
 #include "workload/cachegrind.h"
 
 #include <math.h>
@@ -72,6 +73,7 @@ static bool plan_cache(const Contest *contest, const char *cache, GArray *simula
 
 typedef struct {
     const Program *program;
+    bool is_bundled;
     GArray *simulations;
 } Batch;
 
@@ -80,7 +82,7 @@ static void simulate_one(size_t index, void *data)
     const Batch *batch = data;
     Simulation *self = &g_array_index(batch->simulations, Simulation, index);
     if (self->path)
-        cachegrind_fetches(batch->program, self->path, &self->caches, &self->counts, &self->error);
+        cachegrind_fetches(batch->program, self->path, &self->caches, batch->is_bundled, &self->counts, &self->error);
 }
 
 static void add_simulation(const Contest *contest, const Simulation *simulation)
@@ -113,7 +115,7 @@ bool misses_simulate(const Contest *contest, Progress *progress, GError **error)
         if (!plan_cache(contest, *cache, simulations, error))
             return false;
 
-    Batch batch = {workload->program, simulations};
+    Batch batch = {workload->program, g_str_has_prefix(workload->file, BUNDLED), simulations};
     const bool may_overlap = !*workload->program->outputs;
     if (may_overlap)
         process_parallel(simulations->len, simulate_one, &batch, progress, "simulating");
