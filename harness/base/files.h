@@ -10,6 +10,14 @@ char *file_read(const char *path, size_t limit_bytes, size_t *bytes, GError **er
  * Refuses binary files. */
 char *file_read_text(const char *path, size_t limit_bytes, GError **error);
 
+#define PACKED_SUFFIX ".gz"
+
+/* Likewise, but if there is no such file and there is one with PACKED_SUFFIX, that is unpacked and read. */
+char *file_read_packed(const char *path, size_t limit_bytes, GError **error);
+
+/* Writes the text with gzip, to `path` and PACKED_SUFFIX. */
+bool file_write_packed(const char *path, const char *text, GError **error);
+
 /* Replaces the file, all or nothing, keeping its permissions; a full disk is an error. `bytes` of -1: up to the NUL.
  * Writes through a symbolic link, and straight into a device or pipe such as /dev/stdout. */
 bool file_write(const char *path, const void *data, gssize bytes, GError **error);

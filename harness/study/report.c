@@ -99,6 +99,7 @@ static void add_files(Page *page, const Results *results, const char *link)
         {"workloads.csv", "Each kernel's sizes, data and counted operations"},
         {"rules.csv", "Each claim as its suite states it"},
         {"claims.csv", "Each claim's figure, interval and verdict"},
+        {"checksums.csv", "What each table held when the run wrote it"},
         {"proposals.csv", "What each strategy proposed, or why it did not"},
         {"failures.csv", "Each kernel whose original crashed, hung or could not be verified"},
         {"executions.csv", "Each execution of a live search"},

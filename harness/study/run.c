@@ -4,6 +4,8 @@
 #include "platform/machine.h"
 #include "study/claims.h"
 #include "study/report.h"
+#include "study/seal.h"
+#include "study/software.h"
 #include "trial/manifest.h"
 
 #include <errno.h>
@@ -46,6 +48,7 @@ static bool enrol(const RunRequest *request, Manifest *manifest, Results *result
     const Caches *caches = ((const Suite *)request->suites->pdata[0])->caches;
     g_autofree char *assumed = caches ? caches_format(caches) : g_strdup("");
     manifest_add(manifest, "assumed_caches", assumed, true);
+    software_record(manifest, request->suites);
     if (!manifest_save(manifest, results->folder, error))
         return false;
     for (guint i = 0; i < request->suites->len; i++)
@@ -71,7 +74,7 @@ static bool publish(const RunRequest *request, const Results *results, Findings 
     return results_write(results, "summary.csv", summary, error) &&
            (g_file_test(claims_path, G_FILE_TEST_EXISTS) || file_write(claims_path, CLAIM_COLUMNS "\n", -1, error)) &&
            report_write(results->folder, request->plots, request->progress, findings, error) &&
-           results_write(results, "claims.csv", findings->claims, error);
+           results_write(results, "claims.csv", findings->claims, error) && seal_write(results->folder, error);
 }
 
 bool run_suites(const RunRequest *request, Findings *findings, GError **error)

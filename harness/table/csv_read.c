@@ -225,7 +225,7 @@ Table *table_parse_plain(const char *path, const char *text, size_t bytes, GErro
 
 Table *table_read(const char *path, const char *required, GError **error)
 {
-    g_autofree char *text = file_read_text(path, CSV_LIMIT_BYTES, error);
+    g_autofree char *text = file_read_packed(path, CSV_LIMIT_BYTES, error);
     return text ? table_parse(path, text, strlen(text), required, error) : NULL;
 }
 

@@ -142,6 +142,14 @@ double table_number(const Table *table, size_t row, const char *column)
     return end == text || *end ? NAN : value;
 }
 
+void table_append_plain(const Table *table, size_t row, const char *column, GString *text)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    const double value = table_number(table, row, column);
+    g_string_append(text, isnan(value) ? table_text(table, row, column)
+                                       : g_ascii_formatd(digits, sizeof digits, "%.15g", value + 0.0));
+}
+
 unsigned table_line(const Table *table, size_t row)
 {
     g_assert(row < table->lines->len);

@@ -39,6 +39,9 @@ const char *table_text(const Table *table, size_t row, const char *column);
 /* NaN unless the cell holds a number. */
 double table_number(const Table *table, size_t row, const char *column);
 
+/* The cell as it is after a spreadsheet has saved it again, for comparing: a number to 15 digits, else its text. */
+void table_append_plain(const Table *table, size_t row, const char *column, GString *text);
+
 /* The line of its file on which a row starts, for messages; 0 if it was not read from one. */
 unsigned table_line(const Table *table, size_t row);
 void table_set_line(Table *table, unsigned line);

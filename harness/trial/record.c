@@ -133,7 +133,7 @@ TrialLog *trial_log_open(const char *path, const char *events, GError **error)
 
 TrialLog *trial_log_read(const char *path, GError **error)
 {
-    g_autofree char *text = file_read_text(path, LOG_LIMIT_BYTES, error);
+    g_autofree char *text = file_read_packed(path, LOG_LIMIT_BYTES, error);
     if (!text)
         return NULL;
     g_autoptr(Table) table = table_parse(path, text, strlen(text), COLUMNS, NULL);
