@@ -134,6 +134,7 @@ static void edges_stay_within_the_arrays(void **state)
     static const char *const statements[] = {
         "for (k = 0; k < nk; k++) C[i * nj + j] += A[i * nk + k] * B[k * nj + j];",
         "{ REAL sum = 0; for (k = 0; k < nk; k++) sum += A[i * nk + k] * B[j * nk + k]; C[i * nj + j] = sum; }",
+        "for (k = 0; k < nk; k++) C[i * nj + j] += (A[i * nk + k] + A[0]) * B[k * nj + j] - A[k] / 3;",
     };
     for (size_t s = 0; s < G_N_ELEMENTS(statements); s++)
         for (int pack = 0; pack < 2; pack++) {
@@ -185,7 +186,7 @@ static void calls_and_tests_have_vector_forms(void **state)
 static char *tracing(const char *tuned)
 {
     GString *text = g_string_new(tuned);
-    assert_int_equal(g_string_replace(text, "if (B_panel_memory) {", "if (B_panel_memory) { puts(\"new\");", 0), 1);
+    assert_int_equal(g_string_replace(text, "_panel_memory) {", "_panel_memory) { puts(\"new\");", 0), 1);
     return g_string_free(text, false);
 }
 

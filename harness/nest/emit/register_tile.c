@@ -153,7 +153,7 @@ static void write_stretches(Registers *registers)
     }
 }
 
-static const char *print_factor(Writer *writer, Point from, Point to)
+static const char *print_length(Writer *writer, Point from, Point to)
 {
     const Polynomial length = point_distance(from, to);
     return writer_format(writer, length.count > 1 ? "(%s)" : "%s", print_polynomial(writer, &length));
@@ -164,14 +164,14 @@ static void declare_cursor(Registers *registers, const Operand *operand)
     const Tiling *tiling = registers->tiling;
     Writer *writer = tiling->writer;
     const Transform *transform = tiling->transform;
-    const char *offset = print_factor(writer, tiling->spans[transform->vector_loop].begin, registers->shape->column);
+    const char *offset = print_length(writer, tiling->spans[transform->vector_loop].begin, registers->shape->column);
     for (unsigned p = transform_position(transform, transform->vector_loop) + 1; p < tiling->band->loops; p++) {
         const Window *span = &tiling->spans[transform->order[p]];
-        offset = writer_format(writer, "%s * %s", offset, print_factor(writer, span->begin, span->end));
+        offset = writer_format(writer, "%s * %s", offset, print_length(writer, span->begin, span->end));
     }
     if (has_stretches(registers))
         offset = writer_format(writer, "%s + %s * %u", offset,
-                               print_factor(writer, tiling->spans[transform->order[tiling->band->loops - 1]].begin,
+                               print_length(writer, tiling->spans[transform->order[tiling->band->loops - 1]].begin,
                                             registers->shape->stretches[0]),
                                registers->shape->vectors * transform->lanes);
     const Variable *variable = operand->access->array->variable;

@@ -5,6 +5,8 @@
 #include "nest/lanes.h"
 #include "nest/outline.h"
 
+typedef struct Factor Factor;
+
 /* What all the register tiles of a band share. */
 typedef struct {
     Writer *writer;
@@ -14,6 +16,7 @@ typedef struct {
     Lanes *lanes;            /* by operand */
     const char **panels;     /* by operand: the name of its panel, if it is packed */
     const char **lines;      /* NULL, or by operand: the local array that takes its stores, if it is streamed */
+    const Factor *factors;   /* NULL, or the first of a list; see factors.h */
     Outline outline;
     isl_set *slope; /* as outline_of gives it */
 } Tiling;

@@ -2,6 +2,7 @@
 
 #include "nest/affine.h"
 #include "nest/emit/bounds.h"
+#include "nest/emit/factors.h"
 #include "nest/emit/loops.h"
 #include "nest/emit/print.h"
 #include "nest/emit/register_tile.h"
@@ -74,6 +75,7 @@ static void write_rows(const Tiling *tiling)
         shape.rows = heights[h];
         const unsigned mark = writer_mark(tiling->writer);
         open_strips(tiling, transform->jam_loop, shape.row, shape.rows, shape.rows);
+        write_factors(tiling, &shape);
         if (tiling->outline != OUTLINE_DEPTH || slope_open_rows(tiling, &shape))
             write_columns(tiling, shape, NULL);
         writer_close_to(tiling->writer, mark);
@@ -133,6 +135,8 @@ static void write_tiles(Tiling *tiling)
         tiling->spans[loop] = writer->windows[band->depth + loop];
     }
     write_panels(tiling);
+    if (transform->pack)
+        factors_allocate(tiling, longest_tile(tiling, transform->order[band->loops - 1]));
     const unsigned rows_position = transform_position(transform, transform->vector_loop) - (transform->jam > 1);
     for (unsigned position = transform->outside; position < rows_position; position++)
         open_span(tiling, transform->order[position]);

@@ -1,5 +1,6 @@
 #include "nest/emit/vector_value.h"
 
+#include "nest/emit/factors.h"
 #include "nest/emit/types.h"
 #include "nest/vector_form.h"
 
@@ -24,8 +25,13 @@ static const char *mask_of(const VectorPrinter *self, ValueType type)
 }
 
 /* An operand that is the same in all lanes must have exactly the lanes' type. */
-static const char *print_uniform(const Printer *printer, const Expression *expression)
+static const char *print_uniform(const VectorPrinter *self, const Expression *expression)
 {
+    const Printer *printer = &self->printer;
+    const Registers *registers = self->registers;
+    const char *factor = print_factor(registers->tiling, registers->shape, registers->row, expression);
+    if (factor)
+        return factor;
     Writer *writer = printer->writer;
     const char *text = print_expression(&(Printer){.writer = writer, .statement = printer->statement}, expression);
     if (expression->kind == EXPRESSION_READ && !types_may_vary(writer->region))
@@ -42,7 +48,7 @@ static const char *print_index_lanes(const VectorPrinter *self, const Expression
         polynomial_stride(expression->index, band_loop(tiling->band, tiling->transform->vector_loop)->counter);
     return writer_format(writer, "(%s * (%s)(%s) + %s)", lane_numbers(writer, expression->type, lane_count(self)),
                          value_type_name(expression->type), print_polynomial(writer, &stride),
-                         print_uniform(&self->printer, expression));
+                         print_uniform(self, expression));
 }
 
 /* Unlike adding 0, subtracting it keeps the sign of a zero. */
@@ -122,7 +128,7 @@ static const char *print_call_by_lane(VectorPrinter *self, const Expression *cal
     const char *arguments[G_N_ELEMENTS(call->operands)];
     for (unsigned o = 0; o < call->count; o++)
         arguments[o] = differs(self, call->operands[o]) ? name_lanes(self, call->operands[o], "argument")
-                                                        : print_uniform(&self->printer, call->operands[o]);
+                                                        : print_uniform(self, call->operands[o]);
     g_autoptr(GString) list = g_string_new(NULL);
     for (unsigned lane = 0; lane < lane_count(self); lane++) {
         g_string_append_printf(list, "%s(%s)%s(", lane > 0 ? ", " : "", scalar_type(writer, call->type), call->text);
@@ -169,7 +175,7 @@ static const char *replace_by_vectors(Printer *printer, const Expression *expres
     if (self->partial_sum && lanes_read(band, expression, band_operand(band, printer->statement->target)))
         return expression->kind == EXPRESSION_READ ? self->partial_sum : NULL;
     if (!differs(self, expression))
-        return print_uniform(printer, expression);
+        return print_uniform(self, expression);
     if (expression_compares(expression) || expression_is_logical(expression))
         return writer_format(printer->writer, "(-(%s)%s)", vector_of(self, expression->type),
                              print_mask(self, expression, expression->type));
