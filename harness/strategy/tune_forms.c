@@ -80,12 +80,20 @@ static void add_rival(GArray *sites, Rival rival)
     g_array_append_val(sites, joined);
 }
 
+/* Plain blocks gain least. They come last, when a faster rival may already cut their runs short. */
+static int by_promise(const void *left, const void *right)
+{
+    return (((const Rival *)left)->reshaping->kind == RESHAPE_BLOCKS) -
+           (((const Rival *)right)->reshaping->kind == RESHAPE_BLOCKS);
+}
+
 static void finish_site(Site *site, const Rewrite *base)
 {
     for (unsigned b = 0; b < base->plan->bands->len; b++)
         if (has_statement(site, band_statement(base->settings[b].band, 0)))
             site->iterations += base->iterations[b];
     g_array_set_clear_func(site->rivals, rival_clear);
+    g_array_sort(site->rivals, by_promise);
     g_array_set_size(site->rivals, MIN(site->rivals->len, (unsigned)MAX_RIVALS));
     const Rival none = {.sizes = g_array_set_size(g_array_new(false, true, sizeof(BlockSizes)), 1)};
     g_array_append_val(site->rivals, none);

@@ -62,6 +62,37 @@ static void nests_that_need_all_of_one_another_are_not_fused(void **state G_GNUC
     assert_string_equal(options, "");
 }
 
+/* The first update needs the finished neighbour, so the others can go ahead of it only if their order is free. */
+static bool moves_updates(const char *type, const char *first, const char *others)
+{
+    g_autofree char *text = g_strdup_printf("#define PICK(a, op, b) (a op b ? a : b)\n"
+                                            "void f(int n, %s m[n], const %s w[n][n]) { for (int j = 1; j < n; j++) {"
+                                            "%s; for (int k = 0; k < j; k++) %s; } }\n",
+                                            type, type, first, others);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Function) function = function_read(&(ReadRequest){.path = "f.c", .text = text}, &error);
+    assert_no_error(error);
+    g_autoptr(NestPlan) plan = nest_plan_new(function);
+    g_autoptr(GPtrArray) options = reshaping_options(plan);
+    bool moves = false;
+    for (unsigned o = 0; o < options->len; o++)
+        moves |= ((const Reshaping *)options->pdata[o])->kind == RESHAPE_UPDATES_BEFORE;
+    return moves;
+}
+
+static void only_integer_extremes_of_one_kind_commute(void **state G_GNUC_UNUSED)
+{
+    const char *greater = "m[j] = PICK(m[j], >=, m[j - 1])";
+    assert_true(moves_updates("int", greater, "m[j] = PICK(m[k] + w[k][j], >, m[j])"));
+    assert_true(moves_updates("int", greater, "if (m[j] < m[k] + w[k][j]) m[j] = m[k] + w[k][j]"));
+    assert_false(moves_updates("double", greater, "m[j] = PICK(m[k] + w[k][j], >, m[j])"));
+    assert_false(moves_updates("short", greater, "m[j] = PICK(m[k] + w[k][j], >, m[j])"));
+    assert_false(moves_updates("int", greater, "m[j] = PICK(m[k] + w[k][j], <, m[j])"));
+    assert_false(moves_updates("int", greater, "if (m[j] > m[k] + w[k][j]) m[j] = m[k] + w[k][j]"));
+    assert_false(moves_updates("int", greater, "if (m[j] < m[k] + w[k][j]) m[j] = m[k]"));
+    assert_false(moves_updates("int", greater, "m[j] = PICK(m[j] + m[k], >, m[j])"));
+}
+
 /* Blocks of skew * t + i, with the second sweep `lag` behind. */
 static bool allows_jacobi(int skew, int lag)
 {
@@ -95,6 +126,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(textbook_nests_get_their_known_forms),
         cmocka_unit_test(nests_that_need_all_of_one_another_are_not_fused),
+        cmocka_unit_test(only_integer_extremes_of_one_kind_commute),
         cmocka_unit_test(the_proof_refuses_a_skew_or_a_lag_that_is_too_small),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 /* Blocks of loops that a cycle of dependences ties together: stencils in time, solvers and factorisations. */
 #include "nest/affine.h"
+#include "nest/extreme.h"
 #include "nest/reshape/directions.h"
 #include "nest/reshape/options.h"
 
@@ -74,7 +75,7 @@ static GPtrArray *loose_updates(const Reshaping *whole, const GArray *dependence
                 continue;
             if (dependence_is_running_sum(dependence))
                 steps = isl_set_coalesce(isl_set_union(steps, isl_set_copy(own->domain)));
-            else
+            else if (!dependence_commutes(dependence))
                 tied = isl_set_union(tied,
                                      (is_before ? isl_map_range : isl_map_domain)(isl_map_copy(dependence->relation)));
         }

@@ -1,6 +1,7 @@
 #include "nest/reshape/directions.h"
 
 #include "nest/affine.h"
+#include "nest/extreme.h"
 
 #include <isl/options.h>
 #include <isl/schedule.h>
@@ -36,6 +37,8 @@ static isl_schedule_constraints *constraints_of(const Reshaping *reshaping, cons
     isl_union_map *validity = isl_union_map_empty(sizes);
     for (unsigned d = 0; d < inside->len; d++) {
         const Dependence *dependence = &g_array_index(inside, Dependence, d);
+        if (dependence->source != dependence->sink && dependence_commutes(dependence))
+            continue;
         isl_map *pairs = isl_map_copy(dependence->relation);
         pairs = isl_map_set_tuple_name(pairs, isl_dim_in, tuple_name(dependence->source).text);
         pairs = isl_map_set_tuple_name(pairs, isl_dim_out, tuple_name(dependence->sink).text);

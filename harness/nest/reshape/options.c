@@ -47,7 +47,15 @@ bool offer(const Offers *offers, Reshaping *reshaping)
     return true;
 }
 
-/* Loops inside one that can be blocked are not blocked on their own. */
+static bool are_plain_blocks(const GPtrArray *options, unsigned from)
+{
+    for (unsigned o = from; o < options->len; o++)
+        if (((const Reshaping *)options->pdata[o])->kind != RESHAPE_BLOCKS)
+            return false;
+    return true;
+}
+
+/* Loops inside one that has time tiles, or its updates apart, are not blocked on their own. */
 static void offer_within(const Offers *offers, const Part *part, bool may_block)
 {
     if (part->statements->len <= MAX_STATEMENTS)
@@ -60,7 +68,7 @@ static void offer_within(const Offers *offers, const Part *part, bool may_block)
         if (child->band)
             offer_split(offers, child->band);
         else
-            offer_within(offers, child, may_block && offers->options->len == before);
+            offer_within(offers, child, may_block && are_plain_blocks(offers->options, before));
     }
 }
 

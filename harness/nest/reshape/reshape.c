@@ -1,6 +1,7 @@
 #include "nest/reshape/reshape.h"
 
 #include "nest/affine.h"
+#include "nest/extreme.h"
 
 #include <isl/id.h>
 
@@ -144,14 +145,15 @@ static bool moves_along(const Reshaping *reshaping, const Axis *axis, const Depe
     return isl_set_is_subset(steps, allowed) != isl_bool_true;
 }
 
-/* Of the dependences on `array`, or on any for NULL. */
+/* Of the dependences on `array`, or for NULL of any that must be kept. */
 static bool any_moves(const Reshaping *reshaping, const GArray *dependences, const Array *array)
 {
     g_autoptr(GArray) inside =
         dependences_between(dependences, reshaping->depth, reshaping->statements, reshaping->statements);
     for (unsigned d = 0; d < inside->len; d++) {
         const Dependence *dependence = &g_array_index(inside, Dependence, d);
-        for (unsigned a = 0; a < reshaping->axis_count && (!array || dependence->sink_access->array == array); a++)
+        const bool counts = array ? dependence->sink_access->array == array : !dependence_commutes(dependence);
+        for (unsigned a = 0; a < reshaping->axis_count && counts; a++)
             if (moves_along(reshaping, &reshaping->axes[a], dependence, array != NULL))
                 return true;
     }
@@ -165,8 +167,9 @@ bool reshaping_is_legal(const Reshaping *reshaping, const GArray *dependences)
         for (unsigned earlier = 0; earlier < later; earlier++) {
             g_autoptr(GArray) backwards =
                 dependences_between(dependences, reshaping->depth, pieces->pdata[later], pieces->pdata[earlier]);
-            if (backwards->len > 0)
-                return false;
+            for (unsigned d = 0; d < backwards->len; d++)
+                if (!dependence_commutes(&g_array_index(backwards, Dependence, d)))
+                    return false;
         }
     return !any_moves(reshaping, dependences, NULL);
 }
