@@ -110,19 +110,18 @@ static void a_tarball_knows_its_commit_without_git(G_GNUC_UNUSED void **state)
 
 static void a_bundle_moves_and_keeps_its_libraries_to_itself(G_GNUC_UNUSED void **state)
 {
-    g_autofree char *folder =
-        folder_with("#include <stddef.h>\n"
-                    "void clear(size_t n, int a[n]) { for (size_t i = 0; i < n; i++) a[i] = 1; }\n");
+    g_autofree char *folder = folder_with("#include <only_in_the_bundle.h>\n"
+                                          "void fill(int n, int a[n]) { for (int i = 0; i < n; i++) a[i] = 1; }\n");
     g_auto(CommandRun) run =
         with_make(folder, "project_make bundle BUNDLE=tests/bundle; mv \"$project/$build/tests/bundle\" a:b\n"
                           "ln -s a:b/bin/cachetrial link; unset LD_LIBRARY_PATH\n"
-                          "printf '#!/bin/sh\\nenv >\"$SEEN\"; exec cc \"$@\"' >spy; chmod +x spy\n"
-                          "LD_DEBUG=files LD_DEBUG_OUTPUT=$PWD/loaded ./link --version\n"
+                          "(cd a:b/runtime/lib/clang/*/include; : >only_in_the_bundle.h); : >only_in_the_bundle.h\n"
+                          "printf '#!/bin/sh\\nenv >\"$SEEN\"; exec cc -I\"${SEEN%%/*}\" \"$@\"' >spy; chmod +x spy\n"
                           "SEEN=$PWD/seen ./link stream in.c -o out.c --cc ./spy\n"
-                          "grep -h 'calling init: .*libisl' loaded.*; a:b/runtime/bin/clang -M in.c");
+                          "a:b/runtime/bin/clang -fno-integrated-cc1 -c in.c\n"
+                          "LD_DEBUG=files ./link --version 2>&1 | grep 'calling init: .*libisl'");
     assert_status(run, 0);
-    assert_true(g_regex_match_simple("a:b/runtime/.*lib/libisl", run.out, 0, 0));
-    assert_contains(run.out, "a:b/runtime/lib/clang/");
+    assert_contains(run.out, "a:b/runtime/");
     g_autofree char *environment = read_file(folder, "seen");
     assert_lacks(environment, "LD_LIBRARY_PATH");
     assert_lacks(environment, "a:b");

@@ -1,5 +1,7 @@
 #include "nest/read/unit.h"
 
+#include "toolchain/llvm.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -131,6 +133,10 @@ static bool run_parser(Unit *unit, const char *const *cflags, bool with_target)
     add_parsing_flags(arguments, cflags, with_target);
     for (size_t a = 0; a < G_N_ELEMENTS(always); a++)
         g_ptr_array_add(arguments, g_strdup(always[a]));
+    /* libclang does not look beside itself for its headers. */
+    g_autofree char *resources = llvm_own_resources();
+    if (resources)
+        g_ptr_array_add(arguments, g_strconcat("-resource-dir=", resources, NULL));
     g_autofree char *name = unit->path[0] == '-' ? g_strconcat("./", unit->path, NULL) : g_strdup(unit->path);
     struct CXUnsavedFile files[] = {{name, unit->text, unit->length}, {STAND_IN_FOLDER "/omp.h", "", 0}};
     if (clang_parseTranslationUnit2(unit->index, name, (const char *const *)arguments->pdata, (int)arguments->len,

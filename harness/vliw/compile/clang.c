@@ -5,21 +5,17 @@
 #include "base/resource.h"
 #include "base/words.h"
 #include "toolchain/build.h"
+#include "toolchain/llvm.h"
 
-#include <dlfcn.h>
 #include <llvm/Config/llvm-config.h>
 #include <string.h>
 
 /* LLVM reads the bitcode of its own version and of earlier ones, so the clang beside it comes first. */
 char *vliw_clang(void)
 {
-    Dl_info library;
-    if (dladdr(dlsym(RTLD_DEFAULT, "LLVMContextCreate"), &library)) {
-        g_autofree char *folder = g_path_get_dirname(library.dli_fname);
-        g_autofree char *beside = g_canonicalize_filename("../bin/clang", folder);
-        if (g_str_has_suffix(folder, "/lib") && g_file_test(beside, G_FILE_TEST_IS_EXECUTABLE))
-            return g_steal_pointer(&beside);
-    }
+    char *own = llvm_own_clang();
+    if (own)
+        return own;
     char *numbered = g_find_program_in_path("clang-" G_STRINGIFY(LLVM_VERSION_MAJOR));
     return numbered ? numbered : g_strdup("clang");
 }
