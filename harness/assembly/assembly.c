@@ -3,12 +3,27 @@
 
 #include <string.h>
 
+/* For the source ./a.c, clang writes `.file 1 "." "a.c"`. Its own assembler takes that for file 0, and then knows no
+ * file 1, unless it is spelled "./a.c". */
+static void join_current_folder(char *text)
+{
+    static const char apart[] = " \".\" \"", joined[] = "   \"./";
+    for (char *at = text; (at = strstr(at, "\n\t.file\t"));) {
+        at += strlen("\n\t.file\t");
+        at += strspn(at, "0123456789");
+        if (strncmp(at, apart, strlen(apart)) == 0)
+            memcpy(at, joined, sizeof joined - 1);
+    }
+}
+
 char *assembly_file_text(const char *path, GError **error)
 {
     size_t bytes = 0;
     char *text = file_read(path, G_MAXINT, &bytes, error);
     for (char *end = text; text && (end += strlen(end)) < text + bytes;)
         *end = ' ';
+    if (text)
+        join_current_folder(text);
     return text;
 }
 

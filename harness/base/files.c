@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,6 +17,10 @@ bool fail_file(GError **error, const char *path, const char *verb, int code)
     case ENOSPC:
     case EDQUOT:
     case EFBIG:
+        if (scratch_holds(path))
+            return fail_step(
+                error, "%s: cannot %s a temporary file: %s; free some disk space, or set TMPDIR to another folder",
+                g_get_tmp_dir(), verb, reason);
         return fail_step(error, "%s: cannot %s: %s; free some disk space and run the command again", path, verb,
                          reason);
     case ENOENT:
@@ -158,6 +161,51 @@ bool file_write(const char *path, const void *data, gssize bytes, GError **error
         code = replace_file(target ? target : path, exists ? &old : NULL, data, length);
         pthread_sigmask(SIG_SETMASK, &before, NULL);
     }
+    return !code || fail_file(error, path, "write", code);
+}
+
+bool scratch_write(const char *path, const void *data, gssize bytes, GError **error)
+{
+    const int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0700);
+    const int code = write_and_close(descriptor, data, bytes < 0 ? strlen(data) : (size_t)bytes, false);
+    return !code || fail_file(error, path, "write", code);
+}
+
+FILE *file_draft(const char *path, GError **error)
+{
+    g_autofree char *target = realpath(path, NULL), *folder = g_path_get_dirname(target ? target : path);
+    struct stat old;
+    const bool exists = stat(path, &old) == 0;
+    const int unnamed = exists && !S_ISREG(old.st_mode) ? -1 : open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (unnamed >= 0 && exists)
+        fchmod(unnamed, old.st_mode & ACCESSPERMS);
+    FILE *draft = unnamed >= 0 ? fdopen(unnamed, "w") : fopen(path, "we");
+    if (!draft)
+        fail_file(error, path, "write", errno);
+    return draft;
+}
+
+/* A link cannot replace a file, so it goes beside it first. */
+static int name_file(int descriptor, const char *path)
+{
+    g_autofree char *target = realpath(path, NULL), *folder = g_path_get_dirname(target ? target : path);
+    g_autofree char *unnamed = g_strdup_printf("/proc/self/fd/%d", descriptor);
+    g_autofree char *temporary = g_strdup_printf("%s/.cachetrial-%08x", folder, g_random_int());
+    if (linkat(AT_FDCWD, unnamed, AT_FDCWD, temporary, AT_SYMLINK_FOLLOW) != 0)
+        return errno;
+    const int code = rename(temporary, target ? target : path) == 0 ? 0 : errno;
+    unlink(temporary);
+    return code;
+}
+
+bool file_keep_draft(FILE *draft, const char *path, GError **error)
+{
+    struct stat status;
+    int code = fflush(draft) != 0 ? errno : ferror(draft) ? ENOSPC : 0;
+    if (!code && fstat(fileno(draft), &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 0)
+        code = name_file(fileno(draft), path);
+    if (fclose(draft) != 0 && !code)
+        code = errno;
     return !code || fail_file(error, path, "write", code);
 }
 

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#include <stdio.h>
+
 /* A whole file, NUL-terminated; `bytes` may be NULL. An input error if it is unreadable or over `limit_bytes`. */
 char *file_read(const char *path, size_t limit_bytes, size_t *bytes, GError **error);
 
@@ -21,6 +23,14 @@ bool file_write_packed(const char *path, const char *text, GError **error);
 /* Replaces the file, all or nothing, keeping its permissions; a full disk is an error. `bytes` of -1: up to the NUL.
  * Writes through a symbolic link, and straight into a device or pipe such as /dev/stdout. */
 bool file_write(const char *path, const void *data, gssize bytes, GError **error);
+
+/* A stream for what is too large to hold in memory. The file at `path` stays as it is until file_keep_draft, so closing
+ * the stream, or ending in any way, leaves nothing. Devices, pipes and file systems without unnamed files, such as NFS,
+ * are written directly. */
+FILE *file_draft(const char *path, GError **error);
+
+/* Closes the stream and, if all of it was written, puts it in the file's place. */
+bool file_keep_draft(FILE *draft, const char *path, GError **error);
 
 /* Writes every byte to a descriptor, or returns false with errno set. */
 bool file_write_all(int descriptor, const void *data, size_t bytes);
@@ -42,3 +52,9 @@ const char *scratch_folder(GError **error);
 
 /* A path in the scratch folder that ends in `name` and that no other call returns. Nothing is created there. */
 char *scratch_path(const char *name, GError **error);
+
+/* Writes a new file, such as a source or an executable, under the scratch folder. `bytes` of -1: up to the NUL. */
+bool scratch_write(const char *path, const void *data, gssize bytes, GError **error);
+
+/* Whether the path is under the scratch folder. */
+bool scratch_holds(const char *path);

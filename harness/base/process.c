@@ -152,6 +152,10 @@ static bool start(Child *child, const char *scratch, GError **error)
     spawn(child);
     if (child->failure == ENOENT)
         return fail_input(error, "%s: no such program; install it or check the name", request->argv[0]);
+    if (child->failure == EACCES && scratch_holds(request->argv[0]))
+        return fail_input(error,
+                          "%s: programs may not run from here, as on a noexec mount; set TMPDIR to another folder",
+                          g_get_tmp_dir());
     if (child->failure == EACCES)
         return fail_input(error, "%s: not allowed to run it; check that it is executable, and not on a noexec mount",
                           request->argv[0]);

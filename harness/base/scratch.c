@@ -61,14 +61,15 @@ static char *create_scratch_folder(GError **error)
     return g_steal_pointer(&path);
 }
 
+static char *_Atomic made;
+
 const char *scratch_folder(GError **error)
 {
     static GMutex mutex;
-    static char *folder;
     g_mutex_lock(&mutex);
-    if (!folder)
-        folder = create_scratch_folder(error);
-    const char *result = folder;
+    if (!made)
+        made = create_scratch_folder(error);
+    const char *result = made;
     g_mutex_unlock(&mutex);
     return result;
 }
@@ -78,4 +79,10 @@ char *scratch_path(const char *name, GError **error)
     static atomic_uint serial;
     const char *folder = scratch_folder(error);
     return folder ? g_strdup_printf("%s/%u-%s", folder, atomic_fetch_add(&serial, 1), name) : NULL;
+}
+
+bool scratch_holds(const char *path)
+{
+    const char *ours = made;
+    return ours && g_str_has_prefix(path, ours);
 }

@@ -8,7 +8,6 @@
 #include "trace/profile_tables.h"
 #include "trace/profiler.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum {
@@ -157,17 +156,14 @@ static CacheProfile *profile_program(const Options *options, ProfileRequest requ
 static CacheProfile *take_profile(const Profiling *self, GError **error)
 {
     ProfileRequest request = self->request;
-    if (self->din && !(request.din = fopen(self->din, "we"))) {
-        fail_file(error, self->din, "write", errno);
+    if (self->din && !(request.din = file_draft(self->din, error)))
         return NULL;
-    }
     g_autoptr(CacheProfile) profile =
         (names_kernel(&self->options) ? profile_kernel : profile_program)(&self->options, request, error);
-    const bool is_lost = request.din && (ferror(request.din) | fclose(request.din));
-    if (profile && is_lost) {
-        fail_file(error, self->din, "write", errno ? errno : ENOSPC);
+    if (request.din && !profile)
+        fclose(request.din);
+    else if (request.din && !file_keep_draft(request.din, self->din, error))
         return NULL;
-    }
     return g_steal_pointer(&profile);
 }
 

@@ -13,7 +13,7 @@ typedef struct {
 static bool keep_text(G_GNUC_UNUSED const Builder *builder, G_GNUC_UNUSED unsigned unit, const char *text,
                       const char *object, GError **error)
 {
-    return g_file_set_contents_full(object, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
+    return scratch_write(object, text, -1, error);
 }
 
 static bool link_worker(const Builder *builder, G_GNUC_UNUSED const char *const *patches, const char *const *objects,
@@ -28,8 +28,7 @@ static bool link_worker(const Builder *builder, G_GNUC_UNUSED const char *const 
     g_autofree char *worker = driver_build(self->kernel, &variant, self->runtime, false, error);
     size_t bytes = 0;
     g_autofree char *contents = worker ? file_read(worker, G_MAXINT, &bytes, error) : NULL;
-    return contents &&
-           g_file_set_contents_full(executable->path, contents, (gssize)bytes, G_FILE_SET_CONTENTS_NONE, 0700, error);
+    return contents && scratch_write(executable->path, contents, (gssize)bytes, error);
 }
 
 static void builder_free(Builder *builder)

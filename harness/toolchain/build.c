@@ -6,6 +6,7 @@
 #include "toolchain/store.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* One build's files, in a scratch folder of their own so that #include "..." finds nothing beside the source. */
 typedef struct {
@@ -45,7 +46,7 @@ static bool job_start(Job *job, GError **error)
         text += 3;
     g_autofree char *name = g_strescape(job->name, NULL);
     g_autofree char *unit = is_assembly ? g_strdup(text) : g_strdup_printf("#line 1 \"%s\"\n%s\n", name, text);
-    return g_file_set_contents_full(job->source, unit, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
+    return scratch_write(job->source, unit, -1, error);
 }
 
 static char *run_in(const CompilerPlace *place, GStrvBuilder *command, const char *name, GError **error)
@@ -164,7 +165,12 @@ static char *recipe_key(const Toolchain *toolchain, const BuildRequest *request)
     return digest_finish(digest);
 }
 
-char *toolchain_build(const Toolchain *toolchain, const BuildRequest *request, GError **error)
+static bool is_linked(const BuildRequest *request)
+{
+    return request->kind == BUILD_EXECUTABLE || request->kind == BUILD_SHARED;
+}
+
+static char *find_or_build(const Toolchain *toolchain, const BuildRequest *request, GError **error)
 {
     g_autofree char *recipe = recipe_key(toolchain, request);
     char *found = store_find(recipe);
@@ -172,13 +178,21 @@ char *toolchain_build(const Toolchain *toolchain, const BuildRequest *request, G
         return found;
 
     gint64 started = g_get_real_time();
-    bool is_linked = request->kind == BUILD_EXECUTABLE || request->kind == BUILD_SHARED;
     g_auto(Job) job = {
         .toolchain = toolchain, .request = request, .name = request->path ? request->path : "generated.c"};
-    if (!job_start(&job, error) || !compile(&job, error) || (is_linked && !link_object(&job, error)))
+    if (!job_start(&job, error) || !compile(&job, error) || (is_linked(request) && !link_object(&job, error)))
         return NULL;
     g_auto(GStrv) headers = headers_read(&job, error);
-    return headers ? store_add(recipe, headers, started, is_linked ? job.linked : job.object, error) : NULL;
+    return headers ? store_add(recipe, headers, started, is_linked(request) ? job.linked : job.object, error) : NULL;
+}
+
+char *toolchain_build(const Toolchain *toolchain, const BuildRequest *request, GError **error)
+{
+    g_autofree char *product = find_or_build(toolchain, request, error);
+    /* Home folders, and so the build cache, may be mounted noexec. */
+    if (product && is_linked(request) && access(product, X_OK) != 0)
+        return store_copy_out(product, error);
+    return g_steal_pointer(&product);
 }
 
 char *toolchain_call(const Toolchain *toolchain, const CompilerCall *call, GError **error)

@@ -90,6 +90,9 @@ bool compiler_fail(const ProcessResult *result, const char *name, GError **error
         "(No space left on device|File size limit exceeded|File too large|Disk quota exceeded)", result->err->str);
     if (shortage)
         return fail_step(error, "%s: cannot compile: %s; make room in %s", name, shortage, g_get_tmp_dir());
+    if (strchr(g_get_tmp_dir(), '%') && strstr(result->err->str, "unable to make temporary file"))
+        return fail_input(error, "%s: clang takes the %% in this name for a pattern; set TMPDIR to another folder",
+                          g_get_tmp_dir());
 
     g_autofree char *located = located_error(result);
     if (located)

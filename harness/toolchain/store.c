@@ -65,13 +65,18 @@ static bool any_edited_since(GStrv headers, gint64 started)
     return false;
 }
 
-static bool put(const char *path, const char *data, gssize bytes, int mode, GError **error)
+static bool put(const char *path, const char *data, gssize bytes, int mode)
 {
-    g_autoptr(GError) cause = NULL;
     return g_file_set_contents_full(path, data, bytes,
-                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, mode, &cause) ||
-           fail_step(error, "cannot write to the build cache: %s; make room, or move it with XDG_CACHE_HOME",
-                     cause->message);
+                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, mode, NULL);
+}
+
+char *store_copy_out(const char *product, GError **error)
+{
+    size_t bytes = 0;
+    g_autofree char *contents = file_read(product, STORE_LIMIT_BYTES, &bytes, error);
+    g_autofree char *copy = contents ? scratch_path("product", error) : NULL;
+    return copy && scratch_write(copy, contents, (gssize)bytes, error) ? g_steal_pointer(&copy) : NULL;
 }
 
 char *store_add(const char *recipe, GStrv headers, gint64 started, const char *product, GError **error)
@@ -89,8 +94,11 @@ char *store_add(const char *recipe, GStrv headers, gint64 started, const char *p
     g_autofree char *list = g_strjoinv("\n", headers);
     if (g_str_hash(recipe) % TRIM_ONCE_IN == 0)
         store_trim(STORE_LIMIT_BYTES);
-    if (!contents || !put(path, contents, (gssize)bytes, 0755, error) || !put(list_path, list, -1, 0644, error))
+    if (!contents)
         return NULL;
+    /* A full cache, as under a home folder's quota, costs only time. */
+    if (!put(path, contents, (gssize)bytes, 0755) || !put(list_path, list, -1, 0644))
+        return store_copy_out(product, error);
     return g_steal_pointer(&path);
 }
 

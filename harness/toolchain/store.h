@@ -11,8 +11,12 @@ char *store_folder(void);
 /* The product of this recipe for the headers as they are now, or NULL. */
 char *store_find(const char *recipe);
 
-/* Copies a product in and returns its path. `started` is g_get_real_time from before the compiler read `headers`. */
+/* Copies a product in and returns its path. `started` is g_get_real_time from before the compiler read `headers`.
+ * If the cache has no room, the copy is in the scratch folder. */
 char *store_add(const char *recipe, GStrv headers, gint64 started, const char *product, GError **error);
+
+/* The path of a copy in the scratch folder. */
+char *store_copy_out(const char *product, GError **error);
 
 /* Removes the files that were used longest ago until the rest fit. store_add does so now and then, to 512 MiB. */
 void store_trim(size_t limit_bytes);

@@ -187,10 +187,8 @@ static bool spawn(const Trials *trials, const Command *command, bool as_copy, co
             return false;
         g_free(argv[0]);
         argv[0] = g_build_filename(folder, name, NULL);
-        ok = folder_create(folder, error) &&
-             g_file_set_contents_full(argv[0], g_bytes_get_data(command->executable, NULL),
-                                      (gssize)g_bytes_get_size(command->executable), G_FILE_SET_CONTENTS_NONE, 0700,
-                                      error);
+        ok = folder_create(folder, error) && scratch_write(argv[0], g_bytes_get_data(command->executable, NULL),
+                                                           (gssize)g_bytes_get_size(command->executable), error);
     }
     if (ok) {
         ChildCounters watch = counters_watch_children(trials->counters);

@@ -1,4 +1,5 @@
 #include "base/files.h"
+#include "base/process.h"
 #include "base/resource.h"
 #include "base/units.h"
 #include "support/support.h"
@@ -14,6 +15,39 @@ static void a_failed_write_keeps_the_old_file_and_leaves_no_other(G_GNUC_UNUSED 
     assert_error(error, ERROR_FAILED, "free some disk space");
     g_auto(CommandRun) run = run_shell(folder, "ls -A; cat file");
     assert_string_equal(run.out, "file\nold");
+}
+
+static void a_draft_replaces_the_file_only_when_kept_whole(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *folder = temp_folder();
+    g_autofree char *path = temp_file(folder, "file", "old");
+    static const struct {
+        size_t room;
+        bool is_kept;
+        const char *left;
+    } cases[] = {{SIZE_MAX, false, "file\nold"}, {2, true, "file\nold"}, {SIZE_MAX, true, "file\nnew"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        FILE *draft = file_draft(path, NULL);
+        fputs("new", draft);
+        limit_file_size(cases[i].room);
+        const bool ok = cases[i].is_kept ? file_keep_draft(draft, path, NULL) : fclose(draft) == 0;
+        limit_file_size(SIZE_MAX);
+        assert_int_equal(ok, cases[i].room == SIZE_MAX);
+        g_auto(CommandRun) run = run_shell(folder, "ls -A; cat file");
+        assert_string_equal(run.out, cases[i].left);
+    }
+}
+
+static void a_scratch_folder_that_is_full_or_noexec_is_named_as_tmpdir(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *path = temp_file(NULL, "program", "");
+    g_autoptr(GError) full = NULL, noexec = NULL;
+    limit_file_size(2);
+    scratch_write(path, "longer", -1, &full);
+    limit_file_size(SIZE_MAX);
+    assert_error(full, ERROR_FAILED, "set TMPDIR");
+    assert_null(process_output(&(ProcessRequest){.argv = (const char *[]){path, NULL}}, &noexec));
+    assert_error(noexec, ERROR_INPUT, "set TMPDIR");
 }
 
 static void a_full_device_is_reported_and_not_replaced(G_GNUC_UNUSED void **state)
@@ -102,6 +136,8 @@ int main(int argc, G_GNUC_UNUSED char **argv)
         return scratch_folder(NULL) ? 0 : 1;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_write_keeps_the_old_file_and_leaves_no_other),
+        cmocka_unit_test(a_draft_replaces_the_file_only_when_kept_whole),
+        cmocka_unit_test(a_scratch_folder_that_is_full_or_noexec_is_named_as_tmpdir),
         cmocka_unit_test(a_full_device_is_reported_and_not_replaced),
         cmocka_unit_test(writing_keeps_links_and_permissions),
         cmocka_unit_test(text_reads_alike_however_it_was_saved),

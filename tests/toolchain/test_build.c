@@ -169,6 +169,21 @@ static void trimming_drops_what_was_used_longest_ago(G_GNUC_UNUSED void **state)
     assert_true(g_file_test(rebuilt, G_FILE_TEST_EXISTS));
 }
 
+static void a_cache_that_is_noexec_or_takes_no_file_still_gives_a_program(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Toolchain) toolchain = plain_toolchain("-O0");
+    const BuildRequest request = {.text = "int main(void) { return 41; }"};
+    g_autofree char *stored = build(toolchain, &request);
+    assert_int_equal(g_chmod(stored, 0644), 0);
+    g_autofree char *copy = build(toolchain, &request);
+    assert_int_equal(exit_status(copy), 41);
+
+    g_autofree char *folder = store_folder();
+    g_auto(CommandRun) block = run_shell(folder, "for list in *.headers; do rm $list; mkdir $list; done");
+    g_autofree char *unstored = build(toolchain, &request);
+    assert_int_equal(exit_status(unstored), 41);
+}
+
 int main(void)
 {
     g_autofree char *cache = temp_folder();
@@ -182,6 +197,7 @@ int main(void)
         cmocka_unit_test(vectors_follow_the_flags),
         cmocka_unit_test(builds_of_one_text_may_race),
         cmocka_unit_test(trimming_drops_what_was_used_longest_ago),
+        cmocka_unit_test(a_cache_that_is_noexec_or_takes_no_file_still_gives_a_program),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
