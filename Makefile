@@ -7,6 +7,7 @@
 # make install    installs under PREFIX (/usr/local) and DESTDIR; `make uninstall` undoes it
 # make dist       packs the commit as a tarball; `make deb` builds a Debian package
 # make bundle     makes a folder that carries its libraries, for accounts without root
+# make fuzz       fuzzes the parsers for FUZZ_SECONDS each; FUZZERS="trace rule" picks some
 # make clean      removes build/
 #
 # Each first installs the packages that it lacks, unless INSTALL=no. See docs/setup.md.
@@ -34,6 +35,7 @@ all: $(BUILD)/cachetrial
 include mk/build.mk
 include mk/lint.mk
 include mk/install.mk
+include mk/fuzz.mk
 
 comma := ,
 quote = '$(subst ','\'',$1)'

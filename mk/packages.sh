@@ -94,6 +94,10 @@ need_for() {
         need_for csmith
         need_for emulation
         ;;
+    fuzz)
+        need clang-19 program "${FUZZ_CC:-clang-19}"
+        need libclang-rt-19-dev sh -c 'ls "$("${FUZZ_CC:-clang-19}" -print-resource-dir)"/lib/*/libclang_rt.fuzzer*'
+        ;;
     csmith)
         need csmith program csmith
         need libcsmith-dev header csmith/csmith.h

@@ -117,11 +117,26 @@ static void aarch64_instructions_are_noted_with_their_sizes(G_GNUC_UNUSED void *
     check_all(cases, G_N_ELEMENTS(cases), ISA_AARCH64, "--target=aarch64-linux-gnu");
 }
 
+static void what_only_looks_like_an_instruction_is_an_unknown_access(G_GNUC_UNUSED void **state)
+{
+    static const struct {
+        Isa isa;
+        const char *body;
+    } cases[] = {{ISA_X86_64, "gather (%rax)"},       {ISA_X86_64, "vgatherdps %ymm1, (%rax), %ymm0"},
+                 {ISA_AARCH64, "ldr x0, []"},         {ISA_AARCH64, "ld1.4s {v0}, [x0]"},
+                 {ISA_AARCH64, "ld2 {v0.4s-}, [x0]"}, {ISA_AARCH64, "ld1w z0.s, , [x0]"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = probed(cases[i].body, cases[i].isa), *found = summary(text);
+        assert_string_equal(found, "?r0");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(x86_instructions_are_noted_with_their_sizes),
         cmocka_unit_test(aarch64_instructions_are_noted_with_their_sizes),
+        cmocka_unit_test(what_only_looks_like_an_instruction_is_an_unknown_access),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,7 +20,7 @@ static const char *after_hash(const char *operand)
 
 static void add_constant(GString *code, const char *base, gint64 offset)
 {
-    const guint64 size = (guint64)ABS(offset), low = size & ((1U << IMMEDIATE_BITS) - 1);
+    const guint64 size = offset < 0 ? -(guint64)offset : (guint64)offset, low = size & ((1U << IMMEDIATE_BITS) - 1);
     const char *name = offset < 0 ? "sub" : "add";
     g_string_append_printf(code, "\t%s x0, %s, %" G_GUINT64_FORMAT "\n", name, base, low);
     if (size > low)
@@ -115,6 +115,14 @@ static void decode_outlined_atomic(const char *callee, GArray *notes)
         notes_add(notes, (Note){.type = ACCESS_MODIFY, .bytes = bytes}, "\tmov x0, x%u\n", pointer);
 }
 
+/* Inline assembly may hold macros, and Apple's spelling of register lists. */
+static bool is_well_formed(GStrv operands, const char *address)
+{
+    const char *first = operands[0], *dash = strchr(first, '-');
+    return g_ascii_isalpha(address[1 + strspn(address + 1, " ")]) && *first && *operands[1] &&
+           (*first != '{' || strchr(first, '.')) && (!dash || strpbrk(dash, "vz"));
+}
+
 static void decode(const AsmLine *line, GArray *notes)
 {
     const char *name = line->name;
@@ -130,6 +138,10 @@ static void decode(const AsmLine *line, GArray *notes)
         address++;
     if (!*address || address == operands)
         return;
+    if (!is_well_formed(operands, *address)) {
+        notes_add(notes, (Note){.kind = SITE_UNKNOWN}, "%s", "");
+        return;
+    }
     Note note = {.kind = SITE_ACCESS, .type = access_type(name)};
     if (strchr("zp", operands[0][strspn(operands[0], "{ ")])) {
         decode_scalable(name, operands, *address, note, notes);

@@ -215,6 +215,10 @@ static void decode_gather(const Instruction *instruction, GArray *notes)
     g_auto(GStrv) parts = split_address(instruction->address);
     const unsigned subscript = letter_bytes(strstr(name, "er")[strlen("er")]);
     const unsigned element = element_bytes(name), index_bytes = register_bytes(parts[INDEX]);
+    if (!subscript || !element || index_bytes < 16) { /* a macro of the user's, perhaps */
+        notes_add(notes, (Note){.kind = SITE_UNKNOWN}, "%s", "");
+        return;
+    }
     const unsigned data_bytes = register_bytes(instruction->operands[is_scatter ? 0 : instruction->count - 1]);
     const unsigned lanes = MIN(index_bytes / subscript, data_bytes / element);
     note_mask(instruction, instruction->operands[0], lanes, notes);
@@ -240,8 +244,9 @@ static void decode_operand(const Instruction *instruction, GArray *notes)
     const unsigned bytes = access_bytes(instruction);
     Note note = {.kind = SITE_ACCESS, .type = access_type(instruction), .bytes = bytes ? MIN(bytes, 64) : 8};
     const bool moves_vector = STARTS(name, "movdq", "movap", "movup");
-    if ((instruction->mask && moves_vector) || STARTS(name, "maskmovp", "pmaskmov")) {
-        const unsigned element = element_bytes(name);
+    const bool is_masked = (instruction->mask && moves_vector) || STARTS(name, "maskmovp", "pmaskmov");
+    const unsigned element = is_masked && instruction->count > 1 ? element_bytes(name) : 0;
+    if (element) {
         note = (Note){.kind = SITE_MASKED, .type = note.type, .bytes = element, .lanes = note.bytes / element};
         note_mask(instruction, instruction->operands[1], note.lanes, notes);
     }
