@@ -1,10 +1,9 @@
 /* What is promised of generated files: they stay within their arrays, compile cleanly, follow -D flags, fall back when
  * they must, and leave the rest of the file alone. */
-#include "base/process.h"
 #include "nest/emit/emit.h"
 #include "nest/read/read.h"
+#include "support/native.h"
 #include "support/support.h"
-#include "toolchain/build.h"
 
 #include <clang-c/Index.h>
 #include <string.h>
@@ -38,17 +37,6 @@ static char *transformed(const char *text, const char *function_name, Transform 
     return nest_plan_emit(plan, &(EmitRequest){.transforms = transforms});
 }
 
-static char *output_of(const char *text, const char *flags)
-{
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Toolchain) toolchain = toolchain_new(g_getenv("CACHETRIAL_TEST_CC"), flags, NULL, &error);
-    g_autofree char *program = toolchain ? toolchain_build(toolchain, &(BuildRequest){.text = text}, &error) : NULL;
-    assert_no_error(error);
-    char *output = process_output(&(ProcessRequest){.argv = (const char *[]){program, NULL}}, &error);
-    assert_no_error(error);
-    return output;
-}
-
 /* Runs `kernel` on arrays of exactly their sizes, for every shape up to a few tiles, and prints a hash of the results.
  */
 #define DRIVER                                                                                                         \
@@ -75,8 +63,8 @@ static char *program_with(const char *statement)
 
 static void assert_same_output(const char *original, const char *tuned, const char *flags)
 {
-    g_autofree char *expected = output_of(original, flags);
-    g_autofree char *actual = output_of(tuned, flags);
+    g_autofree char *expected = native_output(TARGET_HOST, original, flags);
+    g_autofree char *actual = native_output(TARGET_HOST, tuned, flags);
     assert_string_equal(actual, expected);
 }
 
@@ -195,8 +183,8 @@ static void assert_choice(const char *statement, const char *flags, bool runs_ne
     g_autofree char *original = program_with(statement);
     g_autofree char *tuned = transformed(original, "kernel", PACKED_TILE);
     g_autofree char *traced = tracing(tuned);
-    g_autofree char *expected = output_of(original, flags);
-    g_autofree char *actual = output_of(traced, flags);
+    g_autofree char *expected = native_output(TARGET_HOST, original, flags);
+    g_autofree char *actual = native_output(TARGET_HOST, traced, flags);
     assert_true(g_str_has_suffix(actual, expected));
     assert_int_equal(g_str_has_prefix(actual, "new\n"), runs_new_loops);
 }

@@ -1,20 +1,16 @@
 /* Loops with non-temporal stores: they change no bit at any length or address, they do stream, and each instruction set
  * gets its own instructions. */
-#include "base/process.h"
 #include "nest/emit/emit.h"
 #include "nest/read/read.h"
 #include "nest/streaming.h"
 #include "support/native.h"
 #include "support/support.h"
-#include "toolchain/build.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 #define STRICT "-std=c99 -Wall -Wextra -Wpedantic -Wshadow -Wcast-qual -Wno-unused-parameter -Werror -ffp-contract=off "
 
-/* Every length up to the first is tried. Interleaving starts at a page, so a few longer ones follow. */
-enum { EVERY_LENGTH = 200, LONGEST = 20000, ROWS = 3, LINE = STREAM_LINE_BYTES, ARRAYS = 3 };
+enum { ROWS = 3 };
 
 typedef enum { BY_ELEMENTS, BY_LINES, INTERLEAVED, PREFETCHED } Form;
 
@@ -107,111 +103,32 @@ static int free_cases(void **state)
     return 0;
 }
 
-static void *load_counting(const char *text, const char *flags)
+static void compare_forms(const char *cases, Target target, const char *flags, int every_length)
 {
-    g_autofree char *counting = native_counting_streams(text);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Toolchain) toolchain = toolchain_new(g_getenv("CACHETRIAL_TEST_CC"), flags, NULL, &error);
-    assert_no_error(error);
-    g_autofree char *path = toolchain_build(toolchain, &(BuildRequest){.kind = BUILD_SHARED, .text = counting}, &error);
-    assert_no_error(error);
-    void *library = dlopen(path, RTLD_NOW);
-    assert_non_null(library);
-    return library;
-}
-
-typedef void Loops(int n, void *p, void *q, const void *x);
-
-typedef struct {
-    const Case *item;
-    Loops *forms[2];
-    unsigned long *streamed_bytes, *fences;
-    char *inputs, *memory[2];
-} Runner;
-
-/* The room for an array, with some to spare on either side. */
-static size_t room_bytes(const Case *item, int n)
-{
-    const size_t used = (size_t)(strstr(item->loops, EACH_ROW) ? ROWS : 2) * (size_t)n * value_type_bytes(item->type);
-    return (used / LINE + 4) * LINE;
-}
-
-static void *function_named(void *library, const char *prefix, size_t c)
-{
-    g_autofree char *name = g_strdup_printf("%s_%zu", prefix, c);
-    return dlsym(library, name);
-}
-
-static Runner runner_new(void *library, size_t c)
-{
-    Runner runner = {&CASES[c], .streamed_bytes = dlsym(library, "streamed_bytes"), .fences = dlsym(library, "fences")};
-    *(void **)&runner.forms[0] = function_named(library, "original", c);
-    *(void **)&runner.forms[1] = function_named(library, "streamed", c);
-    const size_t bytes = ARRAYS * room_bytes(runner.item, LONGEST);
-    runner.inputs = g_malloc(bytes);
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (size_t at = 0; at < bytes; at += sizeof(double)) {
-        const double value = g_rand_double(random) - 0.3;
-        const float pair[2] = {(float)value, (float)g_rand_double(random)};
-        memcpy(runner.inputs + at, runner.item->type == VALUE_F32 ? (const void *)pair : &value, sizeof value);
-    }
-    for (unsigned form = 0; form < 2; form++)
-        runner.memory[form] = g_aligned_alloc(1, bytes, LINE);
-    return runner;
-}
-
-static void runner_clear(Runner *runner)
-{
-    g_free(runner->inputs);
-    g_aligned_free(runner->memory[0]);
-    g_aligned_free(runner->memory[1]);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Runner, runner_clear)
-
-/* Runs both forms with the arrays at these offsets in bytes, and compares all the memory round them too. */
-static void compare(const Runner *runner, int n, size_t p, size_t q, size_t x)
-{
-    const size_t bytes = ARRAYS * room_bytes(runner->item, n);
-    *runner->streamed_bytes = *runner->fences = 0;
-    for (unsigned form = 0; form < 2; form++) {
-        char *memory = memcpy(runner->memory[form], runner->inputs, bytes);
-        runner->forms[form](n, memory + LINE + p, memory + LINE + q, memory + LINE + x);
-    }
-    if (memcmp(runner->memory[0], runner->memory[1], bytes) != 0)
-        fail_msg("`%s` differs for n=%d at offsets %zu, %zu and %zu", runner->item->loops, n, p, q, x);
-}
-
-/* A second output meets each misalignment of the first at every other one, over the lengths. */
-static void check_case(void *library, size_t c)
-{
-    g_auto(Runner) runner = runner_new(library, c);
-    const size_t element = value_type_bytes(runner.item->type);
-    for (int n = 0; n <= LONGEST; n = n < EVERY_LENGTH ? n + 1 : n * 5 / 2 + 13) {
-        const size_t room = room_bytes(runner.item, n);
-        for (size_t skew = 0; skew < LINE; skew += element) {
-            compare(&runner, n, skew, room + (size_t)n * element % LINE, 2 * room + (size_t)n / 3 * element % LINE);
-            if (n <= 7) /* too short for some statement to run, which is left to the original loops */
-                continue;
-            assert_int_equal(*runner.streamed_bytes, (size_t)n * runner.item->stores * element);
-            assert_int_equal(*runner.fences, 1);
-        }
-        for (size_t shift = 0; shift <= 2 * element; shift += element) {
-            compare(&runner, n, element, room, shift);
-            assert_true(n < 16 || *runner.streamed_bytes == 0);
-            compare(&runner, n, element, shift, room);
-        }
-    }
+    g_autofree char *counting = native_counting_streams(cases);
+    g_autofree char *driver = read_file(NULL, "tests/nest/programs/compare_streams.c");
+    g_autoptr(GString) text = g_string_new(counting);
+    g_string_append_printf(text, "%sconst int EVERY_LENGTH = %d;\nconst LoopsPair PAIRS[] = {\n", driver, every_length);
+    for (size_t c = 0; c < G_N_ELEMENTS(CASES); c++)
+        g_string_append_printf(text,
+                               "{{(void (*)(void))original_%zu, (void (*)(void))streamed_%zu}, %u, %u, %d, %d},\n", c,
+                               c, value_type_bytes(CASES[c].type), CASES[c].stores,
+                               strstr(CASES[c].loops, EACH_ROW) ? ROWS : 2, CASES[c].type == VALUE_F32);
+    g_string_append(text, "{.forms = {0}}};\n");
+    g_autofree char *compared = native_output(target, text->str, flags);
+    assert_int_equal(g_ascii_strtoull(compared, NULL, 10), G_N_ELEMENTS(CASES));
 }
 
 static void every_length_misalignment_and_overlap_changes_no_bit(void **state)
 {
-    static const char *const flags[] = {STRICT "-fwrapv -O3 -march=native", STRICT "-fwrapv -O1"};
-    for (size_t f = 0; f < G_N_ELEMENTS(flags); f++) {
-        void *library = load_counting(*state, flags[f]);
-        for (size_t c = 0; c < G_N_ELEMENTS(CASES); c++)
-            check_case(library, c);
-        dlclose(library);
-    }
+    compare_forms(*state, TARGET_HOST, STRICT "-fwrapv -O3 -march=native", 200);
+    compare_forms(*state, TARGET_HOST, STRICT "-fwrapv -O1", 200);
+}
+
+static void nor_does_it_on_aarch64(void **state)
+{
+    need_emulated_aarch64();
+    compare_forms(*state, TARGET_AARCH64, STRICT "-fwrapv -O2", 70);
 }
 
 #define TRIAD                                                                                                          \
@@ -282,6 +199,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_length_misalignment_and_overlap_changes_no_bit),
+        cmocka_unit_test(nor_does_it_on_aarch64),
         cmocka_unit_test(each_instruction_set_gets_its_own_stores_and_fence),
         cmocka_unit_test(clang_finds_nothing_to_warn_of),
         cmocka_unit_test(the_definitions_follow_a_byte_order_mark_and_the_line_ends),

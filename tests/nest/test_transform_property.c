@@ -7,18 +7,18 @@
 #include "nest/read/read.h"
 #include "nest/reshape/options.h"
 #include "nest/streaming.h"
+#include "support/native.h"
 #include "support/random_nest.h"
 #include "support/random_solver.h"
 #include "support/support.h"
-#include "toolchain/build.h"
 
-#include <dlfcn.h>
-#include <math.h>
 #include <string.h>
 
-enum { CASES_IN_BATCH = 20, ELEMENTS = RANDOM_NEST_WIDTH * RANDOM_NEST_WIDTH, ATTEMPTS = 40 };
+#define FLAGS                                                                                                          \
+    "-O0 -ffp-contract=off -fwrapv -Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-unknown-pragmas "                 \
+    "-Wno-misleading-indentation -Werror "
 
-typedef void Nest(int n, int m, int w, void *A, void *B, void *C, void *x, void *y, void *f);
+enum { CASES_IN_BATCH = 20, ATTEMPTS = 40 };
 
 typedef struct {
     char *original, *transformed;
@@ -168,99 +168,37 @@ static Case make_case(GRand *random, unsigned number, bool legal)
     return made;
 }
 
-static void *build(const GArray *cases)
+static void append_pair(GString *text, const Case *item, unsigned number)
+{
+    g_string_append_printf(text, "{{(void (*)(void))original_%u, (void (*)(void))transformed_%u}, ", number, number);
+    if (strstr(item->original, "_global"))
+        g_string_append_printf(text, "{original_%u_global, transformed_%u_global}", number, number);
+    else
+        g_string_append(text, "{0, 0}");
+    g_string_append_printf(text, ", %u, %d},\n", value_type_bytes(item->type), value_type_is_floating(item->type));
+}
+
+/* The line of programs/compare_nests.c for each case. */
+static GStrv compare_forms(const GArray *cases, Target target)
 {
     g_autoptr(GString) text = g_string_new("unsigned long new_runs;\n");
     for (unsigned c = 0; c < cases->len; c++)
         g_string_append_printf(text, "%s\n%s\n", g_array_index(cases, Case, c).original,
                                g_array_index(cases, Case, c).transformed);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Toolchain) toolchain = toolchain_new(
-        g_getenv("CACHETRIAL_TEST_CC"),
-        "-O0 -march=native -ffp-contract=off -fwrapv -Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-unknown-pragmas "
-        "-Wno-misleading-indentation -Werror",
-        NULL, &error);
-    assert_no_error(error);
-    g_autofree char *path =
-        toolchain_build(toolchain, &(BuildRequest){.kind = BUILD_SHARED, .text = text->str}, &error);
-    if (!path)
-        fputs(text->str, stderr);
-    assert_no_error(error);
-    void *library = dlopen(path, RTLD_NOW);
-    assert_non_null(library);
-    return library;
-}
-
-static void *filled(GRand *random, ValueType type)
-{
-    void *memory = g_malloc_n((size_t)RANDOM_NEST_ARRAYS * ELEMENTS, value_type_bytes(type));
-    for (size_t e = 0; e < (size_t)RANDOM_NEST_ARRAYS * ELEMENTS; e++) {
-        const guint32 bits = g_rand_int(random);
-        if (type == VALUE_F64)
-            ((double *)memory)[e] = bits / 3.0e9 - 0.7;
-        else if (type == VALUE_F32)
-            ((float *)memory)[e] = (float)(bits / 3.0e9 - 0.7);
-        else
-            memcpy((char *)memory + e * value_type_bytes(type), &bits, value_type_bytes(type));
-    }
-    return memory;
-}
-
-/* With `overlap`, C starts a little way into A and y into x. */
-static void call(void *library, const char *prefix, unsigned number, const int sizes[2], char *memory, size_t element,
-                 bool overlap)
-{
-    g_autofree char *name = g_strdup_printf("%s_%u", prefix, number);
-    Nest *nest = NULL;
-    *(void **)&nest = dlsym(library, name);
-    const size_t array = ELEMENTS * element;
-    g_autofree char *global_name = g_strconcat(name, "_global", NULL);
-    void *global = dlsym(library, global_name);
-    if (global)
-        memcpy(global, memory + 2 * array, array);
-    nest(sizes[0], sizes[1], RANDOM_NEST_WIDTH, memory, memory + array,
-         overlap ? memory + 3 * element : memory + 2 * array, memory + 3 * array,
-         overlap ? memory + 3 * array + element : memory + 4 * array, memory + 5 * array);
-    if (global)
-        memcpy(memory + 2 * array, global, array);
-}
-
-/* Bit for bit, but for the payload of a NaN, which the compiler may take from either operand. */
-static bool same_values(const char *left, const char *right, ValueType type)
-{
-    const size_t bytes = value_type_bytes(type);
-    if (memcmp(left, right, bytes * RANDOM_NEST_ARRAYS * ELEMENTS) == 0)
-        return true;
-    for (size_t e = 0; e < (size_t)RANDOM_NEST_ARRAYS * ELEMENTS; e++) {
-        const void *one = left + e * bytes;
-        const void *other = right + e * bytes;
-        if (memcmp(one, other, bytes) != 0 &&
-            !(type == VALUE_F64 && isnan(*(const double *)one) && isnan(*(const double *)other)) &&
-            !(type == VALUE_F32 && isnan(*(const float *)one) && isnan(*(const float *)other)))
-            return false;
-    }
-    return true;
-}
-
-static bool agrees(void *library, const Case *item, unsigned number, GRand *random)
-{
-    static const int sizes[][2] = {{0, 0},  {1, 1},  {0, 7},   {13, 1},  {2, 3},
-                                   {7, 11}, {16, 8}, {17, 29}, {43, 19}, {23, 37}};
-    const size_t element = value_type_bytes(item->type);
-    g_autofree char *inputs = filled(random, item->type);
-    for (size_t s = 0; s <= G_N_ELEMENTS(sizes); s++) {
-        const bool overlap = s == G_N_ELEMENTS(sizes);
-        g_autofree char *expected = g_memdup2(inputs, element * RANDOM_NEST_ARRAYS * ELEMENTS);
-        g_autofree char *actual = g_memdup2(inputs, element * RANDOM_NEST_ARRAYS * ELEMENTS);
-        call(library, "original", number, sizes[s - overlap], expected, element, overlap);
-        call(library, "transformed", number, sizes[s - overlap], actual, element, overlap);
-        if (!same_values(expected, actual, item->type))
-            return false;
-    }
-    return true;
+    g_autofree char *driver = read_file(NULL, "tests/nest/programs/compare_nests.c");
+    g_string_append_printf(text, "%sconst int NEST_WIDTH = %d, NEST_ARRAYS = %d;\nconst NestPair NEST_PAIRS[] = {\n",
+                           driver, RANDOM_NEST_WIDTH, RANDOM_NEST_ARRAYS);
+    for (unsigned c = 0; c < cases->len; c++)
+        append_pair(text, &g_array_index(cases, Case, c), c);
+    g_string_append(text, "{.forms = {0}}};\n");
+    g_autofree char *output = native_output(target, text->str, target == TARGET_HOST ? FLAGS "-march=native" : FLAGS);
+    GStrv lines = g_strsplit(g_strchomp(output), "\n", -1);
+    assert_int_equal(g_strv_length(lines), cases->len);
+    return lines;
 }
 
 typedef struct {
+    Target target;
     unsigned cases, ran_new_loops, disagreed;
     GString *texts; /* of the cases whose new loops ran */
 } Tally;
@@ -274,23 +212,20 @@ static void run_batch(guint32 seed, bool legal, Tally *tally)
         const Case made = make_case(random, number, legal);
         g_array_append_val(cases, made);
     }
-    void *library = build(cases);
-    unsigned long *new_runs = dlsym(library, "new_runs");
+    g_auto(GStrv) lines = compare_forms(cases, tally->target);
     for (unsigned number = 0; number < cases->len; number++) {
         const Case *item = &g_array_index(cases, Case, number);
-        *new_runs = 0;
-        const bool agreed = agrees(library, item, number, random);
+        const bool agreed = g_str_has_prefix(lines[number], "agrees"), is_new = strstr(lines[number], "new loops");
         if (legal && !agreed) {
             fputs(item->transformed, stderr);
             fail_msg("seed %u, case %u differs from its original", seed, number);
         }
         tally->cases++;
         tally->disagreed += !agreed;
-        tally->ran_new_loops += *new_runs > 0;
-        if (*new_runs > 0)
+        tally->ran_new_loops += is_new;
+        if (is_new)
             g_string_append(tally->texts, item->transformed);
     }
-    dlclose(library);
 }
 
 static void legal_transformations_change_no_bit(void **state)
@@ -338,6 +273,22 @@ static void legal_transformations_change_no_bit(void **state)
             fail_msg("no case had \"%s\"", features[f]);
 }
 
+static void nor_do_they_on_aarch64(void **state)
+{
+    (void)state;
+    need_emulated_aarch64();
+    g_autoptr(GString) texts = g_string_new(NULL);
+    Tally tally = {.target = TARGET_AARCH64, .texts = texts};
+    const guint32 first = setting("CACHETRIAL_TEST_SEED", 1);
+    for (guint32 seed = first; seed < first + setting("CACHETRIAL_TEST_BATCHES", 2); seed++)
+        run_batch(seed, true, &tally);
+    assert_true(tally.ran_new_loops > tally.cases * 9 / 10);
+    static const char *const features[] = {"register tile", " packed", "time tiles of", "fused in blocks",
+                                           "in whole lines"};
+    for (size_t f = 0; f < G_N_ELEMENTS(features); f++)
+        assert_contains(texts->str, features[f]);
+}
+
 /* Shows both that the comparison can fail and that the check does not refuse idly. A dependence between sums of
  * integers, or on a value that is overwritten anyway, may be broken without a trace. */
 static void refused_transformations_often_would_change_results(void **state)
@@ -355,6 +306,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(legal_transformations_change_no_bit),
+        cmocka_unit_test(nor_do_they_on_aarch64),
         cmocka_unit_test(refused_transformations_often_would_change_results),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

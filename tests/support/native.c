@@ -1,6 +1,9 @@
 #include "support/native.h"
 
+#include "base/process.h"
+#include "support/laid_out.h"
 #include "support/support.h"
+#include "toolchain/build.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -25,6 +28,29 @@ NativeFunction native_function(void *library, const char *name)
     NativeFunction function = NULL;
     memcpy((void *)&function, (const void *)&address, sizeof function);
     return function;
+}
+
+void need_emulated_aarch64(void)
+{
+#ifdef __aarch64__
+    skip();
+#endif
+    need_program("aarch64-linux-gnu-gcc");
+    need_program("qemu-aarch64");
+}
+
+char *native_output(Target target, const char *text, const char *flags)
+{
+    const bool is_host = target == TARGET_HOST;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Toolchain) toolchain = toolchain_new(is_host ? g_getenv("CACHETRIAL_TEST_CC") : "aarch64-linux-gnu-gcc",
+                                                   flags, is_host ? NULL : "-static", &error);
+    g_autofree char *program = toolchain ? toolchain_build(toolchain, &(BuildRequest){.text = text}, &error) : NULL;
+    assert_no_error(error);
+    const char *argv[] = {"qemu-aarch64", program, NULL};
+    char *output = process_output(&(ProcessRequest){.argv = argv + is_host}, &error);
+    assert_no_error(error);
+    return output;
 }
 
 char *native_counting_streams(const char *text)
