@@ -11,6 +11,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     g_autofree char *printed = caches_format(&caches);
     g_assert_true(caches_parse(printed, &again, NULL));
-    g_assert_cmpmem(caches.data, sizeof caches.data, again.data, sizeof again.data);
+    g_assert_true(memcmp(caches.data, again.data, sizeof caches.data) == 0);
     return 0;
 }

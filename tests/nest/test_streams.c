@@ -33,7 +33,7 @@ static const Case CASES[] = {
     {VALUE_F64, INTERLEAVED, EACH "p[i] = x[i] + 3 * q[i] + i;", 1, "2 interleaved streams"},
     {VALUE_I32, INTERLEAVED, EACH "{ p[i] = x[i] + 1; q[n - 1 - i] = x[i]; }", 2, "2 interleaved streams"},
     {VALUE_F64, PREFETCHED, EACH "p[i] = x[i];", 1, "__builtin_prefetch"},
-    {VALUE_F32, BY_LINES, EACH "{ p[i] = x[i] * x[i]; q[i] = p[i] > 0.2f ? p[i] : -x[i]; }", 2, "q_line[lane]"},
+    {VALUE_F32, BY_LINES, EACH "{ p[i] = x[i] * x[i]; q[i] = p[i] > 0.2f ? p[i] : -x[i]; }", 2, "float_x8_mask"},
     {VALUE_I64, BY_LINES, EACH "{ p[i] = x[i] >> 2; q[i] = p[i] - x[i]; }", 2, "p, q streamed in whole lines"},
     {VALUE_F64, BY_LINES, EACH "p[i] = x[i] + 1; " EACH "q[i] = 2 * p[i];", 2, "q streamed in whole lines"},
     {VALUE_I32, BY_LINES, "for (int i = n - 1; i >= 0; i--) p[i] = x[n - i] ^ i;", 1, "p_line[15 - lane]"},
