@@ -164,6 +164,13 @@ bool file_write(const char *path, const void *data, gssize bytes, GError **error
     return !code || fail_file(error, path, "write", code);
 }
 
+bool file_update(const char *path, const void *data, size_t bytes, GError **error)
+{
+    size_t old_bytes = 0;
+    g_autofree char *old = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read(path, bytes, &old_bytes, NULL) : NULL;
+    return (old && old_bytes == bytes && memcmp(old, data, bytes) == 0) || file_write(path, data, (gssize)bytes, error);
+}
+
 bool scratch_write(const char *path, const void *data, gssize bytes, GError **error)
 {
     const int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0700);

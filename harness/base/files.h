@@ -24,6 +24,9 @@ bool file_write_packed(const char *path, const char *text, GError **error);
  * Writes through a symbolic link, and straight into a device or pipe such as /dev/stdout. */
 bool file_write(const char *path, const void *data, gssize bytes, GError **error);
 
+/* Likewise, but leaves a file alone that already holds these bytes. */
+bool file_update(const char *path, const void *data, size_t bytes, GError **error);
+
 /* A stream for what is too large to hold in memory. The file at `path` stays as it is until file_keep_draft, so closing
  * the stream, or ending in any way, leaves nothing. Devices, pipes and file systems without unnamed files, such as NFS,
  * are written directly. */

@@ -4,6 +4,7 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "study/report.h"
+#include "study/run.h"
 
 int print_findings(const Findings *findings, const char *results, const char *plots)
 {
@@ -15,7 +16,8 @@ int command_report(int argc, char **argv)
 {
     const Usage usage = {
         .operands = "results/RUN",
-        .summary = "Redraws a run's figures and report from its CSVs, into plots/RUN. The run may be unfinished.",
+        .summary = "Redraws a run's figures and report from its CSVs, into plots/RUN. The run may be unfinished.\n"
+                   "A run that was split with --shard is merged first.",
         .shared = OPTION_OUT,
     };
     g_auto(Options) options = {0};
@@ -29,7 +31,7 @@ int command_report(int argc, char **argv)
     const char *results = options.operands[0];
     g_autofree char *plots = report_folder(results, options.out);
     g_auto(Findings) findings = {0};
-    if (!report_write(results, plots, output_progress(), &findings, &error))
+    if (!run_report(results, plots, output_progress(), &findings, &error))
         return output_error(error);
     return print_findings(&findings, results, plots);
 }

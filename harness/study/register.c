@@ -57,6 +57,10 @@ static void add_workload(Table *table, const Suite *suite, const Workload *workl
     table_set_text(table, "checksum", workload->checksum);
     (workload->kernel ? describe_kernel : describe_program)(table, workload);
     add_own(table, suite->study->flags, workload->flags);
+    if (workload->shard > 0) {
+        table_add_column(table, "shard");
+        table_set_integer(table, "shard", workload->shard);
+    }
 }
 
 static void add_rule(Table *table, const Suite *suite, const Claim *claim)
@@ -97,6 +101,10 @@ static bool check_row(const Results *results, const Table *stored, size_t row, c
         if (g_str_equal(column, "checksum"))
             return fail_input(error, "%s: %s or a header of it has changed since this run measured %s; " WAY_OUT,
                               results->folder, table_text(wanted, match, "file"), name);
+        if (g_str_equal(column, "shard"))
+            return fail_input(error,
+                              "%s: the suites or their workloads have changed, so %s would move to shard %s; " WAY_OUT,
+                              results->folder, name, now);
         return fail_input(error, "%s: this run measured %s with %s '%s', which is now '%s'; " WAY_OUT, results->folder,
                           name, column, before, now);
     }

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "plot/figure.h"
 #include "study/claims.h"
-#include "trial/manifest.h"
+#include "study/merge.h"
 
 /* The way to one existing folder from another. */
 static char *relative_path(const char *from, const char *to)
@@ -102,6 +102,7 @@ static void add_files(Page *page, const Results *results, const char *link)
         {"checksums.csv", "What each table held when the run wrote it"},
         {"proposals.csv", "What each strategy proposed, or why it did not"},
         {"failures.csv", "Each kernel whose original crashed, hung or could not be verified"},
+        {"shards.csv", "Which shard measured each workload"},
         {"executions.csv", "Each execution of a live search"},
         {"trials.csv", "Every timed run, in the order in which they ran"},
         {"summary.csv", "Each variant's speedup, interval and verdict, with any counters"},
@@ -171,6 +172,23 @@ static void find_skipped(const StudyReport *report)
                           table_text(workloads, row, "skipped"));
 }
 
+static void find_absent_shards(const StudyReport *report)
+{
+    static const char *const kinds[][2] = {{FACT_MISSING, "missing"}, {FACT_UNFINISHED, "unfinished"}};
+    const char *count = results_fact(report->results, FACT_SHARDS);
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        const char *list = results_fact(report->results, kinds[i][0]);
+        const bool is_one = !strchr(list, ',');
+        if (!*list)
+            continue;
+        report->findings->failures++;
+        study_warning(report,
+                      "Shard%s %s of %s %s %s. Finish %s with `cachetrial run ... --shard %s/%s`, and report again.",
+                      is_one ? "" : "s", list, count, is_one ? "is" : "are", kinds[i][1], is_one ? "it" : "each",
+                      is_one ? list : "I", count);
+    }
+}
+
 static bool add_studies(StudyReport *report, GError **error)
 {
     const Table *suites = report->results->suites;
@@ -210,6 +228,7 @@ bool report_write(const char *results_folder, const char *plots, Progress *progr
     findings->text = g_string_new(NULL);
     findings->claims = table_new(CLAIM_COLUMNS);
     StudyReport report = {.results = results, .page = page, .findings = findings, .results_link = link};
+    find_absent_shards(&report);
     if (figure_can_draw(progress))
         report.plots = plots;
     else

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "study/workloads.h"
 #include "table/csv.h"
+#include "table/log.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
@@ -48,6 +49,12 @@ static bool read_tables(Results *results, GError **error)
         }
     }
     return true;
+}
+
+bool results_check_free(const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, "trials.csv", NULL);
+    return table_log_check_free(path, error);
 }
 
 Results *results_open(const char *folder, const char *events, GError **error)
@@ -126,7 +133,8 @@ const char *results_fact(const Results *results, const char *key)
 bool results_write(const Results *results, const char *name, const Table *table, GError **error)
 {
     g_autofree char *path = g_build_filename(results->folder, name, NULL);
-    return table_write(table, path, error);
+    g_autofree char *csv = table_to_csv(table);
+    return file_update(path, csv, strlen(csv), error);
 }
 
 char *results_key(const char *suite, const char *workload)

@@ -25,6 +25,9 @@ typedef struct {
     TrialLog *log;
 } Results;
 
+/* Fails if another process has the folder open. */
+bool results_check_free(const char *folder, GError **error);
+
 /* Creates or opens the folder for this process alone to add to. `events` is as in TrialSettings. */
 Results *results_open(const char *folder, const char *events, GError **error);
 

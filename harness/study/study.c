@@ -62,13 +62,22 @@ static bool record_failure(const Visit *visit, const GError *cause, GError **err
     return results_write(results, "failures.csv", results->failures, error);
 }
 
+bool study_takes(const StudyRun *run, const Workload *workload)
+{
+    return !workload->skipped && workload->shard == run->shard;
+}
+
 bool study_visit(const StudyRun *run, const GPtrArray *workloads,
                  bool (*measure)(const Visit *visit, const void *data, GError **error), const void *data,
                  GError **error)
 {
-    const double count = workloads->len;
-    for (guint i = 0; i < workloads->len; i++) {
-        const Workload *workload = workloads->pdata[i];
+    g_autoptr(GPtrArray) taken = g_ptr_array_new();
+    for (guint i = 0; i < workloads->len; i++)
+        if (study_takes(run, workloads->pdata[i]))
+            g_ptr_array_add(taken, workloads->pdata[i]);
+    const double count = taken->len;
+    for (guint i = 0; i < taken->len; i++) {
+        const Workload *workload = taken->pdata[i];
         ProgressPart part = progress_part(run->progress, workload->name, i / count, (i + 1) / count);
         g_autoptr(GError) cause = NULL;
         g_autoptr(Trials) trials = workload->kernel ? study_open_trials(run, workload, &part.progress, &cause) : NULL;
@@ -156,11 +165,18 @@ void study_finding(const StudyReport *report, const char *topic, const char *for
     g_string_append_printf(report->findings->text, "%s: %s\n", label, text);
 }
 
-void study_unfinished(const StudyReport *report, const char *what_is_left)
+void study_warning(const StudyReport *report, const char *format, ...)
 {
-    g_autofree char *text =
-        g_strdup_printf("The suite %s is unfinished: %s. The command that started it will finish it.",
-                        table_text(report->results->suites, report->suite, "suite"), what_is_left);
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
     page_warning(report->page, text);
     g_string_append_printf(report->findings->text, "%s\n", text);
+}
+
+void study_unfinished(const StudyReport *report, const char *what_is_left)
+{
+    study_warning(report, "The suite %s is unfinished: %s. The command that started it will finish it.",
+                  table_text(report->results->suites, report->suite, "suite"), what_is_left);
 }

@@ -12,12 +12,13 @@ typedef struct {
     Results *results;
     TrialSettings settings; /* with the suite's repeats */
     Progress *progress;
+    unsigned shard; /* as in Workload */
 } StudyRun;
 
 /* What a report comes to, for the terminal and the exit status. */
 typedef struct {
     GString *text;     /* the findings, a line each */
-    unsigned failures; /* variants that were wrong, crashed or hung */
+    unsigned failures; /* variants that were wrong, crashed or hung, and shards that are not done */
     Table *claims;     /* as claims.csv */
 } Findings;
 
@@ -48,8 +49,11 @@ struct Study {
     bool (*check)(const Suite *suite, GError **error);
     /* Whether it can use a workload whose kernel is loaded, before anything is measured; may be NULL. */
     bool (*accepts)(const Suite *suite, const Workload *workload, GError **error);
-    /* Measures whatever the results still lack, and writes the study's own tables. */
+    /* Measures whatever the results still lack, and writes the study's own tables. So that shards can be merged, each
+     * is SUITE-KIND.csv with a column `workload`, or else lies in a subfolder and belongs to one workload. */
     bool (*run)(const StudyRun *run, GError **error);
+    /* Writes the tables that sum over workloads, for a row of Results.suites and from the CSVs alone; may be NULL. */
+    bool (*summarise)(const Results *results, size_t suite, GError **error);
     /* Adds findings and a section to the page, from the CSVs alone, however little of the run is done. It
      * calls claims_decide. */
     bool (*report)(const StudyReport *report, GError **error);
@@ -68,8 +72,12 @@ typedef struct {
     Progress *progress; /* this workload's share of the run's */
 } Visit;
 
-/* Opens the trials of each of `workloads` in turn and calls `measure`. If its original fails, before or meanwhile, that
- * goes in failures.csv and the next one is taken; the report then says so for every study. Other errors end it. */
+/* Whether the workload is this process's to measure: it is neither skipped nor another shard's. */
+bool study_takes(const StudyRun *run, const Workload *workload);
+
+/* Opens the trials of each of `workloads` that the run takes, and calls `measure`. If its original fails, before or
+ * meanwhile, that goes in failures.csv and the next one is taken; the report then says so for every study. Other errors
+ * end it. */
 bool study_visit(const StudyRun *run, const GPtrArray *workloads,
                  bool (*measure)(const Visit *visit, const void *data, GError **error), const void *data,
                  GError **error);
@@ -88,4 +96,5 @@ char *study_footnote(const StudyReport *report);
 
 /* Each says one thing, on the page and on the terminal. */
 void study_finding(const StudyReport *report, const char *topic, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void study_warning(const StudyReport *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void study_unfinished(const StudyReport *report, const char *what_is_left);

@@ -21,6 +21,7 @@ typedef struct {
     GHashTable *flags;     /* the study's own: name -> value or NULL */
     Kernel *kernel;        /* these two come with suite_load_kernels */
     char *checksum;        /* of the source and its headers */
+    unsigned shard;        /* that measures it, from 1; 0 in a run that is not split */
 
     /* In a study of programs, `file` lists the sources, `set` is the rest of the line, and there is no kernel. */
     GHashTable *given; /* the line's flags under the chosen profile: name -> value or NULL */

@@ -32,16 +32,25 @@ void table_log_close(TableLog *log)
 }
 
 /* A writer that was just killed can take a moment to let go. */
-static bool lock(const TableLog *log, GError **error)
+static bool lock(const char *path, int descriptor, int kind, GError **error)
 {
     for (int attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
         /* Any other failure is a file system without locks, which is no reason not to run. */
-        if (flock(log->descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        if (flock(descriptor, kind | LOCK_NB) == 0 || errno != EWOULDBLOCK)
             return true;
         g_usleep(10000);
     }
     return fail_step(error, "%s: another cachetrial is writing it; wait for that one, or use another --name or --out",
-                     log->path);
+                     path);
+}
+
+bool table_log_check_free(const char *path, GError **error)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    const bool is_free = descriptor < 0 || lock(path, descriptor, LOCK_SH, error);
+    if (descriptor >= 0)
+        close(descriptor);
+    return is_free;
 }
 
 /* Once write returns, the bytes are the kernel's and survive kill -9. We do not wait for the disk as well: its work
@@ -122,7 +131,21 @@ TableLog *table_log_open(const char *path, const char *columns, GError **error)
         fail_file(error, path, "write", errno);
         return NULL;
     }
-    return lock(log, error) && load(log, error) ? g_steal_pointer(&log) : NULL;
+    return lock(path, log->descriptor, LOCK_EX, error) && load(log, error) ? g_steal_pointer(&log) : NULL;
+}
+
+Table *table_log_read(const char *path, const char *required, GError **error)
+{
+    g_autofree char *text = file_read_packed(path, LOG_LIMIT_BYTES, error);
+    if (!text)
+        return NULL;
+    if (!*text && !required)
+        return table_new("");
+    Table *table = table_parse(path, text, strlen(text), required, NULL);
+    if (table)
+        return table;
+    const char *last_newline = strrchr(text, '\n');
+    return table_parse(path, text, last_newline ? (size_t)(last_newline + 1 - text) : strlen(text), required, error);
 }
 
 const Table *table_log_rows(const TableLog *log)

@@ -10,6 +10,12 @@ TableLog *table_log_open(const char *path, const char *columns, GError **error);
 void table_log_close(TableLog *log);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableLog, table_log_close)
 
+/* Fails as table_log_open would if another process has the file open, but creates and holds nothing. */
+bool table_log_check_free(const char *path, GError **error);
+
+/* As table_read, for a file that may be growing: half a last row is dropped. */
+Table *table_log_read(const char *path, const char *required, GError **error);
+
 /* Every row in the file, earlier processes' included. */
 const Table *table_log_rows(const TableLog *log);
 

@@ -80,6 +80,15 @@ void manifest_free(Manifest *manifest)
     g_free(manifest);
 }
 
+char *manifest_binding_keys(const Manifest *manifest)
+{
+    GString *keys = g_string_new(NULL);
+    for (size_t row = 0; row < table_row_count(manifest->facts); row++)
+        if (g_hash_table_contains(manifest->binding, table_text(manifest->facts, row, "key")))
+            g_string_append_printf(keys, "%s%s", keys->len > 0 ? " " : "", table_text(manifest->facts, row, "key"));
+    return g_string_free(keys, false);
+}
+
 static bool check_fact(const Table *saved, const char *path, const char *key, const char *value, GError **error)
 {
     size_t row = 0;

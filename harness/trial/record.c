@@ -1,7 +1,5 @@
 #include "trial/record.h"
 
-#include "base/files.h"
-#include "table/csv.h"
 #include "table/log.h"
 
 #include <math.h>
@@ -10,7 +8,6 @@
 /* A column for each event follows these. */
 #define COLUMNS "workload,variant,role,position,round,outcome,seconds,calls,fingerprint,detail"
 
-static const size_t LOG_LIMIT_BYTES = (size_t)1 << 30;
 static const double MAX_NUMBER = 1e7;
 
 struct TrialLog {
@@ -133,15 +130,7 @@ TrialLog *trial_log_open(const char *path, const char *events, GError **error)
 
 TrialLog *trial_log_read(const char *path, GError **error)
 {
-    g_autofree char *text = file_read_packed(path, LOG_LIMIT_BYTES, error);
-    if (!text)
-        return NULL;
-    g_autoptr(Table) table = table_parse(path, text, strlen(text), COLUMNS, NULL);
-    if (!table) { /* a run that was killed, or is still going, may have left half a row */
-        const char *last_newline = strrchr(text, '\n');
-        table =
-            table_parse(path, text, last_newline ? (size_t)(last_newline + 1 - text) : strlen(text), COLUMNS, error);
-    }
+    g_autoptr(Table) table = table_log_read(path, COLUMNS, error);
     if (!table)
         return NULL;
 

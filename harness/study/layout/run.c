@@ -267,7 +267,7 @@ bool layout_study_run(const StudyRun *run, GError **error)
         agenda.host.instruction = core.caches.instruction;
     for (guint i = 0; i < run->suite->workloads->len; i++) {
         Workload *workload = &g_array_index(run->suite->workloads, Workload, i);
-        if (workload->program && !is_finished(agenda.cases, workload->name))
+        if (study_takes(run, workload) && !is_finished(agenda.cases, workload->name))
             g_ptr_array_add(agenda.workloads, workload);
     }
     ProgressPart rest = progress_part(run->progress, NULL, COMPILED, 1);

@@ -146,7 +146,7 @@ static bool simulate(Simulations *simulations, GError **error)
     const Suite *suite = run->suite;
     for (guint w = 0; w < suite->workloads->len; w++) {
         const Workload *workload = &g_array_index(suite->workloads, Workload, w);
-        if (!workload->skipped && !plan_job(simulations, workload, error)) {
+        if (study_takes(run, workload) && !plan_job(simulations, workload, error)) {
             g_prefix_error(error, "%s:%u: ", suite->path, workload->line);
             return false;
         }

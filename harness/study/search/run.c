@@ -128,12 +128,12 @@ static bool measure(const Visit *visit, const void *data, GError **error)
            matrix_compare(step.run, step.picks, step.workload, visit->trials, &confirming.progress, error);
 }
 
-static bool write_executions(const StudyRun *run, GError **error)
+bool search_study_summarise(const Results *results, size_t suite, GError **error)
 {
-    g_autoptr(Outcomes) outcomes = outcomes_read(run->results, run->row, error);
+    g_autoptr(Outcomes) outcomes = outcomes_read(results, suite, error);
     g_autoptr(Table) executions = outcomes ? executions_table(outcomes) : NULL;
-    g_autofree char *path = g_strdup_printf(EXECUTIONS_FILE, run->results->folder, run->suite->name);
-    return write_table(path, executions, error);
+    g_autofree char *name = g_strconcat(table_text(results->suites, suite, "suite"), "-executions.csv", NULL);
+    return executions && results_write(results, name, executions, error);
 }
 
 bool search_study_run(const StudyRun *run, GError **error)
@@ -149,6 +149,5 @@ bool search_study_run(const StudyRun *run, GError **error)
         if (!picks->rows[i].is_finished || benchmarks_find(benchmarks, picks->rows[i].name) < 0)
             g_ptr_array_add(left, &g_array_index(run->suite->workloads, Workload, i));
     const Step shared = {.run = run, .design = &design, .benchmarks = benchmarks, .picks = picks};
-    return study_visit(run, left, measure, &shared, error) && matrix_write(run, BEST_POINT, error) &&
-           write_executions(run, error);
+    return study_visit(run, left, measure, &shared, error) && matrix_write(run, BEST_POINT, error);
 }

@@ -38,5 +38,6 @@ const Study search_study = {
     .check = design_check,
     .accepts = has_space,
     .run = search_study_run,
+    .summarise = search_study_summarise,
     .report = search_study_report,
 };

@@ -8,15 +8,14 @@
 extern const Study search_study;
 
 bool search_study_run(const StudyRun *run, GError **error);
+bool search_study_summarise(const Results *results, size_t suite, GError **error);
 bool search_study_report(const StudyReport *report, GError **error);
 
 /* The column that follows the strategies' picks in the confirming comparison. */
 #define BEST_POINT "best-point"
 
-/* The study's files, within the results. The first two are named after the suite, the others after it and a benchmark.
- */
+/* The study's files, within the results. The first is named after the suite, the others after it and a benchmark. */
 #define BENCHMARKS_FILE "%s/%s-benchmarks.csv"
-#define EXECUTIONS_FILE "%s/%s-executions.csv"
 #define SPACE_FILE "%s/spaces/%s/%s.csv"
 #define REPLAYS_FILE "%s/replays/%s/%s.csv"
 
