@@ -10,7 +10,8 @@ typedef struct {
     const Condition *telling; /* the first that has the claim's verdict */
     Estimate estimate;        /* of that one */
     char *figure;
-    GString *detail; /* every condition, with its figures */
+    GString *detail;      /* every condition, with its figures */
+    bool lacks_something; /* that was skipped */
 } Decision;
 
 static const char *own_suite(const StudyReport *report)
@@ -36,10 +37,22 @@ static int decimals_of(const Estimate *estimate, MeasureUnit unit)
 static void append_quantity(GString *text, double value, MeasureUnit unit, int decimals)
 {
     static const char *const signs[] = {[UNIT_NUMBER] = "", [UNIT_RATIO] = "×", [UNIT_SHARE] = "%"};
-    if (isfinite(value))
-        g_string_append_printf(text, "%.*f%s", decimals, unit == UNIT_SHARE ? 100 * value : value, signs[unit]);
-    else
-        g_string_append(text, "unbounded");
+    g_string_append_printf(text, "%.*f%s", decimals, unit == UNIT_SHARE ? 100 * value : value, signs[unit]);
+}
+
+static void append_interval(GString *text, const Estimate *estimate, MeasureUnit unit, int decimals)
+{
+    const bool has_low = isfinite(estimate->low), has_high = isfinite(estimate->high);
+    if (!has_low && !has_high) {
+        g_string_append(text, ", from too few rounds for an interval");
+        return;
+    }
+    g_string_append(text, !has_high ? " (at least " : !has_low ? " (at most " : " (");
+    if (has_low)
+        append_quantity(text, estimate->low, unit, decimals);
+    if (has_high)
+        append_quantity(g_string_append(text, has_low ? " to " : ""), estimate->high, unit, decimals);
+    g_string_append_c(text, ')');
 }
 
 /* "48.0% (41.2% to 55.0%)". */
@@ -47,19 +60,46 @@ static void append_estimate(GString *text, const Estimate *estimate, MeasureUnit
 {
     if (isnan(estimate->value)) {
         g_string_append(text, "not measured");
+    } else if (isinf(estimate->value)) {
+        g_string_append(text, "beyond what was measured");
+        if (isfinite(estimate->low) || isfinite(estimate->high))
+            append_interval(text, estimate, unit, decimals_of(estimate, unit));
     } else {
         const int decimals = decimals_of(estimate, unit);
         append_quantity(text, estimate->value, unit, decimals);
-        if (estimate->low != estimate->value || estimate->high != estimate->value) {
-            append_quantity(g_string_append(text, " ("), estimate->low, unit, decimals);
-            append_quantity(g_string_append(text, " to "), estimate->high, unit, decimals);
-            g_string_append_c(text, ')');
-        }
+        if (estimate->low != estimate->value || estimate->high != estimate->value)
+            append_interval(text, estimate, unit, decimals);
     }
     if (estimate->remark)
         g_string_append_printf(text, ", %s", estimate->remark);
 }
 
+static const Study *own_study(const StudyReport *report)
+{
+    return study_find(table_text(report->results->suites, report->suite, "study"), NULL);
+}
+
+typedef struct {
+    const Study *study;
+    const Condition *condition;
+} Question;
+
+static bool would_count(const Skip *skip, const void *data)
+{
+    const Question *question = data;
+    return question->study->rests_on ? question->study->rests_on(question->condition, skip)
+                                     : g_strv_contains((const char *const *)question->condition->arguments,
+                                                       table_text(skip->workloads, skip->row, "workload"));
+}
+
+static void append_skipped(GString *text, const char *skipped, const Estimate *estimate)
+{
+    g_autoptr(GString) clause = g_string_new(skipped);
+    g_string_replace(clause, "; ", ", so ", 0); /* semicolons part the conditions */
+    g_string_append_printf(text, ", %s %s", isnan(estimate->value) ? "as" : "but", clause->str);
+}
+
+/* A figure that lacks some of its workloads is shown, but decides nothing: they might have turned it. */
 static Decision decide(const StudyReport *report, const GArray *conditions, const void *study)
 {
     static const char *const outcomes[CLAIM_VERDICTS] = {"fails", "is undecided", "holds"};
@@ -68,12 +108,19 @@ static Decision decide(const StudyReport *report, const GArray *conditions, cons
         .verdict = CLAIM_VERDICTS, .telling = &g_array_index(conditions, Condition, 0), .detail = g_string_new(NULL)};
     for (guint i = 0; i < conditions->len; i++) {
         const Condition *condition = &g_array_index(conditions, Condition, i);
-        const Estimate estimate =
+        Estimate estimate =
             study ? condition->measure->estimate(study, (const char *const *)condition->arguments, confidence)
                   : estimate_missing("as the run is unfinished");
-        const ClaimVerdict verdict = condition_decide(condition, &estimate);
+        g_autofree char *skipped =
+            skips_text(report->results, own_suite(report), would_count, &(Question){own_study(report), condition});
+        const ClaimVerdict verdict = skipped ? CLAIM_INCONCLUSIVE : condition_decide(condition, &estimate);
+        if (skipped && isnan(estimate.value))
+            estimate.remark = NULL;
         g_string_append_printf(decision.detail, "%s%s %s: ", i ? "; " : "", condition->text, outcomes[verdict]);
         append_estimate(decision.detail, &estimate, condition->measure->unit);
+        if (skipped)
+            append_skipped(decision.detail, skipped, &estimate);
+        decision.lacks_something |= skipped != NULL;
         if (!decision.figure && estimate.figure)
             decision.figure = figure_name(report, estimate.figure, estimate.figure_detail);
         if (verdict < decision.verdict) {
@@ -85,11 +132,11 @@ static Decision decide(const StudyReport *report, const GArray *conditions, cons
     return decision;
 }
 
-static bool add_claim(const StudyReport *report, size_t row, const void *study, GError **error)
+/* Counts in `waiting` a claim that is inconclusive and lacks something that was skipped. */
+static bool add_claim(const StudyReport *report, size_t row, const void *study, unsigned *waiting, GError **error)
 {
     const Table *rules = report->results->rules;
-    const Study *kind = study_find(table_text(report->results->suites, report->suite, "study"), NULL);
-    g_autoptr(GArray) conditions = rule_parse(table_text(rules, row, "rule"), kind->measures, error);
+    g_autoptr(GArray) conditions = rule_parse(table_text(rules, row, "rule"), own_study(report)->measures, error);
     if (!conditions) {
         g_prefix_error(error, "%s/rules.csv:%u: ", report->results->folder, table_line(rules, row));
         return false;
@@ -97,6 +144,7 @@ static bool add_claim(const StudyReport *report, size_t row, const void *study, 
     Decision decision = decide(report, conditions, study);
     g_autoptr(GString) detail = decision.detail;
     g_autofree char *figure = decision.figure;
+    *waiting += decision.lacks_something && decision.verdict == CLAIM_INCONCLUSIVE;
     Table *claims = report->findings->claims;
     table_copy_row(claims, rules, row);
     table_set_text(claims, "measure", decision.telling->call);
@@ -143,7 +191,7 @@ static void show(const StudyReport *report, const char *figure)
         page_table(report->page, table);
 }
 
-static void sum_up(const StudyReport *report, size_t first)
+static void sum_up(const StudyReport *report, size_t first, unsigned waiting)
 {
     const Table *claims = report->findings->claims;
     g_autoptr(GString) text = g_string_new(NULL);
@@ -157,21 +205,28 @@ static void sum_up(const StudyReport *report, size_t first)
         if (count > 0)
             g_string_append_printf(text, "%s%u %s (%s)", text->len ? "; " : "", count, name, names->str);
     }
-    study_finding(
-        report, "Claims", "%s.%s", text->str,
-        is_reduced(claims, first) ? " These verdicts are at reduced scale; the paper profile is at full scale." : "");
+    if (waiting > 0)
+        g_string_append_printf(text, ". Of the inconclusive, %u need%s what was skipped", waiting,
+                               waiting == 1 ? "s" : "");
+    if (is_reduced(claims, first))
+        g_string_append_printf(text, ". These verdicts are at reduced scale; %s",
+                               g_str_equal(results_fact(report->results, "profile"), profile_name(PROFILE_PAPER))
+                                   ? "the suite's own repeats and budget are at full scale"
+                                   : "the paper profile is at full scale");
+    study_finding(report, "Claims", "%s.", text->str);
 }
 
 bool claims_decide(const StudyReport *report, const void *study, GError **error)
 {
     const Table *rules = report->results->rules;
     const size_t first = table_row_count(report->findings->claims);
+    unsigned waiting = 0;
     for (size_t row = 0; row < table_row_count(rules); row++)
-        if (is_own(report, rules, row) && !add_claim(report, row, study, error))
+        if (is_own(report, rules, row) && !add_claim(report, row, study, &waiting, error))
             return false;
     if (table_row_count(report->findings->claims) == first)
         return true;
-    sum_up(report, first);
+    sum_up(report, first, waiting);
     page_heading(report->page, "Claims");
     page_paragraph(report->page, "A condition holds if our whole interval meets it, and fails if none of the interval "
                                  "does. A claim is reproduced if all its conditions hold, and not reproduced if one "

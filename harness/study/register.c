@@ -12,6 +12,11 @@ static void add_own(Table *table, const StudyKey *keys, GHashTable *values)
     }
 }
 
+static const char *scale_of(const Suite *suite)
+{
+    return suite->is_reduced ? "reduced" : "full";
+}
+
 static void add_suite(Table *table, const Suite *suite)
 {
     g_autoptr(GString) names = g_string_new(NULL);
@@ -26,6 +31,8 @@ static void add_suite(Table *table, const Suite *suite)
     table_set_integer(table, "repeats", suite->repeats);
     table_set_number(table, "budget", suite->budget ? (double)suite->budget : NAN);
     table_set_text(table, "strategies", names->str);
+    table_add_column(table, "scale");
+    table_set_text(table, "scale", scale_of(suite));
     add_own(table, suite->study->keys, suite->keys);
 }
 
@@ -48,7 +55,17 @@ static void describe_program(Table *table, const Workload *workload)
     table_set_text(table, "skipped", workload->skipped);
 }
 
-static void add_workload(Table *table, const Suite *suite, const Workload *workload)
+/* What was measured of a program stands, even if a tool that builds it has since gone. */
+static void keep_measured(Table *table, const Results *results, const Suite *suite, const Workload *workload)
+{
+    const gssize row = results_find_workload(results, suite->name, workload->name);
+    if (row < 0 || !results_has_measured(results, suite->name, workload->name))
+        return;
+    table_set_text(table, "checksum", table_text(results->workloads, (size_t)row, "checksum"));
+    table_set_text(table, "skipped", NULL);
+}
+
+static void add_workload(Table *table, const Results *results, const Suite *suite, const Workload *workload)
 {
     table_add_row(table);
     table_set_text(table, "suite", suite->name);
@@ -56,6 +73,8 @@ static void add_workload(Table *table, const Suite *suite, const Workload *workl
     table_set_text(table, "file", workload->file);
     table_set_text(table, "checksum", workload->checksum);
     (workload->kernel ? describe_kernel : describe_program)(table, workload);
+    if (workload->skipped)
+        keep_measured(table, results, suite, workload);
     add_own(table, suite->study->flags, workload->flags);
     if (workload->shard > 0) {
         table_add_column(table, "shard");
@@ -71,13 +90,13 @@ static void add_rule(Table *table, const Suite *suite, const Claim *claim)
     table_set_text(table, "says", claim->says);
     table_set_text(table, "paper", claim->paper);
     table_set_text(table, "rule", claim->rule);
-    table_set_text(table, "scale", suite->is_reduced ? "reduced" : "full");
+    table_set_text(table, "scale", scale_of(suite));
 }
 
 /* Fails unless a stored row, if anything was measured under it, is among the `wanted` and says the same. */
 static bool check_row(const Results *results, const Table *stored, size_t row, const Table *wanted, GError **error)
 {
-    static const char *const free_to_change[] = {"title", "note", "file", "bytes", "operations", NULL};
+    static const char *const free_to_change[] = {"title", "note", "scale", "file", "bytes", "operations", NULL};
     const char *suite = table_text(stored, row, "suite");
     const char *workload = table_has_column(stored, "workload") ? table_text(stored, row, "workload") : NULL;
     if (!results_has_measured(results, suite, workload))
@@ -89,9 +108,6 @@ static bool check_row(const Results *results, const Table *stored, size_t row, c
     if (match == table_row_count(wanted))
         return fail_input(error, "%s: this run has results of %s, which the suite no longer lists; " WAY_OUT,
                           results->folder, name);
-    if (*table_text(wanted, match, "skipped"))
-        return fail_input(error, "%s: this run has results of %s, which cannot be built now: %s", results->folder, name,
-                          table_text(wanted, match, "skipped"));
     for (size_t i = 0; i < table_column_count(wanted); i++) {
         const char *column = table_column_name(wanted, i);
         const char *before = table_text(stored, row, column);
@@ -152,12 +168,15 @@ bool results_register(Results *results, const Suite *suite, GError **error)
     g_autoptr(Table) no_failures = table_new(FAILURE_COLUMNS);
     add_suite(own_suite, suite);
     for (guint i = 0; i < suite->workloads->len; i++)
-        add_workload(workloads, suite, &g_array_index(suite->workloads, Workload, i));
+        add_workload(workloads, results, suite, &g_array_index(suite->workloads, Workload, i));
     for (guint i = 0; i < suite->claims->len; i++)
         add_rule(rules, suite, &g_array_index(suite->claims, Claim, i));
+    g_autoptr(Table) skips = skips_of_workloads(workloads);
     return check_rows(results, results->suites, suite->name, own_suite, error) &&
            check_rows(results, results->workloads, suite->name, workloads, error) &&
            replace_rows(results, "failures.csv", &results->failures, suite->name, no_failures, error) &&
+           (table_row_count(results->skips) + table_row_count(skips) == 0 ||
+            replace_rows(results, "skipped.csv", &results->skips, suite->name, skips, error)) &&
            replace_rows(results, "rules.csv", &results->rules, suite->name, rules, error) &&
            replace_rows(results, "workloads.csv", &results->workloads, suite->name, workloads, error) &&
            replace_rows(results, "suites.csv", &results->suites, suite->name, own_suite, error);

@@ -102,6 +102,7 @@ static void add_files(Page *page, const Results *results, const char *link)
         {"checksums.csv", "What each table held when the run wrote it"},
         {"proposals.csv", "What each strategy proposed, or why it did not"},
         {"failures.csv", "Each kernel whose original crashed, hung or could not be verified"},
+        {"skipped.csv", "What was not measured because a tool or a package was missing"},
         {"shards.csv", "Which shard measured each workload"},
         {"executions.csv", "Each execution of a live search"},
         {"trials.csv", "Every timed run, in the order in which they ran"},
@@ -163,13 +164,20 @@ static void find_failed_originals(const StudyReport *report)
 
 static void find_skipped(const StudyReport *report)
 {
-    const Table *workloads = report->results->workloads;
-    for (size_t row = 0; row < table_row_count(workloads); row++)
-        if (*table_text(workloads, row, "skipped") &&
-            g_str_equal(table_text(workloads, row, "suite"),
-                        table_text(report->results->suites, report->suite, "suite")))
-            study_finding(report, "Skipped", "%s is left out: %s.", table_text(workloads, row, "workload"),
-                          table_text(workloads, row, "skipped"));
+    g_autofree char *text =
+        skips_text(report->results, table_text(report->results->suites, report->suite, "suite"), NULL, NULL);
+    if (text)
+        study_finding(report, "Skipped", "%s. Repeat the run's command then, and it fills the gap.", text);
+}
+
+/* For every verdict of the suite, whether or not it has claims. */
+static void find_scale(const StudyReport *report)
+{
+    const Table *suites = report->results->suites;
+    const char *note = table_text(suites, report->suite, "note");
+    if (g_str_equal(table_text(suites, report->suite, "scale"), "reduced"))
+        study_finding(report, "Reduced scale", "These findings may not hold at the suite's full scale.%s%s",
+                      *note ? " " : "", note);
 }
 
 static void find_absent_shards(const StudyReport *report)
@@ -196,6 +204,7 @@ static bool add_studies(StudyReport *report, GError **error)
         const Study *study = study_find(table_text(suites, report->suite, "study"), error);
         if (!study)
             g_prefix_error(error, "%s/suites.csv:%u: ", report->results->folder, table_line(suites, report->suite));
+        find_scale(report);
         find_failed_originals(report);
         find_skipped(report);
         if (!study || !study->report(report, error))
@@ -232,8 +241,8 @@ bool report_write(const char *results_folder, const char *plots, Progress *progr
     if (figure_can_draw(progress))
         report.plots = plots;
     else
-        page_warning(page, "There are no figures because gnuplot was not installed. Install it and run `cachetrial "
-                           "report` to add them.");
+        study_warning(&report, "There are no figures because gnuplot was not installed. Install it and run "
+                               "`cachetrial report` to add them.");
     if (!add_studies(&report, error))
         return false;
     add_platform(page, results);

@@ -1,6 +1,7 @@
 #include "study/results.h"
 
 #include "base/files.h"
+#include "study/skips.h"
 #include "study/workloads.h"
 #include "table/csv.h"
 #include "table/log.h"
@@ -27,6 +28,13 @@ Table *results_table(const Results *results, const char *name, const char *colum
     return table && table_check_numbers(table, path, numbers, error) ? g_steal_pointer(&table) : NULL;
 }
 
+/* Runs from before there was such a file have a column of workloads.csv. */
+static Table *read_skips(const Results *results, GError **error)
+{
+    g_autoptr(Table) skips = results_table(results, "skipped.csv", SKIP_COLUMNS, "", error);
+    return skips && table_row_count(skips) == 0 ? skips_of_workloads(results->workloads) : g_steal_pointer(&skips);
+}
+
 static bool read_tables(Results *results, GError **error)
 {
     results->suites = results_table(results, "suites.csv", SUITE_COLUMNS, "repeats,budget", error);
@@ -37,6 +45,8 @@ static bool read_tables(Results *results, GError **error)
     if (results->rules)
         results->failures = results_table(results, "failures.csv", FAILURE_COLUMNS, "", error);
     if (results->failures)
+        results->skips = read_skips(results, error);
+    if (results->skips)
         results->proposals = results_table(results, "proposals.csv", PROPOSAL_COLUMNS, "search_seconds", error);
     if (!results->proposals)
         return false;
@@ -96,6 +106,7 @@ void results_free(Results *results)
     table_free(results->rules);
     table_free(results->proposals);
     table_free(results->failures);
+    table_free(results->skips);
     trial_log_free(results->log);
     g_free(results->folder);
     g_free(results);
@@ -133,8 +144,7 @@ const char *results_fact(const Results *results, const char *key)
 bool results_write(const Results *results, const char *name, const Table *table, GError **error)
 {
     g_autofree char *path = g_build_filename(results->folder, name, NULL);
-    g_autofree char *csv = table_to_csv(table);
-    return file_update(path, csv, strlen(csv), error);
+    return table_update(table, path, error);
 }
 
 char *results_key(const char *suite, const char *workload)

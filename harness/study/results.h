@@ -10,6 +10,7 @@
 #define WORKLOAD_COLUMNS "suite,workload,file,function,init,settings,bytes,operations,checksum"
 #define RULE_COLUMNS "suite,claim,says,paper,rule,scale"
 #define FAILURE_COLUMNS "suite,workload,verdict,detail"
+#define SKIP_COLUMNS "suite,workload,part,reason"
 
 /* How to end a message that refuses to mix results. */
 #define WAY_OUT "undo the change, or start another run with --name"
@@ -22,6 +23,7 @@ typedef struct {
     Table *rules;     /* for each claim of each suite */
     Table *proposals; /* for each strategy that has answered for a workload */
     Table *failures;  /* for each workload whose original failed when its suite last ran */
+    Table *skips;     /* for each that a missing tool then kept from being measured, or simulated */
     TrialLog *log;
 } Results;
 
@@ -45,7 +47,7 @@ bool results_has_measured(const Results *results, const char *suite, const char 
 
 /* Records a suite whose kernels are loaded. Whatever has been measured already binds: it is an input error, which
  * changes nothing, if the suite's settings or a workload now differ from those that the folder holds results of.
- * Its failed originals are forgotten, so that they are tried again. */
+ * Its failed originals and its skips are forgotten, so that they are tried again. */
 bool results_register(Results *results, const Suite *suite, GError **error);
 
 /* The row of Results.suites, which must have one. */

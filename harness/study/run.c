@@ -116,6 +116,11 @@ static void find_shard_failures(const Results *results, Findings *findings)
     }
 }
 
+static bool is_of_shard(const Skip *skip, const void *shard)
+{
+    return table_number(skip->workloads, skip->row, "shard") == ((const Shard *)shard)->index;
+}
+
 static bool finish_shard(const Results *results, Shard shard, Findings *findings, GError **error)
 {
     const Table *workloads = results->workloads;
@@ -127,8 +132,25 @@ static bool finish_shard(const Results *results, Shard shard, Findings *findings
     findings->text = g_string_new(NULL);
     g_string_printf(findings->text, "Shard %u of %u is finished. It has %s.\n", shard.index, shard.count,
                     names->len > 0 ? names->str : "nothing to measure, as there are more shards than workloads");
+    for (size_t row = 0; row < table_row_count(results->suites); row++) {
+        const char *suite = table_text(results->suites, row, "suite");
+        g_autofree char *skipped = skips_text(results, suite, is_of_shard, &shard);
+        if (skipped)
+            g_string_append_printf(findings->text, "Skipped in %s: %s.\n", suite, skipped);
+    }
     find_shard_failures(results, findings);
     return write_summary(results, error);
+}
+
+/* Such a workload has no row in skipped.csv, as it may lack nothing. */
+static void note_unbuildable(const StudyRun *run)
+{
+    for (guint i = 0; i < run->suite->workloads->len; i++) {
+        const Workload *workload = &g_array_index(run->suite->workloads, Workload, i);
+        if (workload->skipped && results_has_measured(run->results, run->suite->name, workload->name))
+            progress_note(run->progress, "%s keeps its results, but can get no more: %s", workload->name,
+                          workload->skipped);
+    }
 }
 
 static bool run_studies(const RunRequest *request, Results *results, Findings *findings, GError **error)
@@ -148,6 +170,7 @@ static bool run_studies(const RunRequest *request, Results *results, Findings *f
                         .progress = &part.progress,
                         .shard = request->shard.index};
         run.settings.repeats = suite->repeats;
+        note_unbuildable(&run);
         if (!suite->study->run(&run, error))
             return false;
         if (!is_shard && !(summarise(results, run.row, error) &&
@@ -155,6 +178,11 @@ static bool run_studies(const RunRequest *request, Results *results, Findings *f
             return false;
     }
     return !is_shard || finish_shard(results, request->shard, findings, error);
+}
+
+static bool has_gaps(const Results *results)
+{
+    return table_row_count(results->failures) + table_row_count(results->skips) > 0;
 }
 
 bool run_suites(const RunRequest *request, Findings *findings, GError **error)
@@ -165,13 +193,15 @@ bool run_suites(const RunRequest *request, Findings *findings, GError **error)
     shards_deal(request->suites, request->shard.count);
     g_autofree char *folder = shard_folder(request->results, request->shard);
     g_autoptr(Results) results = results_open(folder, request->settings.events, error);
+    const bool had_gaps = results && table_row_count(results->skips) > 0;
     if (!results || !check_writable(request->plots, error) || !enrol(request, manifest, results, error))
         return false;
 
     const size_t size_before = results_size(results);
     if (!run_studies(request, results, findings, error))
         return false;
-    if (size_before > 0 && results_size(results) == size_before && table_row_count(results->failures) == 0)
+    if (size_before > 0 && results_size(results) == size_before && !had_gaps && !has_gaps(results) &&
+        !findings->is_unfinished)
         g_string_prepend(findings->text, "This run was already finished, so there was nothing left to do. To measure "
                                          "again, start another with --name.\n\n");
     return true;

@@ -1,6 +1,7 @@
 #include "study/seal.h"
 
 #include "base/files.h"
+#include "study/shard.h"
 #include "table/csv.h"
 
 static void add_files(GPtrArray *files, const char *root, const char *within)
@@ -9,7 +10,7 @@ static void add_files(GPtrArray *files, const char *root, const char *within)
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *file = g_build_filename(within, name, NULL), *whole = g_build_filename(root, file, NULL);
-        if (*name == '.')
+        if (*name == '.' || g_str_equal(file, SHARDS_FOLDER))
             continue;
         if (g_file_test(whole, G_FILE_TEST_IS_DIR)) {
             if (!g_file_test(whole, G_FILE_TEST_IS_SYMLINK))
@@ -76,5 +77,5 @@ bool seal_write(const char *folder, GError **error)
         table_set_text(seal, "checksum", checksum);
     }
     g_autofree char *path = g_build_filename(folder, SEAL_FILE, NULL);
-    return table_write(seal, path, error);
+    return table_update(seal, path, error);
 }

@@ -7,7 +7,8 @@
 #define SEAL_FILE "checksums.csv"
 #define SEAL_COLUMNS "file,rows,checksum"
 
-/* The sorted paths, within a run's folder, of its tables other than the seal. A packed one goes by its plain name. */
+/* The sorted paths, within a run's folder, of its tables other than the seal and its shards' own. A packed one goes by
+ * its plain name. */
 GPtrArray *seal_files(const char *folder);
 
 /* The same whatever the order of rows and columns, and however a spreadsheet spells the numbers. */

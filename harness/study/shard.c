@@ -1,7 +1,5 @@
 #include "study/shard.h"
 
-#define SHARDS_FOLDER "shards"
-
 enum { MOST_SHARDS = 1000 };
 
 static bool read_shard(const char *text, const char *separator, Shard *shard)

@@ -5,6 +5,8 @@
 #include "study/results.h"
 #include "trial/manifest.h"
 
+#define SHARDS_FOLDER "shards"
+
 /* A shard writes this last, and removes it when it starts again. */
 #define SHARD_LAST_FILE "summary.csv"
 

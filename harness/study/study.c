@@ -177,6 +177,7 @@ void study_warning(const StudyReport *report, const char *format, ...)
 
 void study_unfinished(const StudyReport *report, const char *what_is_left)
 {
+    report->findings->is_unfinished = true;
     study_warning(report, "The suite %s is unfinished: %s. The command that started it will finish it.",
                   table_text(report->results->suites, report->suite, "suite"), what_is_left);
 }

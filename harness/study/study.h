@@ -3,8 +3,8 @@
 
 #include "plot/page.h"
 #include "study/keys.h"
-#include "study/results.h"
 #include "study/rule.h"
+#include "study/skips.h"
 
 typedef struct {
     const Suite *suite; /* with its kernels loaded, and registered in the results */
@@ -19,7 +19,8 @@ typedef struct {
 typedef struct {
     GString *text;     /* the findings, a line each */
     unsigned failures; /* variants that were wrong, crashed or hung, and shards that are not done */
-    Table *claims;     /* as claims.csv */
+    bool is_unfinished;
+    Table *claims; /* as claims.csv */
 } Findings;
 
 void findings_clear(Findings *findings);
@@ -45,6 +46,9 @@ struct Study {
     /* Whether an argument of any measure suits a parameter of that name; says only what to give instead. May be NULL.
      */
     bool (*check_argument)(const char *parameter, const char *argument, GError **error);
+    /* Whether what was skipped would count in a condition, which then stays undecided. With NULL it does if an argument
+     * names the workload. */
+    bool (*rests_on)(const Condition *condition, const Skip *skip);
     /* Whether the values of its keys suit each other; may be NULL. */
     bool (*check)(const Suite *suite, GError **error);
     /* Whether it can use a workload whose kernel is loaded, before anything is measured; may be NULL. */

@@ -61,6 +61,12 @@ bool table_write(const Table *table, const char *path, GError **error)
     return file_write(path, csv, -1, error);
 }
 
+bool table_update(const Table *table, const char *path, GError **error)
+{
+    g_autofree char *csv = table_to_csv(table);
+    return file_update(path, csv, strlen(csv), error);
+}
+
 void cell_unguard(char *cell)
 {
     if (cell[0] == '\'' && needs_guard(cell))

@@ -11,6 +11,9 @@ void table_append_csv_row(const Table *table, size_t row, GString *csv);
 /* All or nothing. */
 bool table_write(const Table *table, const char *path, GError **error);
 
+/* Likewise, but leaves a file alone that already holds the table. */
+bool table_update(const Table *table, const char *path, GError **error);
+
 /* Reads a file whose first row names its columns. `required` lists those it must have, with commas, or is NULL; the
  * file may spell them in any letter case. Takes what spreadsheets save: a byte-order mark, CRLF, semicolons or tabs,
  * decimal commas, a title above the table, blank rows, empty columns and spaces round cells. A column without a name is

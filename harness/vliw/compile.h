@@ -21,6 +21,9 @@ typedef struct {
 /* The clang that belongs to our LLVM, which may not be installed. */
 char *vliw_clang(void);
 
+/* If it is not, says so and what to install; otherwise NULL. */
+char *vliw_lack_of_clang(void);
+
 /* What can be reached from _start, not yet scheduled. Threads may share it. */
 typedef struct VliwProgram VliwProgram;
 

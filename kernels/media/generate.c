@@ -3,10 +3,13 @@
  *     generate jpeg WIDTH HEIGHT       a picture like a photograph; likewise png (Debian: libstb-dev)
  *     generate video WIDTH HEIGHT N    N frames of YUV 4:2:0, in which the camera pans and a ball moves
  *     generate audio N                 N samples of 16 bits, like a voice */
+#if __has_include(<stb/stb_image_write.h>)
+#define HAS_PICTURES
 #ifndef __clang_analyzer__ /* it would report on stb itself */
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #endif
 #include <stb/stb_image_write.h>
+#endif
 
 #include <stdint.h>
 #include <stdio.h>
@@ -41,6 +44,7 @@ static unsigned char scene(int x, int y, int channel)
                        16);
 }
 
+#ifdef HAS_PICTURES
 static void put(void *context, void *data, int bytes)
 {
     fwrite(data, 1, (size_t)bytes, context);
@@ -61,6 +65,7 @@ static int write_picture(const char *format, int width, int height)
     free(pixels);
     return is_written;
 }
+#endif
 
 static void write_frame(int width, int height, int frame)
 {
@@ -93,8 +98,10 @@ int main(int argc, char **argv)
         is_valid = size > 0 && size <= (argc == 3 ? MOST_SAMPLES : MOST_SIDE / 2);
         sizes[i - 2] = (int)size;
     }
+#ifdef HAS_PICTURES
     if (is_valid && argc == 4 && (strcmp(argv[1], "jpeg") == 0 || strcmp(argv[1], "png") == 0))
         return !write_picture(argv[1], sizes[0], sizes[1]);
+#endif
     if (is_valid && argc == 5 && strcmp(argv[1], "video") == 0 && sizes[2] <= 1000) {
         for (int frame = 0; frame < sizes[2]; frame++)
             write_frame(sizes[0], sizes[1], frame);

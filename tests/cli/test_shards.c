@@ -64,6 +64,7 @@ static void shards_at_once_give_the_tables_of_a_whole_run(G_GNUC_UNUSED void **s
     check(folder, "run m.ini m-s.ini --shard 1/2 & run m-s.ini m.ini --shard 2/2 && wait $!", 0,
           "cachetrial report results/r");
     check(folder, "ct report results/r", 0, "Claims: 1 inconclusive (sane)");
+    check(folder, "cat results/r/claims.csv", 0, "×, from too few rounds for an interval");
     static const char *const tables[] = {
         "suites.csv", "workloads.csv", "rules.csv",          "proposals.csv",      "trials.csv",    "summary.csv",
         "claims.csv", "m-cells.csv",   "m-s-benchmarks.csv", "m-s-executions.csv", "m-s-cells.csv", "spaces/m-s/b.csv"};

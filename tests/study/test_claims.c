@@ -99,6 +99,8 @@ static void a_run_decides_claims_and_says_when_the_scale_is_reduced(G_GNUC_UNUSE
     assert_contains(run.out, "Claims: 1 reproduced (sane); 1 inconclusive (absent); 1 not-reproduced (wild). These "
                              "verdicts are at reduced scale");
 
+    assert_contains(run.out, "Reduced scale: ");
+
     g_autofree char *claims_path = g_build_filename(folder, "results/r/claims.csv", NULL);
     g_autofree char *summary_path = g_build_filename(folder, "results/r/summary.csv", NULL);
     g_autoptr(Table) claims = table_read(claims_path, NULL, NULL);
@@ -113,6 +115,9 @@ static void a_run_decides_claims_and_says_when_the_scale_is_reduced(G_GNUC_UNUSE
                                                   "sed -n '/s-heat-map.pdf/,$p' plots/r/index.html");
     assert_status(report, 0);
     assert_contains(report.out, "It &lt;runs&gt;.");
+    g_autofree char *page = read_file(folder, "plots/r/index.html");
+    assert_contains(page, "<dt>Reduced scale</dt>");
+    assert_contains(page, ">reduced</td>");
 }
 
 int main(void)

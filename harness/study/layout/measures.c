@@ -30,7 +30,7 @@ static Estimate redraw(const Cases *cases, const Strata *strata, MeanStatistic *
 {
     const Bootstrapped result = bootstrap_means(strata, statistic, confidence);
     if (cases->repeats < (double)stats_least_count(confidence))
-        return (Estimate){result.value, NAN, NAN, "times", level, "from too few rounds for an interval"};
+        return (Estimate){result.value, NAN, NAN, "times", level, NULL};
     return (Estimate){result.value, result.low, result.high, "times", level, NULL};
 }
 
@@ -266,6 +266,28 @@ bool layout_check_argument(const char *parameter, const char *argument, GError *
     return method_named(argument) < LAYOUT_METHODS ||
            (g_str_equal(parameter, "rival") && g_str_equal(argument, ORIGINAL)) ||
            fail_input(error, "choose from ga, coloring, padded and auto, or as a rival " ORIGINAL);
+}
+
+/* A program that was not built has no level yet but the one on its line, if that gives any. */
+static bool may_be_at(const Skip *skip, const char *level)
+{
+    const char *line = table_text(skip->workloads, skip->row, "settings");
+    g_autofree char *word = g_regex_escape_string(level, -1), *flag = g_strdup_printf("(?<![\\w-])-%s\\b", word);
+    return g_str_equal(level, ALL_LEVELS) || g_regex_match_simple(flag, line, G_REGEX_RAW, 0) ||
+           !g_regex_match_simple("(?<![\\w-])-O", line, G_REGEX_RAW, 0);
+}
+
+bool layout_rests_on(const Condition *condition, const Skip *skip)
+{
+    const Measure *measure = condition->measure;
+    if (!skip->is_whole && measure->estimate != estimate_l1_cut && measure->estimate != estimate_l2_cut &&
+        measure->estimate != estimate_correlation)
+        return false;
+    g_auto(GStrv) parameters = g_strsplit(measure->parameters, ", ", -1);
+    bool is_at_level = !g_str_has_suffix(measure->parameters, "level");
+    for (size_t i = 0; parameters[i]; i++)
+        is_at_level |= g_str_has_suffix(parameters[i], "level") && may_be_at(skip, condition->arguments[i]);
+    return is_at_level;
 }
 
 const Measure LAYOUT_MEASURES[] = {

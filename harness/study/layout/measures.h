@@ -7,6 +7,7 @@
 /* For claims; `study` is the Cases. */
 extern const Measure LAYOUT_MEASURES[];
 bool layout_check_argument(const char *parameter, const char *argument, GError **error);
+bool layout_rests_on(const Condition *condition, const Skip *skip);
 
 /* The mean share of the time that a strategy saves at an optimisation level. */
 Estimate layout_gain(const Cases *cases, LayoutMethod method, const char *level, double confidence);

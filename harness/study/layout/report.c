@@ -94,7 +94,8 @@ static void find_unsimulated(const Cases *cases, const StudyReport *report)
             study_finding(report, "Not simulated", "Some rows of %s-misses.csv are empty, first for %s: %s.",
                           cases->suite, table_text(misses, row, "workload"), table_text(misses, row, "detail"));
     for (guint i = 0; i < cases->finished->len; i++)
-        if (cases_await_simulation(cases, cases_at(cases, i)->name))
+        if (cases_await_simulation(cases, cases_at(cases, i)->name) &&
+            !skips_have(cases->results, cases->suite, cases_at(cases, i)->name))
             g_string_append_printf(lacking, "%s%s", lacking->len > 0 ? ", " : "", cases_at(cases, i)->name);
     if (lacking->len > 0)
         study_finding(report, "Not simulated", "There are no misses for %s. Install valgrind and repeat the command.",

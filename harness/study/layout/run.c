@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "study/layout/misses.h"
 #include "table/csv.h"
+#include "workload/cachegrind.h"
 
 #include <math.h>
 
@@ -255,6 +256,17 @@ static bool compile_all(const StudyRun *run, Agenda *agenda, GError **error)
     return true;
 }
 
+static bool note_unsimulated(const StudyRun *run, const Cases *cases, GError **error)
+{
+    for (guint i = 0; i < run->suite->workloads->len && !cachegrind_is_installed(); i++) {
+        const char *name = g_array_index(run->suite->workloads, Workload, i).name;
+        if (cases_await_simulation(cases, name) &&
+            !skips_add_simulation(run->results, cases->suite, name, "there is no valgrind; install it", error))
+            return false;
+    }
+    return true;
+}
+
 bool layout_study_run(const StudyRun *run, GError **error)
 {
     g_auto(Agenda) agenda = {.workloads = g_ptr_array_new()};
@@ -273,5 +285,6 @@ bool layout_study_run(const StudyRun *run, GError **error)
     ProgressPart rest = progress_part(run->progress, NULL, COMPILED, 1);
     StudyRun visiting = *run;
     visiting.progress = &rest.progress;
-    return compile_all(run, &agenda, error) && study_visit(&visiting, agenda.workloads, measure, &agenda, error);
+    return compile_all(run, &agenda, error) && study_visit(&visiting, agenda.workloads, measure, &agenda, error) &&
+           note_unsimulated(run, agenda.cases, error);
 }

@@ -109,6 +109,7 @@ const Study layout_study = {
     .keys = keys,
     .measures = LAYOUT_MEASURES,
     .check_argument = layout_check_argument,
+    .rests_on = layout_rests_on,
     .check = check,
     .run = layout_study_run,
     .report = layout_study_report,

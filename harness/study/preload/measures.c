@@ -181,6 +181,16 @@ bool preload_check_argument(const char *parameter, const char *argument, GError 
     return true;
 }
 
+/* Nothing tells whether a workload that was not simulated is among the stalled. */
+bool preload_rests_on(const Condition *condition, const Skip *skip)
+{
+    const char *group = condition->arguments[0];
+    const bool is_kernel = *table_text(skip->workloads, skip->row, "function");
+    const char *const own[] = {table_text(skip->workloads, skip->row, "workload"), is_kernel ? "kernels" : "programs",
+                               "all", "stalled", NULL};
+    return g_strv_contains(own, group) && (skip->is_whole || condition->measure->estimate != host_speedup);
+}
+
 Estimate preload_estimate(const Evidence *evidence, const char *measure, const char *const *arguments)
 {
     const Measure *found = PRELOAD_MEASURES;

@@ -4,6 +4,7 @@
 #include "study/matrix/matrix.h"
 #include "study/preload/tables.h"
 #include "study/rule.h"
+#include "study/skips.h"
 
 /* What the run's folder holds of a suite. */
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
 /* For claims; `study` is the Evidence. */
 extern const Measure PRELOAD_MEASURES[];
 bool preload_check_argument(const char *parameter, const char *argument, GError **error);
+bool preload_rests_on(const Condition *condition, const Skip *skip);
 
 /* The measure of this name, at 95% confidence. */
 Estimate preload_estimate(const Evidence *evidence, const char *measure, const char *const *arguments);

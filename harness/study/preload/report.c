@@ -36,9 +36,9 @@ static size_t count_pending(const Evidence *evidence)
     size_t pending = 0;
     for (const MatrixRow *row = evidence->matrix->rows; row < evidence->matrix->rows + evidence->matrix->row_count;
          row++) {
-        const gssize listed = results_find_workload(evidence->results, evidence->matrix->suite, row->name);
-        if (!row->failure && !*table_text(evidence->results->workloads, (size_t)listed, "skipped"))
-            pending += !is_simulated(evidence, row) || (*row->function && !row->is_finished);
+        const bool is_due =
+            !is_simulated(evidence, row) && !skips_have(evidence->results, evidence->matrix->suite, row->name);
+        pending += !row->failure && (is_due || (*row->function && !row->is_finished));
     }
     return pending;
 }
@@ -86,10 +86,11 @@ static void find_host(const Evidence *evidence, const StudyReport *report)
             report->findings->failures++;
             study_finding(report, "Failed", "%s under " HOST_STRATEGY " (%s): %s.", row->name, cell_outcome(row->cells),
                           row->cells->judgement->detail);
-        } else if (row->cells->state == CELL_MEASURED && is_simulated(evidence, row)) {
-            g_string_append_printf(text, "%s%s %s, %s, against %s", text->len > 0 ? "; " : "", row->name,
-                                   phrase_speedup(row->cells->judgement).text, cell_outcome(row->cells),
-                                   phrase_ratio(model_gain(evidence, row->name)).text);
+        } else if (row->cells->state == CELL_MEASURED) {
+            g_string_append_printf(text, "%s%s %s, %s", text->len > 0 ? "; " : "", row->name,
+                                   phrase_speedup(row->cells->judgement).text, cell_outcome(row->cells));
+            if (is_simulated(evidence, row))
+                g_string_append_printf(text, ", against %s", phrase_ratio(model_gain(evidence, row->name)).text);
         }
     }
     if (text->len > 0)

@@ -4,6 +4,7 @@
 #include "study/preload/study.h"
 #include "study/workloads.h"
 #include "table/csv.h"
+#include "vliw/compile.h"
 
 enum { DEFAULT_TIMEOUT_SECONDS = 600 };
 
@@ -79,6 +80,9 @@ static bool plan_job(Simulations *simulations, const Workload *workload, GError 
         return g_str_equal(table_text(receipt, 0, "checksum"), checksum) ||
                fail_input(error, "the machine or the generator has changed since this run simulated %s; " WAY_OUT,
                           workload->name);
+    g_autofree char *no_clang = vliw_lack_of_clang();
+    if (no_clang)
+        return skips_add_simulation(run->results, run->suite->name, workload->name, no_clang, error);
     progress_update(run->progress, "generating inputs", 0);
     const Job job = {workload, g_steal_pointer(&checksum), generator ? generate(generator, error) : NULL, NULL};
     g_array_append_val(simulations->jobs, job);

@@ -71,6 +71,7 @@ const Study preload_study = {
     .flags = flags,
     .measures = PRELOAD_MEASURES,
     .check_argument = preload_check_argument,
+    .rests_on = preload_rests_on,
     .accepts = accepts,
     .run = preload_study_run,
     .report = preload_study_report,

@@ -166,6 +166,11 @@ double benchmark_executions(const Benchmark *benchmark, unsigned draw, size_t se
     return stats_median(executions, design->seeds);
 }
 
+bool benchmark_is_missed(const Benchmark *benchmark, size_t search)
+{
+    return benchmark_executions(benchmark, 0, search) > (double)design_longest_search(benchmark->design);
+}
+
 bool benchmark_is_in(const Benchmark *benchmark, const char *group)
 {
     return g_str_equal(group, "all") || g_str_equal(group, benchmark->group);

@@ -48,5 +48,8 @@ double *benchmark_curve(const Benchmark *benchmark, unsigned draw, const CurveRe
 /* The median over seeds of the executions to within 5% of the best, where a miss counts as the budget plus one. */
 double benchmark_executions(const Benchmark *benchmark, unsigned draw, size_t search);
 
+/* Whether that is no count of executions, because too many of the seeds never got there. */
+bool benchmark_is_missed(const Benchmark *benchmark, size_t search);
+
 /* Whether it is in the group, where "all" holds every benchmark. */
 bool benchmark_is_in(const Benchmark *benchmark, const char *group);

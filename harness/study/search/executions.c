@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+#define MISSED "missed"
+
 /* The suite's groups as they first appear, and then "all". */
 static GPtrArray *groups_of(const Outcomes *outcomes)
 {
@@ -30,8 +32,13 @@ static void add_group(Table *table, const Outcomes *outcomes, const char *group)
         const Estimate executions = measure_executions(outcomes, i, group, SPEEDUP_CONFIDENCE);
         const Estimate saving =
             is_of_paper(search) ? estimate_missing(NULL) : measure_saving(outcomes, i, group, SPEEDUP_CONFIDENCE);
+        gint64 missed = 0;
+        for (size_t b = 0; b < outcomes->finished->len; b++)
+            missed +=
+                benchmark_is_in(outcomes_at(outcomes, b), group) && benchmark_is_missed(outcomes_at(outcomes, b), i);
         table_add_row(table);
         table_set_text(table, "group", group);
+        table_set_integer(table, "missed", missed);
         table_set_integer(table, "benchmarks", members);
         table_set_text(table, "strategy", search->name);
         table_set_number(table, "executions", executions.value);
@@ -45,17 +52,33 @@ static void add_group(Table *table, const Outcomes *outcomes, const char *group)
 
 Table *executions_table(const Outcomes *outcomes)
 {
-    Table *table =
-        table_new("group,benchmarks,strategy,executions,executions_low,executions_high,saving,saving_low,saving_high");
+    Table *table = table_new(
+        "group,benchmarks,strategy,executions,executions_low,executions_high,saving,saving_low,saving_high,missed");
     g_autoptr(GPtrArray) groups = groups_of(outcomes);
     for (guint i = 0; i < groups->len; i++)
         add_group(table, outcomes, groups->pdata[i]);
     return table;
 }
 
+/* NULL if the strategy missed on none of the group. A miss enters the mean as the budget plus one, the least it can be.
+ */
+static char *with_misses(const Table *executions, size_t row)
+{
+    const double missed = table_number(executions, row, "missed"), all = table_number(executions, row, "benchmarks");
+    if (missed == 0)
+        return NULL;
+    return missed == all
+               ? g_strdup(MISSED)
+               : g_strdup_printf("at least %s (" MISSED " %.0f of %.0f)",
+                                 phrase_number(table_number(executions, row, "executions")).text, missed, all);
+}
+
 /* NULL if the cell is empty. */
 static char *with_interval(const Table *executions, size_t row, const char *column, const char *unit)
 {
+    char *misses = g_str_equal(column, "executions") ? with_misses(executions, row) : NULL;
+    if (misses)
+        return misses;
     g_autofree char *low = g_strconcat(column, "_low", NULL);
     g_autofree char *high = g_strconcat(column, "_high", NULL);
     const double value = table_number(executions, row, column);
@@ -77,8 +100,9 @@ void executions_find(const Table *executions, const StudyReport *report)
         for (; are_alike(executions, "group", first, row); row++) {
             const char *strategy = table_text(executions, row, "strategy");
             g_autofree char *saving = with_interval(executions, row, "saving", "×");
+            g_autofree char *misses = with_misses(executions, row);
             g_string_append_printf(counts, "%s%s %s", row > first ? ", " : "", strategy,
-                                   phrase_number(table_number(executions, row, "executions")).text);
+                                   misses ? misses : phrase_number(table_number(executions, row, "executions")).text);
             if (saving)
                 g_string_append_printf(savings, " The best of the paper's needs %s as many as %s.", saving, strategy);
         }
@@ -131,6 +155,8 @@ static Table *by_benchmark(const Outcomes *outcomes)
             const char *strategy = outcomes->design.searches[search]->name;
             table_add_column(shown, strategy);
             table_set_number(shown, strategy, benchmark_executions(benchmark, 0, search));
+            if (benchmark_is_missed(benchmark, search))
+                table_set_text(shown, strategy, MISSED);
         }
     }
     return shown;
@@ -140,7 +166,8 @@ void executions_show(const Table *executions, const Outcomes *outcomes, const St
 {
     g_autofree char *text = g_strdup_printf(
         "For a benchmark, the median over seeds; for a group of them, the geometric mean of those, with "
-        "its 95%% interval. A search that ends without getting there counts as %u.",
+        "its 95%% interval. A search that ends without getting there has missed, and enters a mean or a ratio as %u, "
+        "one more than its budget.",
         outcomes->design.budget + 1);
     g_autoptr(Table) groups = by_group(executions, outcomes->design.search_count);
     g_autoptr(Table) benchmarks = by_benchmark(outcomes);

@@ -20,6 +20,12 @@ char *vliw_clang(void)
     return numbered ? numbered : g_strdup("clang");
 }
 
+char *vliw_lack_of_clang(void)
+{
+    g_autofree char *clang = vliw_clang(), *found = g_find_program_in_path(clang);
+    return found ? NULL : g_strdup_printf("there is no clang; install clang-%d", LLVM_VERSION_MAJOR);
+}
+
 static Toolchain *model_toolchain(const char *clang, const char *library, GError **error)
 {
     g_autofree char *found = clang ? g_strdup(clang) : vliw_clang();

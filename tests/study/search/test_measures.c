@@ -77,7 +77,8 @@ static void each_measure_has_its_worked_answer(G_GNUC_UNUSED void **state)
         assert_string_equal(table_text(findings.claims, 0, "verdict"), cases[i].verdict);
         assert_contains(findings.text->str, "No point is 5% faster than the original of flat.");
         assert_contains(findings.text->str,
-                        "(two): eo 3.00, mod-cm 5.00, auto 2.00. The best of the paper's needs 1.50×");
+                        "(two): eo 3.00, mod-cm missed, auto 2.00. The best of the paper's needs 1.50×");
+        assert_contains(findings.text->str, "mod-cm at least 2.15 (missed 1 of 3)");
     }
 }
 
@@ -88,9 +89,9 @@ static void what_the_run_cannot_tell_is_not_decided(G_GNUC_UNUSED void **state)
         {"reached(mod-cm, 2, 90%) = 50%", "sed -i s/a,3,1,0,/a,3,1,0.05,/ s-benchmarks.csv", "inconclusive", " to "},
         {"reached(eo, 5, 90%) > 0", NULL, "inconclusive", "beyond the budget"},
         {"lead(eo, 1, mod-cs1) > 0", NULL, "inconclusive", "does not run that strategy"},
-        {"matches(auto, 2, mod-cm) > 4", NULL, "reproduced", "unbounded"},
-        {"matches(auto, 2, mod-cm) > 5", NULL, "inconclusive", "(5 to unbounded)"},
-        {"matches(auto, 2, mod-cm) <= 5", NULL, "inconclusive", "(5 to unbounded)"},
+        {"matches(auto, 2, mod-cm) > 4", NULL, "reproduced", "beyond what was measured"},
+        {"matches(auto, 2, mod-cm) > 5", NULL, "inconclusive", "(at least 5)"},
+        {"matches(auto, 2, mod-cm) <= 5", NULL, "inconclusive", "(at least 5)"},
         {"saving(auto, two) > 1", "sed -i /^b,/d s-benchmarks.csv", "inconclusive", "unfinished"},
         {"saving(auto, one) <= 2",
          "sed -i /^b,/d s-benchmarks.csv; printf 'suite,workload,verdict,detail\\ns,b,crashed,\\n' > failures.csv",
