@@ -2,11 +2,11 @@
 
 #include "base/process.h"
 #include "base/words.h"
+#include "platform/host_libc.h"
 #include "study/suite.h"
 #include "toolchain/digest.h"
 #include "workload/cachegrind.h"
 
-#include <gnu/libc-version.h>
 #include <llvm-c/Core.h>
 
 /* What is linked into a program, and what links it. */
@@ -63,9 +63,9 @@ void software_record(Manifest *manifest, const GPtrArray *suites)
 {
     unsigned major, minor, patch;
     LLVMGetVersion(&major, &minor, &patch);
-    g_autofree char *libc = g_strconcat("glibc ", gnu_get_libc_version(), NULL), *path = library_path(),
-                    *packages = package_versions(RUNTIME_PACKAGES), *sources = source_versions(suites),
-                    *llvm = g_strdup_printf("%u.%u.%u", major, minor, patch), *valgrind = cachegrind_version();
+    g_autofree char *libc = host_libc_version(), *path = library_path(), *packages = package_versions(RUNTIME_PACKAGES),
+                    *sources = source_versions(suites), *llvm = g_strdup_printf("%u.%u.%u", major, minor, patch),
+                    *valgrind = cachegrind_version();
     manifest_add(manifest, FIRST_SOFTWARE_FACT, libc, false);
     manifest_add(manifest, "library_path", path, false);
     manifest_add(manifest, "packages", packages, false);

@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "base/words.h"
+#include "platform/host_libc.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
@@ -66,9 +66,7 @@ static bool read_counts(const char *path, FetchCounts *counts, GError **error)
 /* Naming the C library's folder keeps the loader out of ld.so.cache, whose search depends on all that is installed. */
 static void add_bare_environment(GStrvBuilder *command, const char *folder)
 {
-    Dl_info libc;
-    g_autofree char *system =
-        dladdr(dlsym(RTLD_DEFAULT, "gnu_get_libc_version"), &libc) ? g_path_get_dirname(libc.dli_fname) : g_strdup("");
+    g_autofree char *system = host_libc_folder();
     const char *own = g_getenv("LD_LIBRARY_PATH"), *tools = g_getenv("VALGRIND_LIB");
     g_autofree char *libraries = g_strconcat("LD_LIBRARY_PATH=", own && *own ? own : system, NULL),
                     *temporaries = g_strconcat("TMPDIR=", folder, NULL),

@@ -102,7 +102,9 @@ static bool add_runtime(const Program *program, bool is_heap_only, const char *w
         {.kind = BUILD_OBJECT,
          .text = text,
          .flags = (const char *[]){"-x", "c", "-std=gnu11", "-O2", "-w", "-fPIE", "-fno-builtin", "-mgeneral-regs-only",
-                                   "-fasynchronous-unwind-tables", "-fno-stack-protector", "-U_FORTIFY_SOURCE", NULL}},
+                                   "-fasynchronous-unwind-tables", "-fno-stack-protector", "-U_FORTIFY_SOURCE",
+                                   /* Without vector registers, gcc 10 refuses the atof that <stdlib.h> would inline. */
+                                   "-D__NO_INLINE__", NULL}},
         {.kind = BUILD_OBJECT,
          .text =
              resource_text(plain->is_aarch64 ? "harness/runtime/tracer_aarch64.s" : "harness/runtime/tracer_x86_64.s"),
