@@ -1,5 +1,7 @@
 # make            builds build/cachetrial
 # make reproduce  runs the studies; takes PROFILE, SUITES, NAME, and CC and CFLAGS for the code on trial
+# make verify     holds the run that those would name, or RUN, to results/reference
+# make figures    redraws plots/reference; `make reference RUNS='A B'` stores new results
 # make test       runs the tests; TESTS=stats picks those with that in their path
 # make sanitize   runs them under AddressSanitizer and UndefinedBehaviorSanitizer
 # make lint       checks format, layers, compiler warnings and clang-tidy; `make format` mends the first
@@ -42,15 +44,17 @@ quote = '$(subst ','\'',$1)'
 is_given = $(filter command% environment%,$(origin $1))
 goals = $(filter $1,$(MAKECMDGOALS))
 matching = $(if $1,$(foreach path,$2,$(if $(findstring $1,$(path)),$(path))),$2)
+run_flags = --profile $(call quote,$(PROFILE)) $(if $(NAME),--name $(call quote,$(NAME))) \
+	$(if $(call is_given,CC),--cc $(call quote,$(CC))) $(if $(call is_given,CFLAGS),--cflags $(call quote,$(CFLAGS)))
+
+include mk/reference.mk
 
 packages:
 	@INSTALL=$(call quote,$(INSTALL)) HOST_CC=$(call quote,$(HOST_CC)) mk/packages.sh build $(MAKECMDGOALS)
 
 # Whatever is timed waits for the other goals, so that the machine is quiet.
 reproduce: $(BUILD)/cachetrial | $(call goals,test sanitize lint bench)
-	$(strip $(BUILD)/cachetrial run $(subst $(comma), ,$(SUITES)) --profile $(call quote,$(PROFILE))) \
-	$(if $(NAME),--name $(call quote,$(NAME))) $(if $(call is_given,CC),--cc $(call quote,$(CC))) \
-	$(if $(call is_given,CFLAGS),--cflags $(call quote,$(CFLAGS)))
+	$(BUILD)/cachetrial run $(strip $(subst $(comma), ,$(SUITES))) $(run_flags)
 
 test: $(BUILD)/cachetrial $(call matching,$(TESTS),$(TEST_PROGRAMS))
 	@mk/run-tests.sh $(filter $(TEST_PROGRAMS),$^)

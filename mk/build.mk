@@ -1,7 +1,7 @@
 # Compiles and links the program, the tests and the benchmarks.
 
 # To `make reproduce`, CC is the compiler on trial, which need not be able to build us.
-HOST_CC = $(if $(filter reproduce,$(MAKECMDGOALS)),cc,$(CC))
+HOST_CC = $(if $(filter reproduce verify,$(MAKECMDGOALS)),cc,$(CC))
 WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wcast-qual -Wwrite-strings -Wundef
 OPTIMISE = $(if $(SANITIZE),-O1 -fsanitize=address$(comma)undefined -fno-sanitize-recover=all \

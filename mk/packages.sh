@@ -77,6 +77,9 @@ need_for() {
         need_for programs
         need valgrind program valgrind
         ;;
+    figures | reference)
+        need gnuplot-nox program gnuplot
+        ;;
     test | sanitize)
         need gnuplot-nox program gnuplot
         need libcmocka-dev module cmocka

@@ -24,6 +24,9 @@ static const Command COMMANDS[] = {
     {"replay", command_replay, "Run a search over a space that is already measured"},
     {"run", command_run, "Run suites of kernels and strategies, or resume them, and write a report"},
     {"report", command_report, "Redraw a run's figures and report from its CSVs"},
+    {"compare", command_compare, "Put runs side by side: platforms, claims, the matrix and absolute rates"},
+    {"verify", command_verify, "Check a run against itself and against the reference results"},
+    {"reference", command_reference, "Store a finished run as the reference, with the variation over its repeats"},
 };
 
 static char *overview(void)

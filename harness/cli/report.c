@@ -3,13 +3,29 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/output.h"
+#include "study/compare/pairs.h"
 #include "study/report.h"
 #include "study/run.h"
+#include "table/csv.h"
 
 int print_findings(const Findings *findings, const char *results, const char *plots)
 {
     output_print("%s\nResults: %s\nReport:  %s/" REPORT_PAGE "\n", findings->text->str, results, plots);
     return findings->failures > 0 ? STATUS_FAILED : STATUS_DONE;
+}
+
+/* Rewriting the file would hide an edit from `verify`, and the folder may be read-only. */
+static void note_stale_claims(const Findings *findings, const char *results)
+{
+    g_autofree char *path = g_build_filename(results, "claims.csv", NULL);
+    g_autoptr(Table) stored = table_read(path, NULL, NULL);
+    g_autoptr(GArray) pairs = stored ? pairs_of(stored, findings->claims, "suite,claim,rule,verdict", "") : NULL;
+    for (guint i = 0; pairs && i < pairs->len; i++)
+        if (g_array_index(pairs, Pair, i).found < 0 || g_array_index(pairs, Pair, i).expected < 0)
+            progress_note(output_progress(),
+                          "%s has other claims or verdicts than this report, which judged them afresh; the command "
+                          "that started the run rewrites it",
+                          path);
 }
 
 int command_report(int argc, char **argv)
@@ -33,5 +49,6 @@ int command_report(int argc, char **argv)
     g_auto(Findings) findings = {0};
     if (!run_report(results, plots, output_progress(), &findings, &error))
         return output_error(error);
+    note_stale_claims(&findings, results);
     return print_findings(&findings, results, plots);
 }

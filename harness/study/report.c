@@ -30,13 +30,13 @@ static char *run_name(const char *results)
 
 char *report_folder(const char *results, const char *out)
 {
-    g_autofree char *name = run_name(results);
-    g_autofree char *parent = g_build_filename(results, "..", NULL);
-    g_autofree char *parent_name = run_name(parent);
-    g_autofree char *root = g_build_filename(parent, "..", NULL);
-    g_autofree char *whole_root = g_canonicalize_filename(root, NULL);
+    g_autofree char *whole = g_canonicalize_filename(results, NULL);
+    g_auto(GStrv) parts = g_regex_split_simple("^(.*)/results/((?:" REFERENCE_FOLDER "/)?[^/]+)$", whole,
+                                               G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_DOLLAR_ENDONLY, 0);
+    const bool is_in_results = g_strv_length(parts) > 2;
+    g_autofree char *name = is_in_results ? g_strdup(parts[2]) : run_name(results);
     if (!out)
-        out = g_str_equal(parent_name, "results") ? whole_root : ".";
+        out = !is_in_results ? "." : *parts[1] ? parts[1] : "/";
     return g_build_filename(out, "plots", name, NULL);
 }
 
@@ -213,31 +213,47 @@ static bool add_studies(StudyReport *report, GError **error)
     return true;
 }
 
-bool report_write(const char *results_folder, const char *plots, Progress *progress, Findings *findings, GError **error)
+static bool check_readable(const Results *results, GError **error)
 {
-    g_autoptr(Results) results = results_read(results_folder, error);
-    if (!results)
-        return false;
     const char *format = results_fact(results, "format");
     if (g_ascii_strtod(format, NULL) != (double)RESULTS_FORMAT)
         return fail_input(error,
                           "%s/manifest.csv: the format version is '%s', and this program reads %d; use the "
                           "version of cachetrial that wrote it",
-                          results_folder, format, RESULTS_FORMAT);
+                          results->folder, format, RESULTS_FORMAT);
     if (table_row_count(results->suites) == 0)
         return fail_input(error,
                           "%s: no suite has started here; give a folder that `cachetrial run` wrote, or repeat "
                           "that command",
-                          results_folder);
-    if (!folder_create(plots, error))
+                          results->folder);
+    return true;
+}
+
+static void begin_findings(const StudyReport *report)
+{
+    report->findings->text = g_string_new(NULL);
+    report->findings->claims = table_new(CLAIM_COLUMNS);
+    find_absent_shards(report);
+}
+
+bool report_judge(const Results *results, Findings *findings, GError **error)
+{
+    g_autoptr(Page) unseen = page_new("", "");
+    StudyReport report = {.results = results, .page = unseen, .findings = findings, .results_link = ""};
+    begin_findings(&report);
+    return check_readable(results, error) && add_studies(&report, error);
+}
+
+bool report_write(const char *results_folder, const char *plots, Progress *progress, Findings *findings, GError **error)
+{
+    g_autoptr(Results) results = results_read(results_folder, error);
+    if (!results || !check_readable(results, error) || !folder_create(plots, error))
         return false;
 
     g_autoptr(Page) page = open_page(results);
     g_autofree char *link = relative_path(plots, results_folder);
-    findings->text = g_string_new(NULL);
-    findings->claims = table_new(CLAIM_COLUMNS);
     StudyReport report = {.results = results, .page = page, .findings = findings, .results_link = link};
-    find_absent_shards(&report);
+    begin_findings(&report);
     if (figure_can_draw(progress))
         report.plots = plots;
     else

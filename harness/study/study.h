@@ -5,6 +5,7 @@
 #include "study/keys.h"
 #include "study/rule.h"
 #include "study/skips.h"
+#include "study/tables.h"
 
 typedef struct {
     const Suite *suite; /* with its kernels loaded, and registered in the results */
@@ -37,12 +38,13 @@ typedef struct {
 
 struct Study {
     const char *name;
-    bool has_strategies;     /* takes the key `strategies` for members of the registry */
-    bool has_programs;       /* its workloads are whole programs, not kernels */
-    bool has_kernels_too;    /* but a line with --set, --function or --init is a kernel */
-    const StudyKey *keys;    /* of its own, in [suite] and the profiles' sections; may be NULL */
-    const StudyKey *flags;   /* of its own, on a workload's line and without the dashes; may be NULL */
-    const Measure *measures; /* for the rules of claims; may be NULL */
+    bool has_strategies;      /* takes the key `strategies` for members of the registry */
+    bool has_programs;        /* its workloads are whole programs, not kernels */
+    bool has_kernels_too;     /* but a line with --set, --function or --init is a kernel */
+    const StudyKey *keys;     /* of its own, in [suite] and the profiles' sections; may be NULL */
+    const StudyKey *flags;    /* of its own, on a workload's line and without the dashes; may be NULL */
+    const Measure *measures;  /* for the rules of claims; may be NULL */
+    const StudyTable *tables; /* that it writes */
     /* Whether an argument of any measure suits a parameter of that name; says only what to give instead. May be NULL.
      */
     bool (*check_argument)(const char *parameter, const char *argument, GError **error);

@@ -207,7 +207,11 @@ char *program_fingerprint(const Program *program, const char *const *files)
 static bool digest_unit(GChecksum *digest, const ProgramUnit *unit, GError **error)
 {
     digest_text(digest, unit->toolchain ? unit->toolchain->version : NULL);
-    digest_words(digest, words_of(unit->flags));
+    /* Fortran's folders, one of which is always the working one, count by what is read from them. */
+    for (GStrv flag = unit->flags; *flag; flag++)
+        if (unit->language != LANGUAGE_FORTRAN || !g_str_has_prefix(*flag, "-I"))
+            digest_text(digest, *flag);
+    digest_text(digest, NULL);
     digest_file(digest, unit->path);
     for (GStrv path = unit->reads; path && *path; path++)
         digest_file(digest, *path);

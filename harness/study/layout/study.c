@@ -1,6 +1,7 @@
 #include "study/layout/study.h"
 
 #include "study/layout/measures.h"
+#include "study/workloads.h"
 
 LayoutMethod method_named(const char *name)
 {
@@ -103,6 +104,30 @@ static bool check(const Suite *suite, GError **error)
                       replaced, number_of(suite, "population"));
 }
 
+/* The clock steers the searches, and the environment reaches a user's program. */
+static bool is_repeatable(const Results *results, const char *suite, const Table *misses, size_t row)
+{
+    const LayoutMethod method = method_named(table_text(misses, row, "strategy"));
+    const gssize workload = results_find_workload(results, suite, table_text(misses, row, "workload"));
+    return method != LAYOUT_GA && method != LAYOUT_AUTO && workload >= 0 &&
+           g_str_has_prefix(table_text(results->workloads, (size_t)workload, "file"), BUNDLED);
+}
+
+static const StudyTable tables[] = {
+    {.file = "SUITE-programs.csv",
+     .keys = "workload",
+     .simulated = "functions,function_bytes,sites,text_bytes",
+     .basis = BASIS_CODE},
+    /* The counts include the loader's, whose work depends on what the processor and the kernel offer. */
+    {.file = "SUITE-misses.csv",
+     .keys = "workload,strategy,cache",
+     .simulated = "instructions,l1i_misses,l2i_misses",
+     .basis = BASIS_CODE "," BASIS_CACHES ",valgrind,library_path,machine,kernel",
+     .is_repeatable = is_repeatable},
+    {.file = "individuals.csv", .keeping = KEPT_NOT},
+    {0},
+};
+
 const Study layout_study = {
     .name = "layout",
     .has_programs = true,
@@ -111,6 +136,7 @@ const Study layout_study = {
     .check_argument = layout_check_argument,
     .rests_on = layout_rests_on,
     .check = check,
+    .tables = tables,
     .run = layout_study_run,
     .report = layout_study_report,
 };

@@ -75,6 +75,28 @@ static bool check_argument(const char *parameter, const char *argument, GError *
            fail_input(error, "there is no kind of miss '%s'; choose from " KIND_COLUMNS, argument);
 }
 
+#define MISS_SUM "misses,cold,capacity,conflict,coherence"
+#define COUNTS "accesses,false_sharing," MISS_SUM
+
+static const StudyTable tables[] = {
+    {.file = "SUITE-misses.csv",
+     .keys = "workload,version,cache,level,variable",
+     .simulated = COUNTS,
+     .basis = BASIS_CODE,
+     .has_geometry_in_key = true,
+     .sum = MISS_SUM},
+    {.file = "SUITE-sweep.csv",
+     .keys = "workload,version,size,cache,level,variable",
+     .simulated = COUNTS,
+     .basis = BASIS_CODE,
+     .sum = MISS_SUM},
+    {.file = "SUITE-set.csv",
+     .keys = "workload,version,step",
+     .simulated = "operation,variable,set,way,offset_bytes,bytes",
+     .basis = BASIS_CODE "," BASIS_CACHES},
+    {0},
+};
+
 const Study locality_study = {
     .name = "locality",
     .has_programs = true,
@@ -82,6 +104,7 @@ const Study locality_study = {
     .measures = LOCALITY_MEASURES,
     .check_argument = check_argument,
     .check = check,
+    .tables = tables,
     .run = locality_study_run,
     .report = locality_study_report,
 };

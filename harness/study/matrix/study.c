@@ -23,11 +23,24 @@ static const Measure measures[] = {
 
 static const StudyKey flags[] = {{.name = "budget", .check = key_is_count}, {0}};
 
+static Table *derive_cells(const Results *results, size_t suite, G_GNUC_UNUSED const char *workload,
+                           G_GNUC_UNUSED GError **error)
+{
+    g_autoptr(Matrix) matrix = matrix_new(results, table_text(results->suites, suite, "suite"), NULL);
+    return matrix_table(matrix);
+}
+
+static const StudyTable tables[] = {
+    {.file = "SUITE-cells.csv", .keys = "workload,strategy", .derive = derive_cells},
+    {0},
+};
+
 const Study matrix_study = {
     .name = "matrix",
     .has_strategies = true,
     .flags = flags,
     .measures = measures,
+    .tables = tables,
     .run = matrix_run,
     .report = matrix_report,
 };

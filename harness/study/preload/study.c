@@ -63,6 +63,33 @@ static bool accepts(const Suite *suite, const Workload *workload, GError **error
                              "and --ignore");
 }
 
+#define CYCLE_SUM "cycles,calc,dcache,icache,interlock,branch"
+#define LOAD_FIGURES "loads,misses,static_distance,dynamic_distance,overlap,normalised_distance"
+
+/* The model has its own compiler and C library, so the host's do not matter. */
+#define BASIS "llvm,sources,cflags"
+
+static const StudyTable tables[] = {
+    {.file = "SUITE-cycles.csv",
+     .keys = "workload,variant,queue",
+     .simulated = CYCLE_SUM ",operations,code_bytes,spills,spills_run,scheduled_for," LOAD_FIGURES,
+     .basis = BASIS,
+     .sum = CYCLE_SUM},
+    {.file = "SUITE-functions.csv",
+     .keys = "workload,variant,function,queue",
+     .simulated = CYCLE_SUM ",spills," LOAD_FIGURES,
+     .basis = BASIS},
+    {.file = "SUITE-loads.csv",
+     .keys = "workload,variant,function,file,line,queue",
+     .simulated = "dcache,extra_cycles,prefetch_bytes," LOAD_FIGURES,
+     .basis = BASIS},
+    {.file = "SUITE-distances.csv",
+     .keys = "workload,variant,queue,from_cycles",
+     .simulated = "to_cycles,static_loads,dynamic_loads",
+     .basis = BASIS},
+    {0},
+};
+
 const Study preload_study = {
     .name = "preload",
     .has_programs = true,
@@ -73,6 +100,7 @@ const Study preload_study = {
     .check_argument = preload_check_argument,
     .rests_on = preload_rests_on,
     .accepts = accepts,
+    .tables = tables,
     .run = preload_study_run,
     .report = preload_study_report,
 };

@@ -1,5 +1,6 @@
 #include "study/search/study.h"
 
+#include "base/files.h"
 #include "base/units.h"
 #include "stats/summary.h"
 #include "study/claims.h"
@@ -137,8 +138,11 @@ static void add_spaces(const Section *section)
         const Benchmark *benchmark = outcomes_at(outcomes, i);
         table_add_row(table);
         table_set_text(table, "Benchmark", benchmark->name);
-        table_set_format(table, "Benchmark link", SPACE_FILE, section->report->results_link, outcomes->design.suite,
-                         benchmark->name);
+        g_autofree char *path =
+            g_strdup_printf(SPACE_FILE, section->report->results->folder, outcomes->design.suite, benchmark->name);
+        table_set_format(table, "Benchmark link", SPACE_FILE "%s", section->report->results_link,
+                         outcomes->design.suite, benchmark->name,
+                         g_file_test(path, G_FILE_TEST_EXISTS) ? "" : PACKED_SUFFIX);
         set_seconds(table, "Original", benchmark->original_seconds);
         set_seconds(table, "Best", benchmark->best_seconds);
         table_set_text(table, "Maximal speedup",

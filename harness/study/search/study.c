@@ -3,6 +3,7 @@
 #include "strategy/tiled.h"
 #include "study/search/design.h"
 #include "study/search/measures.h"
+#include "study/search/tables.h"
 #include "table/csv.h"
 
 Table *benchmarks_read(const Results *results, const char *suite, GError **error)
@@ -37,6 +38,7 @@ const Study search_study = {
     .measures = SEARCH_MEASURES,
     .check = design_check,
     .accepts = has_space,
+    .tables = SEARCH_TABLES,
     .run = search_study_run,
     .summarise = search_study_summarise,
     .report = search_study_report,

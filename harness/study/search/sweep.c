@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "table/csv.h"
 #include "table/log.h"
 #include "toolchain/digest.h"
 
@@ -70,26 +71,34 @@ static void remember(Sweep *sweep, const char *phase, Sample sample)
     sweep->since_reference = sample.point == REFERENCE_POINT ? 0 : sweep->since_reference + 1;
 }
 
-/* The one way in for samples, so that a resumed sweep sees the numbers that the first attempt saw. */
-static bool take_row(Sweep *sweep, size_t row, GError **error)
+static bool read_sample(const Design *design, const Table *rows, size_t row, const char *path, Sample *sample,
+                        GError **error)
 {
-    const Table *rows = table_log_rows(sweep->log);
-    const Design *design = sweep->request->design;
-    if (!g_str_equal(table_text(rows, row, "fingerprint"), sweep->fingerprint))
-        return fail_at(error, sweep->request->log_path, table_line(rows, row),
-                       "this execution is of other generated code, or another --cpu or --timeout; " WAY_OUT);
     const bool is_reference = g_str_equal(table_text(rows, row, "phase"), "reference");
     const bool has_run = g_str_equal(table_text(rows, row, "outcome"), "ok");
-    const Sample sample = {
+    *sample = (Sample){
         .point = is_reference
                      ? REFERENCE_POINT
                      : design_point(design, table_number(rows, row, "tile"), table_number(rows, row, "unroll")),
         .seconds = has_run || is_reference ? table_number(rows, row, "seconds") : INFINITY,
         .wall_seconds = table_number(rows, row, "wall_seconds"),
     };
-    if (sample.point == design->points || !(sample.seconds > 0 && sample.wall_seconds >= 0))
-        return fail_at(error, sweep->request->log_path, table_line(rows, row),
+    if (sample->point == design->points || !(sample->seconds > 0 && sample->wall_seconds >= 0))
+        return fail_at(error, path, table_line(rows, row),
                        "this is no execution of a point of the space; remove the line");
+    return true;
+}
+
+/* The one way in for samples, so that a resumed sweep sees the numbers that the first attempt saw. */
+static bool take_row(Sweep *sweep, size_t row, GError **error)
+{
+    const Table *rows = table_log_rows(sweep->log);
+    if (!g_str_equal(table_text(rows, row, "fingerprint"), sweep->fingerprint))
+        return fail_at(error, sweep->request->log_path, table_line(rows, row),
+                       "this execution is of other generated code, or another --cpu or --timeout; " WAY_OUT);
+    Sample sample;
+    if (!read_sample(sweep->request->design, rows, row, sweep->request->log_path, &sample, error))
+        return false;
     remember(sweep, table_text(rows, row, "phase"), sample);
     return true;
 }
@@ -225,4 +234,18 @@ bool sweep_space(const SweepRequest *request, Survey *survey, GError **error)
     trials_set_probe_seconds(request->trials, PROBE_SECONDS);
     return open_log(&sweep, error) && time_all(&sweep, survey, error) && time_suspects(&sweep, survey, error) &&
            time_leaders(&sweep, survey, error);
+}
+
+bool sweep_read(const Design *design, const char *log_path, Survey *survey, GError **error)
+{
+    g_autoptr(Table) rows = table_read(log_path, LOG_COLUMNS, error);
+    if (!rows)
+        return false;
+    g_autoptr(GArray) samples =
+        g_array_set_size(g_array_new(false, false, sizeof(Sample)), (guint)table_row_count(rows));
+    for (size_t row = 0; row < samples->len; row++)
+        if (!read_sample(design, rows, row, log_path, &g_array_index(samples, Sample, row), error))
+            return false;
+    *survey = survey_of(samples, design->points);
+    return true;
 }

@@ -20,3 +20,6 @@ typedef struct {
 /* Fills a zeroed survey. Goes on from whatever the log holds; that is an input error if it is of other code or
  * settings. When it returns, the fastest point has had all its retimes. */
 bool sweep_space(const SweepRequest *request, Survey *survey, GError **error);
+
+/* Fills a zeroed survey from a log, without changing it. */
+bool sweep_read(const Design *design, const char *log_path, Survey *survey, GError **error);

@@ -73,12 +73,28 @@ static const StudyKey flags[] = {
     {0},
 };
 
+static Table *derive_times(const Results *results, size_t suite, G_GNUC_UNUSED const char *workload, GError **error)
+{
+    g_autoptr(Agenda) agenda = agenda_read(results, suite, error);
+    return agenda ? agenda_times(agenda) : NULL;
+}
+
+static const StudyTable tables[] = {
+    {.file = "SUITE-stores.csv",
+     .keys = "workload,strategy,array,line,bytes",
+     .simulated = "decision,streams,distance_bytes,threshold_bytes",
+     .basis = BASIS_CACHES ",architecture,machine,compiler,cflags,cores"},
+    {.file = "SUITE-times.csv", .keys = "workload,experiment,label,version", .derive = derive_times},
+    {0},
+};
+
 const Study stream_study = {
     .name = "stream",
     .keys = keys,
     .flags = flags,
     .measures = STREAM_MEASURES,
     .accepts = accepts,
+    .tables = tables,
     .run = stream_study_run,
     .report = stream_study_report,
 };
