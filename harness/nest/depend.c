@@ -60,6 +60,8 @@ static isl_map *in_source_order(isl_map *pairs, const Statement *source, const S
 
 static void add_between(GArray *dependences, const Region *region, const Statement *source, const Statement *sink)
 {
+    if (source->number > sink->number && statements_shared_depth(source, sink) == 0)
+        return; /* every instance of the sink has run by then */
     for (unsigned a = 0; a <= source->reads->len; a++)
         for (unsigned b = 0; b <= sink->reads->len; b++) {
             const Access *first = statement_access(source, a);

@@ -95,7 +95,7 @@ static void plan_function(Planner *planner, const ReuseAnalysis *analysis, const
     const GPtrArray *bands = planned.plan->bands;
     planned.transforms = g_new(Transform, bands->len);
     for (unsigned r = 0; r < function->regions->len; r++) {
-        g_autoptr(GArray) dependences = region_dependences(function->regions->pdata[r]);
+        const GArray *dependences = ((const Part *)planned.plan->roots->pdata[r])->dependences;
         for (unsigned b = 0; b < bands->len; b++)
             if (((const Band *)bands->pdata[b])->region == function->regions->pdata[r])
                 planned.transforms[b] = plan_band(planner, analysis, bands->pdata[b], dependences);
