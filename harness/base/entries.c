@@ -2,6 +2,8 @@
 
 #include <ini.h>
 
+enum { LONGEST_VALUE_BYTES = 1 << 16 };
+
 typedef struct {
     const char *path;
     const char *next; /* what is left of the text */
@@ -53,6 +55,10 @@ static char *next_line(char *buffer, int size, void *data)
                 "the line is over %d bytes long; end it with a backslash and go on in the next", limit);
         return NULL;
     }
+    if (!g_utf8_validate(line, -1, NULL)) {
+        fail_at(&reader->error, reader->path, reader->line, "this line is not in UTF-8; save the file as UTF-8 text");
+        return NULL;
+    }
     bool is_continuation = reader->continues;
     reader->continues = g_str_has_suffix(line, "\\");
     if (reader->continues)
@@ -71,6 +77,9 @@ static int add_entry(void *data, const char *section, const char *key, const cha
         IniEntry *last = &g_array_index(reader->entries, IniEntry, reader->entries->len - 1);
         g_autofree char *start = last->value;
         last->value = g_strstrip(g_strjoin(" ", start, value, NULL));
+        if (strlen(last->value) > LONGEST_VALUE_BYTES)
+            fail_at(&reader->error, reader->path, last->line, "the value of '%s' is over %d bytes long; shorten it",
+                    last->key, LONGEST_VALUE_BYTES);
         return true;
     }
     IniEntry entry = {g_strstrip(g_ascii_strdown(section, -1)), g_strdup(key), g_strdup(value), reader->line,

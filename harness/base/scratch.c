@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -67,8 +68,14 @@ const char *scratch_folder(GError **error)
 {
     static GMutex mutex;
     g_mutex_lock(&mutex);
-    if (!made)
+    if (!made) {
+        /* Ctrl-C waits until there is a janitor to remove the folder. */
+        sigset_t all, before;
+        sigfillset(&all);
+        pthread_sigmask(SIG_BLOCK, &all, &before);
         made = create_scratch_folder(error);
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
+    }
     const char *result = made;
     g_mutex_unlock(&mutex);
     return result;

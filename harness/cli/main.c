@@ -1,6 +1,7 @@
 #include "base/version.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/stack_guard.h"
 
 #include <locale.h>
 #include <signal.h>
@@ -83,5 +84,6 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, ignore_signal);
     /* Were this inherited as ignored, children would leave no status to wait for. */
     signal(SIGCHLD, SIG_DFL);
+    stack_guard_start();
     return output_finish(dispatch(argc - 1, argv + 1));
 }

@@ -93,6 +93,10 @@ bool compiler_fail(const ProcessResult *result, const char *name, GError **error
     if (strchr(g_get_tmp_dir(), '%') && strstr(result->err->str, "unable to make temporary file"))
         return fail_input(error, "%s: clang takes the %% in this name for a pattern; set TMPDIR to another folder",
                           g_get_tmp_dir());
+    g_autofree char *wide =
+        extract("^(.+?):1:1: error: stray '\\\\37[67]'|UTF-16 .* detected in '(.+)', but", result->err->str);
+    if (wide)
+        return fail_at(error, wide, 1, "the file is in UTF-16; save it as UTF-8 text");
 
     g_autofree char *located = located_error(result);
     if (located)

@@ -95,6 +95,38 @@ static void sizes_beyond_an_int_or_memory_get_a_message(G_GNUC_UNUSED void **sta
     }
 }
 
+static void input_past_a_limit_or_in_another_encoding_gets_its_cause(G_GNUC_UNUSED void **state)
+{
+    static const char *const cases[][2] = {
+        {"{ echo 'int f(int a) { return'; yes - | head -n 99999; echo 'a; }'; } >deep.c\n"
+         "ulimit -s 8192; " RUN "stream deep.c -o out.c",
+         "nests"},
+        {"{ printf '[suite]\\nnote = '; yes 'word \\' | head -n 20000; } >s.ini; " RUN "run s.ini",
+         "s.ini:2: the value of 'note' is over"},
+        {"printf '; caf\\351\\n[suite]\\ntitle = caf\\351\\n' >s.ini; " RUN "run s.ini",
+         "s.ini:3: this line is not in UTF-8"},
+        {"iconv -t UTF-16 ./*p.c >p.c; " RUN "profile p.c", "p.c:1: the file is in UTF-16"},
+        {"iconv -t UTF-16 ./*p.c >p.c; " RUN "preload p.c", "p.c:1: the file is in UTF-16"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(CommandRun) run = run_with_files(cases[i][0]);
+        assert_status(run, 2);
+        assert_contains(run.err, cases[i][1]);
+    }
+}
+
+/* It has no effect but its result, and a million dependent steps take any CPU over 0.1 ms. */
+static void the_compiler_cannot_remove_a_pure_kernel(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *folder = folder_with("__attribute__((const)) static unsigned k(int n, unsigned x)\n"
+                                          "{ for (int i = 0; i < n; i++) x = x * x + 1; return x; }\n");
+    g_auto(CommandRun) run =
+        run_cachetrial(folder, "bench", "in.c", "in.c", "--set", "n=1000000,x=3", "--repeats", "6", "--out", ".", NULL);
+    assert_status(run, 0);
+    g_autoptr(Table) summary = saved_table(folder, "summary.csv");
+    assert_true(table_number(summary, 0, "median_seconds") > 1e-4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -103,6 +135,8 @@ int main(void)
         cmocka_unit_test(a_decimal_comma_changes_nothing),
         cmocka_unit_test(ctrl_c_leaves_no_child_no_temporary_file_and_the_old_output),
         cmocka_unit_test(sizes_beyond_an_int_or_memory_get_a_message),
+        cmocka_unit_test(input_past_a_limit_or_in_another_encoding_gets_its_cause),
+        cmocka_unit_test(the_compiler_cannot_remove_a_pure_kernel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

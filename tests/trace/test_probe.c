@@ -129,6 +129,8 @@ static void what_only_looks_like_an_instruction_is_an_unknown_access(G_GNUC_UNUS
         g_autofree char *text = probed(cases[i].body, cases[i].isa), *found = summary(text);
         assert_string_equal(found, "?r0");
     }
+    g_autofree char *text = probed("v (%rax)", ISA_X86_64), *found = summary(text);
+    assert_string_equal(found, "m8");
 }
 
 int main(void)

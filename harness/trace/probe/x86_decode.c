@@ -306,7 +306,8 @@ static bool is_memory(const char *operand)
 static void decode_operands(const AsmLine *line, GArray *notes)
 {
     g_auto(GStrv) operands = split_operands(line->operands + (line->operands[0] == '*'));
-    Instruction instruction = {.name = line->name + (line->name[0] == 'v'), .operands = operands, .memory = ASM_NONE};
+    Instruction instruction = {
+        .name = line->name + (line->name[0] == 'v' && line->name[1]), .operands = operands, .memory = ASM_NONE};
     for (; operands[instruction.count]; instruction.count++) {
         const char *operand = operands[instruction.count];
         if (is_memory(operand))
