@@ -6,6 +6,7 @@
 #include "base/words.h"
 #include "cli/output.h"
 #include "cli/verdicts.h"
+#include "nest/read/read.h"
 #include "nest/transform.h"
 #include "strategy/journal.h"
 #include "study/speedups.h"
@@ -83,8 +84,13 @@ bool drop_in_parse(DropIn *self, Usage usage, int argc, char **argv, GError **er
 bool drop_in_load(DropIn *self, GError **error)
 {
     const Options *options = &self->options;
-    const KernelRequest request = {
-        .path = options->operands[0], .function = options->function, .set = options->set, .init = options->init};
+    /* One thread must not take the place of the several that the file's own build has. */
+    const bool is_serial = !flags_have_openmp(words_of(self->toolchain->cflags));
+    const KernelRequest request = {.path = options->operands[0],
+                                   .function = options->function,
+                                   .set = options->set,
+                                   .init = options->init,
+                                   .reads_openmp = self->threads > 1 || (self->threads == 1 && is_serial)};
     if (self->threads > 1) {
         g_autoptr(Toolchain) serial = self->toolchain;
         self->toolchain = toolchain_with(serial, "-fopenmp", error);

@@ -67,13 +67,25 @@ static bool write_best(const DropIn *tune, GError **error)
     return drop_in_write_original(tune, original, reason, error);
 }
 
-static bool search_and_write(DropIn *tune, GError **error)
+static void note_loops(const Function *function)
 {
-    const Function *function = tune->kernel->function;
     for (unsigned r = 0; r < function->refusals->len; r++) {
         const Refusal *refusal = g_ptr_array_index(function->refusals, r);
         progress_note(output_progress(), "%s:%u: %s", function->path, refusal->line, refusal->reason);
     }
+    for (unsigned r = 0; r < function->regions->len; r++) {
+        const Region *region = g_ptr_array_index(function->regions, r);
+        if (region->openmp_line > 0)
+            progress_note(output_progress(),
+                          "%s:%u: a build with -fopenmp will keep these loops as they are; --threads N tunes for one",
+                          function->path, region->openmp_line);
+    }
+}
+
+static bool search_and_write(DropIn *tune, GError **error)
+{
+    const Function *function = tune->kernel->function;
+    note_loops(function);
     if (function->regions->len == 0)
         return drop_in_write_original(tune, function->text, "it has no loop that can be transformed", error);
     if (!drop_in_try(tune, error))

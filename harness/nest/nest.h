@@ -1,7 +1,8 @@
 /* The loop-nest form: a C function's body as regions of affine loops, with the reasons for what is left over.
  *
  * Every loop is normalised to a counter that rises in steps of one. For `i++` the counter is i itself; for `i--` it is
- * -i; for other steps it counts iterations from 0. Uses of the source's iterator are rewritten in terms of the counter.
+ * -i; for other steps it counts iterations from 0, or has gaps after a start such as (i + j) % 2.
+ * Uses of the source's iterator are rewritten in terms of the counter.
  *
  * In isl objects a size is the parameter whose id has the name Variable.text and no user pointer.
  */
@@ -81,6 +82,7 @@ typedef struct {
     GPtrArray *guards;     /* further C conditions for that, such as the values of macros that had to be expanded */
     GHashTable *taken;     /* identifiers and macros that code in the region's place must not declare */
     GHashTable *own_names; /* those of them that only the region itself declares, which are free after all */
+    unsigned openmp_line;  /* of a pragma because of which a guard fails in builds with OpenMP, or 0 */
     bool is_enclosed;      /* by a loop or condition that is not part of it, so it may run any number of times */
     struct Origin *origin; /* the reader's own */
 } Region;

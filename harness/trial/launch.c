@@ -57,13 +57,13 @@ static Slot slot_of(const Kernel *kernel, const Argument *argument)
         .has_signs = value_type_is_floating(argument->type) ||
                      (!value_type_is_unsigned(argument->type) && !kernel->may_index_by_data),
         .is_floating = value_type_is_floating(argument->type),
-        .is_global = argument->is_global,
+        .is_global = argument->is_global && !argument->is_global_pointer,
         .is_array = argument->is_array,
         .is_output = is_output,
         .is_written = is_output && argument->is_written,
     };
     if (argument->is_array)
-        slot.fill = argument->is_global ? FILL_IF_ZERO : FILL_RANDOM;
+        slot.fill = slot.is_global ? FILL_IF_ZERO : FILL_RANDOM;
     else if (argument->value)
         set_value(&slot, argument);
     return slot;

@@ -78,7 +78,7 @@ static void append_globals(GString *unit, const Kernel *kernel)
     g_string_append(unit, "void cachetrial_find_globals(void **cachetrial_slots)\n{\n");
     for (unsigned i = 0; i < kernel->arguments->len; i++) {
         const Argument *argument = argument_at(kernel, i);
-        if (!argument->is_global || !driver_passes(argument))
+        if (!argument->is_global || argument->is_global_pointer || !driver_passes(argument))
             continue;
         size_t bytes = (argument->is_array ? argument->elements : 1) * value_type_bytes(argument->type);
         g_string_append_printf(unit, "    _Static_assert(sizeof %s == %zu, \"%s has another size in the original\");\n",
@@ -115,6 +115,9 @@ static void append_call(GString *unit, const Kernel *kernel)
     append_pointer(unit, kernel->function->name, "cachetrial_kernel");
     g_string_append(unit, "void cachetrial_call(void **cachetrial_slots, unsigned long cachetrial_calls)\n{\n"
                           "    while (cachetrial_calls--)\n        ");
+    for (unsigned i = 0; i < kernel->arguments->len; i++)
+        if (argument_at(kernel, i)->is_global_pointer)
+            g_string_append_printf(unit, "%s = cachetrial_slots[%u], ", argument_at(kernel, i)->name, i);
     if (kernel->returns_value)
         g_string_append_printf(unit, "*(%s *)cachetrial_slots[%u] = ", value_type_name(kernel->return_type),
                                kernel->arguments->len);

@@ -20,29 +20,26 @@ static bool add_argument(Kernel *kernel, const Symbol *symbol, GError **error)
                        "of numbers",
                        symbol->name, type->rank > 0 && !strstr(type->problem, "pointer") ? "an array of what is " : "",
                        type->problem, function->name);
-    if (symbol->is_global && type->is_pointer)
+    if (symbol->is_global && type->is_pointer && kernel->init)
         return fail_at(error, function->path, function->line,
-                       "%s uses the global pointer `%s`, whose length is not known; make it a parameter",
+                       "%s uses the global pointer `%s`, which --init could point anywhere; leave out --init, or make "
+                       "it a parameter",
                        function->name, symbol->name);
     const Argument argument = {.name = g_strdup(symbol->name),
                                .type = type->element,
                                .is_global = symbol->is_global,
+                               .is_global_pointer = symbol->is_global && type->is_pointer,
                                .is_array = type->rank > 0,
-                               .is_const = type->is_const,
-                               .is_written = symbol->is_written};
+                               .is_const = type->is_const};
     g_array_append_val(kernel->arguments, argument);
     return true;
 }
 
 static bool add_arguments(Kernel *kernel, const Signature *signature, GError **error)
 {
-    kernel->may_index_by_data = kernel->function->refusals->len > 0;
-    for (unsigned s = 0; s < signature->symbols->len; s++) {
-        const Symbol *symbol = symbol_at(signature, s);
-        if (!add_argument(kernel, symbol, error))
+    for (unsigned s = 0; s < signature->symbols->len; s++)
+        if (!add_argument(kernel, symbol_at(signature, s), error))
             return false;
-        kernel->may_index_by_data |= symbol->type.rank > 0 && !symbol->is_understood;
-    }
     kernel->returns_value = signature->returns_value;
     kernel->return_type = signature->result.element;
     return !signature->returns_value || data_type_is_number(&signature->result) ||
@@ -50,6 +47,26 @@ static bool add_arguments(Kernel *kernel, const Signature *signature, GError **e
                    "the result of %s is not a number, so it cannot be compared; wrap it in a function that returns "
                    "a number or nothing",
                    kernel->function->name);
+}
+
+/* With the integers known, more loops may be understood. */
+static void read_again(Kernel *kernel, Function *function, Signature *signature)
+{
+    const Valuation valuation = kernel_valuation(kernel);
+    bool is_understood = function->refusals->len == 0;
+    for (unsigned r = 0; r < function->regions->len; r++)
+        is_understood &= region_admits(&valuation, function->regions->pdata[r]);
+    if (!is_understood) {
+        function_read_again(function, kernel->integers);
+        signature_clear(signature);
+        *signature = function_signature(function);
+    }
+    kernel->may_index_by_data = function->refusals->len > 0;
+    for (unsigned s = 0; s < signature->symbols->len; s++) {
+        const Symbol *symbol = symbol_at(signature, s);
+        g_array_index(kernel->arguments, Argument, s).is_written = symbol->is_written;
+        kernel->may_index_by_data |= symbol->type.rank > 0 && !symbol->is_understood;
+    }
 }
 
 static bool is_passed_alike(const Argument *argument, const DataType *type)
@@ -97,18 +114,7 @@ Valuation kernel_valuation(const Kernel *kernel)
 static isl_set *bound_sizes(const Kernel *kernel, const Region *region, bool only_exact)
 {
     const Valuation valuation = kernel_valuation(kernel);
-    isl_ctx *isl = kernel->function->isl;
-    isl_set *sizes = isl_set_universe(isl_set_get_space(region->assumption));
-    for (unsigned s = 0; s < region->sizes->len; s++) {
-        const Variable *size = region->sizes->pdata[s];
-        const Range range = range_of_size(&valuation, region, size);
-        if (only_exact ? !range_is_exact(range) : !range.is_known)
-            continue;
-        const unsigned at = (unsigned)isl_set_find_dim_by_name(sizes, isl_dim_param, size->text);
-        sizes = isl_set_lower_bound_val(sizes, isl_dim_param, at, isl_val_int_from_si(isl, range.low));
-        sizes = isl_set_upper_bound_val(sizes, isl_dim_param, at, isl_val_int_from_si(isl, range.high));
-    }
-    return sizes;
+    return ranges_of_sizes(&valuation, region, only_exact);
 }
 
 isl_set *kernel_sizes(const Kernel *kernel, const Region *region)
@@ -155,8 +161,9 @@ static void argument_clear(void *data)
 
 Kernel *kernel_load(const KernelRequest *request, const Toolchain *toolchain, GError **error)
 {
-    const ReadRequest source = {request->path, request->text, request->function, (const char *const *)toolchain->cflags,
-                                request->init};
+    const ReadRequest source = {request->path,     request->text,
+                                request->function, (const char *const *)toolchain->cflags,
+                                request->init,     request->reads_openmp};
     Function *function = function_read(&source, error);
     if (!function)
         return NULL;
@@ -171,8 +178,10 @@ Kernel *kernel_load(const KernelRequest *request, const Toolchain *toolchain, GE
     g_auto(Signature) signature = function_signature(function);
     g_autofree long *lengths = g_new(long, signature.symbols->len);
     if (!add_arguments(kernel, &signature, error) || (kernel->init && !bind_init(kernel, error)) ||
-        !kernel_apply_settings(kernel, &signature, request->set, lengths, error) ||
-        !kernel_find_shapes(kernel, &signature, lengths, error))
+        !kernel_apply_settings(kernel, &signature, request->set, lengths, error))
+        return NULL;
+    read_again(kernel, function, &signature);
+    if (!kernel_find_shapes(kernel, &signature, lengths, error))
         return NULL;
     kernel->needs_init = kernel->init && !signature.is_complete;
     kernel->operations = operations_in_call(kernel);
@@ -198,7 +207,7 @@ bool kernel_accepts(const Kernel *kernel, const char *path, const char *text, co
 {
     const Function *function = kernel->function;
     const Toolchain *used = toolchain ? toolchain : kernel->toolchain;
-    const ReadRequest request = {path, text, function->name, (const char *const *)used->cflags, NULL};
+    const ReadRequest request = {path, text, function->name, .cflags = (const char *const *)used->cflags};
     g_auto(Signature) other = {0};
     if (!signature_read(&request, &other, error))
         return false;

@@ -10,6 +10,7 @@ typedef struct {
     const char *function; /* NULL where the file leaves no choice */
     const char *set;      /* "n=300,alpha=1.5"; may be NULL */
     const char *init;     /* a function of the file that fills the arrays; may be NULL */
+    bool reads_openmp;    /* as in ReadRequest */
 } KernelRequest;
 
 /* A parameter, or a global that the kernel uses and that is not const. */
@@ -17,11 +18,12 @@ typedef struct {
     char *name;
     ValueType type;
     bool is_global;
+    bool is_global_pointer; /* it is pointed at an array like a parameter's */
     bool is_array;
     bool is_const;
     bool is_written;        /* may be; true for everything not const where the body was not understood */
     bool has_pivots;        /* a matrix whose diagonal is picked out by a kernel that divides */
-    char *value;            /* scalar parameters: a C literal */
+    char *value;            /* scalars: a C literal; NULL for a global that keeps its own value */
     size_t elements;        /* arrays: in all */
     size_t origin;          /* arrays: the element that the pointer points at, above 0 if subscripts go negative */
     long lengths[MAX_RANK]; /* arrays: of each dimension but the first, as declared */
@@ -46,7 +48,7 @@ typedef struct {
     char *settings;         /* the scalars in one canonical spelling: "n=300,alpha=1.5" */
     size_t bytes;           /* of all arrays */
     double operations;      /* floating-point operations in a call; 0 where the body was not understood */
-    GHashTable *integers;   /* the integer parameters: name -> long * */
+    GHashTable *integers;   /* the integers that have a value: name -> long * */
 } Kernel;
 
 /* Parses the file and works out the shapes. The toolchain must outlive the kernel. */

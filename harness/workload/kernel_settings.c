@@ -78,7 +78,8 @@ static char *list_scalars(const Kernel *kernel, bool only_missing, bool as_examp
     GString *list = g_string_new(NULL);
     for (unsigned a = 0; a < kernel->arguments->len; a++) {
         const Argument *argument = &g_array_index(kernel->arguments, Argument, a);
-        if (argument->is_array || argument->is_global || (only_missing && argument->value))
+        if (argument->is_array || (argument->is_global && (only_missing || as_example)) ||
+            (only_missing && argument->value))
             continue;
         if (list->len > 0)
             g_string_append(list, as_example ? "," : ", ");
@@ -100,8 +101,7 @@ static bool fail_unknown(const Kernel *kernel, const char *name, GError **error)
                    name, function->name, *scalars ? scalars : "none");
 }
 
-static bool apply_one(Kernel *kernel, const Signature *signature, char *setting, char **spellings, long *lengths,
-                      GError **error)
+static bool apply_one(Kernel *kernel, char *setting, char **spellings, long *lengths, GError **error)
 {
     char *equals = strchr(setting, '=');
     if (!equals && g_ascii_isdigit(*setting))
@@ -113,7 +113,7 @@ static bool apply_one(Kernel *kernel, const Signature *signature, char *setting,
         return fail_input(error, "--set: `%s` is not one NAME=VALUE; write it as in n=1000,alpha=1.5", setting);
     *equals = '\0';
     const char *name = g_strstrip(setting);
-    for (unsigned a = 0; a < signature->parameters; a++) {
+    for (unsigned a = 0; a < kernel->arguments->len; a++) {
         Argument *argument = &g_array_index(kernel->arguments, Argument, a);
         if (strcmp(argument->name, name) != 0)
             continue;
@@ -164,15 +164,38 @@ static void apply_calls(Kernel *kernel, const Signature *signature, char **spell
                                           passed.line, function->name, list->str);
 }
 
+/* A global that the program sets before the call would otherwise be 0, and its loops empty. */
+static void apply_assignments(Kernel *kernel, const Signature *signature, char **spellings)
+{
+    const Function *function = kernel->function;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (unsigned a = signature->parameters; a < kernel->arguments->len && !kernel->init; a++) {
+        Argument *argument = &g_array_index(kernel->arguments, Argument, a);
+        const Symbol *symbol = &g_array_index(signature->symbols, Symbol, a);
+        if (argument->is_array || argument->value || symbol->has_initialiser || symbol->is_written)
+            continue;
+        g_auto(Passed) assigned = function_assigned(function, argument->name);
+        spellings[a] = assigned.values[0] ? set_argument(kernel, argument, assigned.values[0], NULL) : NULL;
+        g_string_append_printf(list, "%s%s=%s", list->len > 0 ? ", " : "", argument->name,
+                               spellings[a] ? spellings[a] : "0 (as the program starts)");
+    }
+    if (list->len == 0)
+        return;
+    g_autofree char *before = kernel->assumed;
+    kernel->assumed =
+        g_strdup_printf("%s%s%s:%u: the globals of %s are %s; --set gives other values", before ? before : "",
+                        before ? ". " : "", function->path, function->line, function->name, list->str);
+}
+
 bool kernel_apply_settings(Kernel *kernel, const Signature *signature, const char *set, long *lengths, GError **error)
 {
     for (unsigned a = 0; a < kernel->arguments->len; a++)
         lengths[a] = -1;
     g_autoptr(GPtrArray) spellings = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_set_size(spellings, (int)signature->parameters);
+    g_ptr_array_set_size(spellings, (int)kernel->arguments->len);
     g_auto(GStrv) settings = g_strsplit(set ? set : "", ",", -1);
     for (char **setting = settings; *setting; setting++)
-        if (*g_strstrip(*setting) && !apply_one(kernel, signature, *setting, (char **)spellings->pdata, lengths, error))
+        if (*g_strstrip(*setting) && !apply_one(kernel, *setting, (char **)spellings->pdata, lengths, error))
             return false;
 
     g_autofree char *unset = list_scalars(kernel, true, false);
@@ -184,8 +207,9 @@ bool kernel_apply_settings(Kernel *kernel, const Signature *signature, const cha
         return fail_at(error, kernel->function->path, kernel->function->line,
                        "%s has no value for %s; give one with --set, as in --set %s", kernel->function->name, missing,
                        example);
+    apply_assignments(kernel, signature, (char **)spellings->pdata);
     GString *canonical = g_string_new(NULL);
-    for (unsigned a = 0; a < signature->parameters; a++)
+    for (unsigned a = 0; a < kernel->arguments->len; a++)
         if (spellings->pdata[a])
             g_string_append_printf(canonical, "%s%s=%s", canonical->len ? "," : "",
                                    g_array_index(kernel->arguments, Argument, a).name, (char *)spellings->pdata[a]);

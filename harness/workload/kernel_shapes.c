@@ -4,18 +4,21 @@
 #include "workload/kernel_parts.h"
 
 #include <isl/ilp.h>
+#include <math.h>
 
 /* A trial holds what the kernel writes, its first contents and the original's result. */
 enum { COPIES_OF_WRITTEN = 3 };
 
-typedef struct {
+typedef struct Shape {
     const Kernel *kernel;
     Valuation valuation;
     const Symbol *symbol;
-    long extents[MAX_RANK]; /* as declared; -1 for a first that is not */
-    Range rows;             /* the first subscripts in use; unknown while there are none */
-    unsigned unclear_line;  /* of a use that may reach further */
-    bool has_diagonal;      /* that an access picks out */
+    long extents[MAX_RANK];       /* as declared; -1 for a first that is not */
+    Range rows;                   /* the first subscripts in use; unknown while there are none */
+    unsigned unclear_line;        /* of a use that may reach further */
+    bool has_diagonal;            /* that an access picks out */
+    const struct Shape *original; /* the pointer that this one is a copy of, or NULL */
+    bool is_offset;               /* from that */
 } Shape;
 
 /* Puts in the sizes that have one value. False if what remains is not affine. */
@@ -118,6 +121,15 @@ static bool measure_region(Shape *shape, const Region *region, GError **error)
     return true;
 }
 
+static bool measure_regions(Shape *shape, GError **error)
+{
+    const GPtrArray *regions = shape->kernel->function->regions;
+    for (unsigned r = 0; shape->symbol->declared && r < regions->len; r++)
+        if (!measure_region(shape, regions->pdata[r], error))
+            return false;
+    return true;
+}
+
 static bool read_extents(Shape *shape, GError **error)
 {
     const Symbol *symbol = shape->symbol;
@@ -128,7 +140,8 @@ static bool read_extents(Shape *shape, GError **error)
         if (extent.is_known && extent.low < 0)
             return fail_at(error, path, symbol->line, "a length of `%s` comes to %ld; check --set", symbol->name,
                            extent.low);
-        if (!extent.is_known && (symbol->type.extents[d] != EXTENT_OPEN || symbol->is_global))
+        if (!extent.is_known &&
+            (symbol->type.extents[d] != EXTENT_OPEN || (symbol->is_global && !symbol->type.is_pointer)))
             return fail_at(error, path, symbol->line,
                            "a length of `%s` overflows its type or is not known; choose smaller sizes, or compute it "
                            "in long from the parameters",
@@ -146,6 +159,46 @@ static double row_elements(const Shape *shape)
     return elements;
 }
 
+static unsigned measure_elsewhere(Shape *shape);
+
+/* Widens the rows to what is reached through a copy. Copies may go round in a circle, as long as they do not move. */
+static unsigned measure_copy(Shape *shape, const PointerCopy *copy)
+{
+    enum { LONGEST_CHAIN = 6 };
+    bool has_moved = copy->offset.low != 0 || copy->offset.high != 0;
+    unsigned chain = 0;
+    for (const Shape *earlier = shape; earlier; earlier = earlier->original) {
+        if (earlier->symbol->declared == copy->symbol.declared || ++chain > LONGEST_CHAIN)
+            return has_moved || chain > LONGEST_CHAIN ? copy->symbol.line : 0;
+        has_moved |= earlier->is_offset;
+    }
+    Shape other = {shape->kernel, shape->valuation, &copy->symbol, .original = shape,
+                   .is_offset = copy->offset.low != 0 || copy->offset.high != 0};
+    if (!read_extents(&other, NULL) || !measure_regions(&other, NULL))
+        return copy->symbol.line;
+    const unsigned line = measure_elsewhere(&other);
+    const double scale = row_elements(&other) / row_elements(shape);
+    const double low = floor((double)other.rows.low * scale), end = ceil(((double)other.rows.high + 1) * scale);
+    if (!other.rows.is_known || !isfinite(scale))
+        return line;
+    const Range rows =
+        range_combine(CXBinaryOperator_Add, copy->offset,
+                      (Range){end - low < 0x1p53, (long)fmax(low, -0x1p53), (long)fmin(end, 0x1p53) - 1});
+    shape->rows = range_hull(shape->rows.is_known ? shape->rows : rows, rows);
+    shape->has_diagonal |= other.has_diagonal;
+    return rows.is_known ? line : copy->symbol.line;
+}
+
+/* Returns the line of a use whose reach is not known, or 0. */
+static unsigned measure_elsewhere(Shape *shape)
+{
+    g_autoptr(GArray) copies = g_array_new(false, false, sizeof(PointerCopy));
+    unsigned line = symbol_rows_elsewhere(&shape->valuation, shape->symbol, &shape->rows, copies);
+    for (unsigned c = 0; c < copies->len && !line; c++)
+        line = measure_copy(shape, &g_array_index(copies, PointerCopy, c));
+    return line ? line : shape->unclear_line;
+}
+
 static bool find_shape(Shape *shape, long length, double *elements, double *origin, GError **error)
 {
     const Symbol *symbol = shape->symbol;
@@ -155,15 +208,14 @@ static bool find_shape(Shape *shape, long length, double *elements, double *orig
     const double row = row_elements(shape);
     if (length >= 0 && shape->extents[0] >= 0 && (double)length > row * (double)shape->extents[0])
         shape->extents[0] = -1;
-    for (unsigned r = 0; symbol->declared && r < function->regions->len; r++)
-        if (!measure_region(shape, function->regions->pdata[r], error))
-            return false;
+    if (!measure_regions(shape, error))
+        return false;
     if (shape->extents[0] >= 0) {
         *elements = row * (double)shape->extents[0];
     } else {
-        const unsigned line = symbol_rows_elsewhere(&shape->valuation, symbol, &shape->rows);
-        if (length < 0 && (line || shape->unclear_line))
-            return fail_at(error, function->path, line ? line : shape->unclear_line,
+        const unsigned line = measure_elsewhere(shape);
+        if (length < 0 && line)
+            return fail_at(error, function->path, line,
                            "cannot tell how far `%s` is used here; give its length in elements, as in --set %s=1000, "
                            "or declare it as %s[n]",
                            symbol->name, symbol->name, symbol->name);
@@ -206,8 +258,8 @@ bool kernel_find_shapes(Kernel *kernel, const Signature *signature, const long *
         Argument *argument = &g_array_index(kernel->arguments, Argument, a);
         if (!argument->is_array)
             continue;
-        Shape shape = {kernel, kernel_valuation(kernel), &g_array_index(signature->symbols, Symbol, a), {0}, {0}, 0,
-                       false};
+        Shape shape = {kernel, kernel_valuation(kernel), &g_array_index(signature->symbols, Symbol, a),
+                       .original = NULL};
         double elements = 0;
         double origin = 0;
         if (!find_shape(&shape, lengths[a], &elements, &origin, error) || !check_subscript_width(&shape, error))

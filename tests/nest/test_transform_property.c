@@ -142,7 +142,7 @@ static Case make_case(GRand *random, unsigned number, bool legal)
     g_autoptr(Function) function = function_read(&(ReadRequest){.path = "random.c", .text = made.original}, &error);
     assert_no_error(error);
     /* Now and then a loop is empty, or a flat subscript leaves its row. Too many would fail the count of new runs. */
-    if (function->refusals->len > 0) {
+    if (function->regions->len == 0) {
         made.transformed = counting_runs(made.original);
         return made;
     }
@@ -256,6 +256,15 @@ static void legal_transformations_change_no_bit(void **state)
                                            "typedef double",
                                            "#pragma scop",
                                            "sqrt(",
+                                           "_kernel(unsigned n",
+                                           "_most(B",
+                                           "_MIN(m",
+                                           "fmin(",
+                                           "*row",
+                                           "continue;",
+                                           "(holds)",
+                                           "omp simd",
+                                           "while (",
                                            "tiles of",
                                            "unrolled and jammed",
                                            "register tile",

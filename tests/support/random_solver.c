@@ -99,12 +99,44 @@ static bool sometimes(GRand *random)
     return g_rand_double(random) < 0.3;
 }
 
+/* Forms of statements. In the heading, @ stands for the function's name. */
+static void reword(GRand *random, GString *text, GString *heading, const char *type)
+{
+    if (sometimes(random)) {
+        g_string_append_printf(heading, "static inline %s @_most(%s a, %s b) { return a > b ? a : b; }\n", type, type,
+                               type);
+        substitute(text, "\\b(B\\[[^]]+\\]\\[[^]]+\\])(?=[;)]| [-+*] )", "@_most(\\1, 1)");
+    }
+    if (sometimes(random)) {
+        g_string_append(heading, "#define @_MIN(a, b) ((a) < (b) ? (a) : (b))\n");
+        substitute(text, "; ([jk]) < m;", "; \\1 < @_MIN(m, n + 9);");
+    }
+    if (sometimes(random) && !strstr(type, "int") && !strstr(type, "short")) {
+        g_string_append(heading, "double fmin(double, double);\n");
+        substitute(text, "\\b(x\\[[^]]+\\])(?=[;)])", "fmin(\\1, 0.5)");
+    }
+    if (sometimes(random)) {
+        g_autofree char *row = g_strdup_printf("\\1{ %s *row = f + (\\2) * w; row[\\3 }", type);
+        substitute(text, "(\n +)f\\[\\(([^)]+)\\) \\* w \\+ ([^;]+;)", row);
+    }
+    if (sometimes(random))
+        substitute(text, "(\n +)if \\(([^)]+)\\) ([^;{]+;\n +\\})", "\\1if (!(\\2)) continue; \\3");
+    if (sometimes(random))
+        substitute(text, "(\n +)(y\\[[^;]+;)", "\\1if (x[0] > x[i]) { \\2 y[0] += 1; }");
+    if (sometimes(random))
+        substitute(text, "\n( +for \\(\\w+ j )", "\n#pragma omp simd\n\\1");
+    if (sometimes(random))
+        substitute(text, "\\}\n$", "    while (n-- > 0) y[n] += 1;\n}\n");
+}
+
 /* What comes before the function. In it, and in the function, @ stands for the function's name. */
 static char *respell(GRand *random, GString *text, const char *type)
 {
     GString *heading = g_string_new("#include <stddef.h>\n");
+    reword(random, text, heading, type);
     if (sometimes(random) && !strstr(text->str, "--") && !strstr(text->str, " - "))
-        substitute(text, "(?<!unsigned )\\bint ([nmwijklt])\\b", "size_t \\1");
+        substitute(text, "(?<!unsigned )\\bint ([nmwijklt])\\b",
+                   g_rand_boolean(random) ? "size_t \\1" : "unsigned \\1");
     if (sometimes(random)) {
         g_string_append_printf(heading, g_rand_boolean(random) ? "typedef %s @_t;\n" : "#define @_t %s\n", type);
         g_autofree char *declaration = g_strdup_printf("\\b%s (?=[*ABCds]|t\\d)", type);

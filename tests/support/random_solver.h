@@ -7,6 +7,7 @@
  * offsets and operands. Most compute nothing that has a name. */
 char *random_solver(GRand *random, const char *name, ValueType *type);
 
-/* The function `name` of either generator, spelled at random with macros, typedefs, size_t, fixed sizes, pointer
- * offsets, `#pragma scop` and as a static function. It may use the array NAME_global in place of C. Takes the text. */
+/* The function `name` of either generator, spelled at random with macros, typedefs, unsigned and fixed sizes, pointer
+ * offsets and rows, helpers, `continue`, pragmas, a loop that cannot be read, and as a static function. It may use the
+ * array NAME_global in place of C. Takes the text. */
 char *random_dialect(GRand *random, char *text, const char *name, ValueType type);

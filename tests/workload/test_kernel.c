@@ -8,7 +8,7 @@ static const Toolchain toolchain;
 
 static Kernel *try_load(const char *text, const char *set, const char *init, GError **error)
 {
-    return kernel_load(&(KernelRequest){"in.c", text, NULL, set, init}, &toolchain, error);
+    return kernel_load(&(KernelRequest){"in.c", text, .set = set, .init = init}, &toolchain, error);
 }
 
 static Kernel *load(const char *text, const char *set, const char *init)
@@ -65,12 +65,29 @@ static void shapes_come_from_the_signature_or_the_accesses(void **state G_GNUC_U
          "a[i] += b[i]; }",
          "n=9", "a[18]w b[9]"},
         {SCALE, "n=0,alpha=1", "x[0] y[0]w"},
+        {"void f(int n, double *u, double *v) { for (int t = 0; t < 3; t++) {" I_N
+         "v[i] = u[i + 2]; double *old = u; u = v; v = old; } }",
+         "n=9", "u[11]w v[11]w"},
+        {"void f(int n, double *a, const double *b) { double (*rows)[n] = (void *)a; const double *in = &b[n] - 1;" I_N
+         "rows[i][0] = in[i]; }",
+         "n=9", "a[81]w b[17]"},
+        {"int n; double *g; void f(void) {" I_N "g[i] = 1; }", "n=7", "n g[7]w"},
+        {"int n, m; void f(double *a) {" I_N "a[i + m] = 1; } int main(void) { n = m = 4; }", NULL, "a[8]w n m"},
     };
     for (size_t s = 0; s < G_N_ELEMENTS(shapes); s++) {
         g_autoptr(Kernel) kernel = load(shapes[s][0], shapes[s][1], NULL);
         g_autofree char *found = describe(kernel);
         assert_string_equal(found, shapes[s][2]);
     }
+}
+
+static void a_global_that_nothing_fixes_is_pointed_out(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Kernel) kernel = load("int n; float w; double a[9]; void f(void) {" I_N "a[i] = w; }"
+                                    "int main(int count, char **words) { n = count; w = 0.5; }",
+                                    NULL, NULL);
+    assert_contains(kernel->assumed, "n=0 (as the program starts), w=0.5;");
+    assert_string_equal(kernel->settings, "w=0.5");
 }
 
 static void settings_have_one_spelling(void **state G_GNUC_UNUSED)
@@ -110,7 +127,7 @@ static void bad_input_gets_its_cause(void **state G_GNUC_UNUSED)
         {"double g[8]; void f(int n) {" I_N "g[i - 1] = 0; }", "n=4", "reaches -1"},
         {"void g(double *); void f(double *a) {\n g(a); }", NULL, "in.c:2: cannot tell how far `a`"},
         {"void f(double **a) {}", NULL, "pointer to pointers"},
-        {"double *g; void f(void) { g[0] = 1; }", NULL, "global pointer"},
+        {"void f(int n, double *a) {\n while (n--) { *a = 0; a = a + 1; } }", "n=3", "in.c:2: cannot tell how far `a`"},
         {"double *f(double a[1]) { return a; }", NULL, "not a number"},
     };
     for (size_t b = 0; b < G_N_ELEMENTS(bad); b++) {
@@ -204,6 +221,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shapes_come_from_the_signature_or_the_accesses),
+        cmocka_unit_test(a_global_that_nothing_fixes_is_pointed_out),
         cmocka_unit_test(settings_have_one_spelling),
         cmocka_unit_test(bad_input_gets_its_cause),
         cmocka_unit_test(operations_are_counted_at_any_size),

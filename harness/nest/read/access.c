@@ -83,6 +83,27 @@ static Array *find_array(Reader *reader, const Variable *variable)
     return array;
 }
 
+static Access *add_access(Reader *reader, const Variable *variable, bool is_write)
+{
+    Array *array = find_array(reader, variable);
+    array->is_written |= is_write;
+    Access *access = reader_allocate(reader, sizeof *access);
+    access->array = array;
+    access->line = reader->statement->line;
+    if (!isl_set_is_subset(reader->statement->domain, reader->context))
+        access->domain = reader_keep(reader, isl_set_copy(reader->context));
+    if (!is_write)
+        g_ptr_array_add(reader->statement->reads, access);
+    const PendingAccess pending = {access, reader->statement};
+    g_array_append_val(reader->accesses, pending);
+    return access;
+}
+
+const Access *access_of_flag(Reader *reader, const Variable *flag, bool is_write)
+{
+    return add_access(reader, flag, is_write);
+}
+
 const Access *access_read(Reader *reader, const Node *node, bool is_write)
 {
     node = node_bare(node);
@@ -98,21 +119,12 @@ const Access *access_read(Reader *reader, const Node *node, bool is_write)
                reader_quote(reader, node));
         return NULL;
     }
-    Array *array = find_array(reader, variable);
-    array->is_written |= is_write;
-    Access *access = reader_allocate(reader, sizeof *access);
-    access->array = array;
+    Access *access = add_access(reader, variable, is_write);
     access->line = node->line;
     access->node = node;
     if (place->count > 0) {
         const size_t bytes = place->count * sizeof(Polynomial);
         access->source_subscripts = memcpy(reader_allocate(reader, bytes), place->subscripts, bytes);
     }
-    if (!isl_set_is_subset(reader->statement->domain, reader->context))
-        access->domain = reader_keep(reader, isl_set_copy(reader->context));
-    if (!is_write)
-        g_ptr_array_add(reader->statement->reads, access);
-    const PendingAccess pending = {access, reader->statement};
-    g_array_append_val(reader->accesses, pending);
     return access;
 }

@@ -10,5 +10,9 @@ typedef struct {
 } Passed;
 
 Passed function_passed(const Function *function, unsigned parameters);
+
+/* The same for one global scalar: the number that all assignments in the file's functions give it. */
+Passed function_assigned(const Function *function, const char *global);
+
 void passed_clear(Passed *passed);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Passed, passed_clear)

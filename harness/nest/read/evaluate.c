@@ -73,7 +73,7 @@ Range range_apply(enum CXBinaryOperatorKind operation, long left, long right)
     }
 }
 
-static Range combine(enum CXBinaryOperatorKind operation, Range left, Range right)
+Range range_combine(enum CXBinaryOperatorKind operation, Range left, Range right)
 {
     if (range_is_exact(left) && range_is_exact(right))
         return range_apply(operation, left.low, right.low);
@@ -106,21 +106,21 @@ static Range last_iterate(Evaluation *evaluation, const LoopHeader *header, cons
     if ((!is_strict && test->binary != (rises ? CXBinaryOperator_LE : CXBinaryOperator_GE)) ||
         node_bare(test->children[0])->declared != header->iterator)
         return unknown;
-    return combine(CXBinaryOperator_Sub, evaluate(evaluation, test->children[1]),
-                   exactly(is_strict ? header->sign : 0));
+    return range_combine(CXBinaryOperator_Sub, evaluate(evaluation, test->children[1]),
+                         exactly(is_strict ? header->sign : 0));
 }
 
 static Range evaluate_iterator(Evaluation *evaluation, const LoopHeader *header)
 {
     const Range step = header->step ? evaluate(evaluation, header->step) : exactly(1);
     const Range first =
-        combine(CXBinaryOperator_Sub, evaluate(evaluation, header->start), exactly(header->steps_in_test));
+        range_combine(CXBinaryOperator_Sub, evaluate(evaluation, header->start), exactly(header->steps_in_test));
     const Range last = last_iterate(evaluation, header, header->test);
     if (!step.is_known || step.low <= 0 || !first.is_known || !last.is_known)
         return unknown;
     if (header->sign < 0)
         return (Range){true, MIN(last.low, first.high), first.high};
-    Range span = combine(CXBinaryOperator_Sub, exactly(MAX(last.high, first.low)), exactly(first.low));
+    Range span = range_combine(CXBinaryOperator_Sub, exactly(MAX(last.high, first.low)), exactly(first.low));
     if (range_is_exact(first) && range_is_exact(step))
         span.high -= span.high % step.low;
     return (Range){span.is_known, first.low, first.low + span.high};
@@ -129,25 +129,13 @@ static Range evaluate_iterator(Evaluation *evaluation, const LoopHeader *header)
 static Range evaluate_global(const Valuation *valuation, const Declared *global)
 {
     const Node declaration = {.cursor = clang_getCursorDefinition(global->cursor)};
+    const long *given = g_hash_table_lookup(valuation->parameters, global->name);
+    if (given)
+        return exactly(*given);
     long value = 0;
     const bool is_known = (global->type.is_const || valuation->globals_are_pristine) &&
                           !clang_Cursor_isNull(declaration.cursor) && node_constant(&declaration, &value);
     return is_known ? exactly(value) : unknown;
-}
-
-/* What a local is set to by its only assignment, or NULL. */
-static const Node *only_value(const Declared *local)
-{
-    const Node *value = node_initialiser(local->node);
-    for (unsigned u = 0; u < local->uses->len; u++) {
-        const Node *use = local->uses->pdata[u];
-        if (node_use(use) == USE_READ)
-            continue;
-        if (value || node_use(use) != USE_WRITE)
-            return NULL;
-        value = node_user(use)->children[1];
-    }
-    return value;
 }
 
 static Range evaluate_name(Evaluation *evaluation, const Node *name)
@@ -160,7 +148,7 @@ static Range evaluate_name(Evaluation *evaluation, const Node *name)
             return evaluate_iterator(evaluation, &header);
     }
     if (declared->node && !declared->is_parameter && !declared->is_static) {
-        const Node *value = only_value(declared);
+        const Node *value = flow_only_value(declared);
         return value ? evaluate(evaluation, value) : unknown;
     }
     if (name->index > body->index &&
@@ -190,10 +178,11 @@ static Range evaluate_operation(Evaluation *evaluation, const Node *node)
     if (node->kind == CXCursor_ConditionalOperator)
         return evaluate_choice(evaluation, node);
     if (node->binary)
-        return combine(node->binary, evaluate(evaluation, node->children[0]), evaluate(evaluation, node->children[1]));
+        return range_combine(node->binary, evaluate(evaluation, node->children[0]),
+                             evaluate(evaluation, node->children[1]));
     if (node->unary == CXUnaryOperator_Minus || node->unary == CXUnaryOperator_Not)
-        return combine(CXBinaryOperator_Sub, exactly(node->unary == CXUnaryOperator_Not ? -1 : 0),
-                       evaluate(evaluation, node->children[0]));
+        return range_combine(CXBinaryOperator_Sub, exactly(node->unary == CXUnaryOperator_Not ? -1 : 0),
+                             evaluate(evaluation, node->children[0]));
     if (node->is_implicit || node->kind == CXCursor_ParenExpr || node->kind == CXCursor_CStyleCastExpr)
         return evaluate(evaluation, node->children[node->count - 1]);
     return unknown;
@@ -218,7 +207,7 @@ bool real_of_node(const Node *node, double *value)
 {
     const Declared *local = node_bare(node)->declared;
     if (local && local->node && !local->is_parameter && !local->is_static)
-        node = only_value(local);
+        node = flow_only_value(local);
     CXEvalResult result = node ? clang_Cursor_Evaluate(node->cursor) : NULL;
     if (!result)
         return false;
@@ -235,6 +224,29 @@ Range range_of_size(const Valuation *valuation, const Region *region, const Vari
         return range_of_node(valuation, origin->node);
     Range product = exactly(1);
     for (unsigned f = 0; f < origin->product.degree; f++)
-        product = combine(CXBinaryOperator_Mul, product, range_of_size(valuation, region, origin->product.factors[f]));
+        product =
+            range_combine(CXBinaryOperator_Mul, product, range_of_size(valuation, region, origin->product.factors[f]));
     return product;
+}
+
+isl_set *ranges_of_sizes(const Valuation *valuation, const Region *region, bool only_exact)
+{
+    isl_ctx *isl = valuation->function->isl;
+    isl_set *sizes = isl_set_universe(isl_set_get_space(region->assumption));
+    for (unsigned s = 0; s < region->sizes->len; s++) {
+        const Variable *size = region->sizes->pdata[s];
+        const Range range = range_of_size(valuation, region, size);
+        if (only_exact ? !range_is_exact(range) : !range.is_known)
+            continue;
+        const unsigned at = (unsigned)isl_set_find_dim_by_name(sizes, isl_dim_param, size->text);
+        sizes = isl_set_lower_bound_val(sizes, isl_dim_param, at, isl_val_int_from_si(isl, range.low));
+        sizes = isl_set_upper_bound_val(sizes, isl_dim_param, at, isl_val_int_from_si(isl, range.high));
+    }
+    return sizes;
+}
+
+bool region_admits(const Valuation *valuation, const Region *region)
+{
+    g_autoptr(isl_set) sizes = ranges_of_sizes(valuation, region, true);
+    return isl_set_is_disjoint(sizes, region->assumption) != isl_bool_true;
 }

@@ -91,3 +91,17 @@ bool flow_is_private(const Syntax *syntax, const Declared *variable, const Node 
     }
     return flow_ends_in(syntax, variable, loop);
 }
+
+const Node *flow_only_value(const Declared *local)
+{
+    const Node *value = node_initialiser(local->node);
+    for (unsigned u = 0; u < local->uses->len; u++) {
+        const Node *use = local->uses->pdata[u];
+        if (node_use(use) == USE_READ)
+            continue;
+        if (value || node_use(use) != USE_WRITE)
+            return NULL;
+        value = node_user(use)->children[1];
+    }
+    return value;
+}

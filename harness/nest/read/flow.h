@@ -11,3 +11,6 @@ bool flow_ends_in(const Syntax *syntax, const Declared *variable, const Node *lo
 
 /* Besides, every iteration assigns to the variable before it reads it. */
 bool flow_is_private(const Syntax *syntax, const Declared *variable, const Node *loop);
+
+/* What a local is set to by its only assignment, or NULL. */
+const Node *flow_only_value(const Declared *local);

@@ -5,6 +5,7 @@
 
 #include <isl/val.h>
 #include <math.h>
+#include <stdlib.h>
 
 static bool is_counter_product(const Term *term)
 {
@@ -150,15 +151,37 @@ static bool read_conversion(Reader *reader, const Node *node, Polynomial *value)
     return true;
 }
 
+static bool has_counter(const Polynomial *value)
+{
+    for (unsigned t = 0; t < value->count; t++)
+        for (unsigned f = 0; f < value->terms[t].degree; f++)
+            if (value->terms[t].factors[f]->storage == STORAGE_COUNTER)
+                return true;
+    return false;
+}
+
+static void guess_stride(Reader *reader, const Node *node, Polynomial *stride, const Polynomial *other)
+{
+    enum { LONGEST_STRIDE = 4 };
+    long number = 0;
+    if (reader->guess >= GUESS_STRIDES && has_counter(other) && !has_counter(stride) &&
+        guess_value(reader, node, &number) && labs(number) <= LONGEST_STRIDE &&
+        index_read_number(reader, node, &number))
+        *stride = polynomial_constant(number);
+}
+
 static bool read_binary(Reader *reader, const Node *node, Polynomial *value)
 {
     Polynomial right;
     if (!read_modular(reader, node->children[0], value) || !read_modular(reader, node->children[1], &right))
         return false;
-    if (node->binary == CXBinaryOperator_Mul)
-        *value = polynomial_product(value, &right);
-    else
+    if (node->binary != CXBinaryOperator_Mul) {
         polynomial_add(value, node->binary == CXBinaryOperator_Add ? 1 : -1, &right);
+        return true;
+    }
+    guess_stride(reader, node->children[0], value, &right);
+    guess_stride(reader, node->children[1], &right, value);
+    *value = polynomial_product(value, &right);
     return true;
 }
 
@@ -183,6 +206,9 @@ static bool read_name(Reader *reader, const Node *node, Polynomial *value)
         return refuse(reader, node->line,
                       "`%s` is in a bound or subscript, and the loops change it; compute it from the iterators",
                       node->declared->name);
+    const Node *meaning = guess_meaning(reader, node);
+    if (meaning)
+        return read_modular(reader, meaning, value);
     const Variable *size = reader_size(reader, node);
     if (size)
         *value = polynomial_variable(size);
@@ -284,7 +310,8 @@ bool index_read_number(Reader *reader, const Node *node, long *value)
         return false;
     if (polynomial_is_constant(&symbolic, value))
         return true;
-    if (!node_constant(reader_strip(reader, node), value) || !index_make_affine(reader, &symbolic))
+    const bool is_known = node_constant(reader_strip(reader, node), value) || guess_value(reader, node, value);
+    if (!is_known || has_counter(&symbolic) || !index_make_affine(reader, &symbolic))
         return refuse(reader, node->line, "the step or divisor %s is not a constant; make it a literal or a macro",
                       reader_quote(reader, node));
     const Polynomial number = polynomial_constant(*value);

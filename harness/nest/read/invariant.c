@@ -1,7 +1,5 @@
 #include "nest/read/reader.h"
 
-enum { MAX_ALIAS_EXPANSIONS = 20000 };
-
 static bool is_enumerator(const Node *node)
 {
     return node->kind == CXCursor_DeclRefExpr &&

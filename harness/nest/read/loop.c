@@ -2,6 +2,7 @@
 #include "nest/read/reader.h"
 
 #include <isl/space.h>
+#include <stdlib.h>
 
 static bool check_header(Reader *reader, const Node *loop, LoopHeader *header)
 {
@@ -31,6 +32,22 @@ static bool read_step(Reader *reader, const LoopHeader *header, long *step)
         return refuse(reader, header->test->line, "the loop's step is 0 or beyond an int; check it");
     *step *= header->sign;
     return true;
+}
+
+/* After a start such as (i + j) % 2, no polynomial counts the iterations, so the counter keeps the iterator's gaps. */
+static bool keeps_gaps(Reader *reader, const LoopHeader *header, long step)
+{
+    Polynomial start;
+    return step != 1 && step != -1 && !index_read(reader, header->start, &start);
+}
+
+/* Narrows the context to the counters that lie a multiple of `step` after the start, which it takes. */
+static void skip_gaps(Reader *reader, isl_pw_aff *start, long step)
+{
+    const Polynomial counter = polynomial_variable(reader->loops[reader->depth - 1]->counter);
+    isl_pw_aff *distance = isl_pw_aff_sub(index_to_isl(reader, &counter), isl_pw_aff_add_dims(start, isl_dim_in, 1));
+    isl_pw_aff *remainder = isl_pw_aff_mod_val(distance, isl_val_int_from_si(reader->isl, step));
+    reader->context = isl_set_intersect(reader->context, isl_pw_aff_zero_set(remainder));
 }
 
 /* The counter's first value, on the outer loops' space. Sets what the iterator is when the counter is 0. */
@@ -125,11 +142,14 @@ bool loop_read(Reader *reader, const Node *loop)
     Polynomial base;
     if (!check_header(reader, loop, &header) || !read_step(reader, &header, &step))
         return false;
-    g_autoptr(isl_pw_aff) start = read_start(reader, &header, step, &base);
+    const long gap = keeps_gaps(reader, &header, step) ? labs(step) : 1;
+    g_autoptr(isl_pw_aff) start = read_start(reader, &header, step / gap, &base);
     if (!start || !index_settle(reader, reader->context, header.start))
         return false;
     isl_set *outer = isl_set_copy(reader->context);
-    open_loop(reader, loop, &header, step, &base, g_steal_pointer(&start));
+    open_loop(reader, loop, &header, step / gap, &base, isl_pw_aff_copy(start));
+    if (gap > 1)
+        skip_gaps(reader, g_steal_pointer(&start), gap);
     const bool is_read = read_end(reader, &header, step) && statement_read(reader, header.body);
     reader->depth--;
     context_restore(reader, outer);

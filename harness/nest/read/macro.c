@@ -23,7 +23,7 @@ struct Macros {
     GHashTable *definitions; /* name -> the latest Definition */
     GPtrArray *declarations; /* names */
     GArray *expansions;      /* Expansion, in order */
-    GString *skipped;        /* what conditionals left out, system headers aside */
+    char *skipped;           /* what conditionals left out, system headers aside */
     unsigned position;
 };
 
@@ -58,9 +58,10 @@ static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent G_GNUC_U
     return CXChildVisit_Continue;
 }
 
-static void collect_skipped(Macros *macros)
+char *macros_skipped_text(const Unit *unit)
 {
-    CXSourceRangeList *skipped = clang_getAllSkippedRanges(macros->unit->parsed);
+    GString *text = g_string_new(NULL);
+    CXSourceRangeList *skipped = clang_getAllSkippedRanges(unit->parsed);
     for (unsigned r = 0; r < skipped->count; r++) {
         CXFile file = NULL;
         unsigned begin = 0;
@@ -68,10 +69,10 @@ static void collect_skipped(Macros *macros)
         clang_getFileLocation(clang_getRangeStart(skipped->ranges[r]), &file, NULL, NULL, &begin);
         clang_getFileLocation(clang_getRangeEnd(skipped->ranges[r]), NULL, NULL, NULL, &end);
         if (file && !clang_Location_isInSystemHeader(clang_getRangeStart(skipped->ranges[r])))
-            g_string_append_len(macros->skipped, clang_getFileContents(macros->unit->parsed, file, NULL) + begin,
-                                end - begin);
+            g_string_append_len(text, clang_getFileContents(unit->parsed, file, NULL) + begin, end - begin);
     }
     clang_disposeSourceRangeList(skipped);
+    return g_string_free(text, false);
 }
 
 static void expansion_clear(void *data)
@@ -89,10 +90,9 @@ Macros *macros_new(const Unit *unit)
                        .definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                        .declarations = g_ptr_array_new_with_free_func(g_free),
                        .expansions = g_array_new(false, false, sizeof(Expansion)),
-                       .skipped = g_string_new(NULL)};
+                       .skipped = macros_skipped_text(unit)};
     g_array_set_clear_func(macros->expansions, expansion_clear);
     clang_visitChildren(clang_getTranslationUnitCursor(unit->parsed), collect, macros);
-    collect_skipped(macros);
     return macros;
 }
 
@@ -114,7 +114,7 @@ static void macros_clear(void *box)
     g_hash_table_unref(macros->definitions);
     g_ptr_array_unref(macros->declarations);
     g_array_unref(macros->expansions);
-    g_string_free(macros->skipped, true);
+    g_free(macros->skipped);
 }
 
 void macros_free(Macros *macros)
@@ -228,7 +228,7 @@ static bool has_rival(const Macros *macros, const char *name)
 {
     g_autofree char *escaped = g_regex_escape_string(name, -1);
     g_autofree char *pattern = g_strdup_printf("#\\s*define\\s+%s\\b", escaped);
-    return g_regex_match_simple(pattern, macros->skipped->str, G_REGEX_RAW, 0);
+    return g_regex_match_simple(pattern, macros->skipped, G_REGEX_RAW, 0);
 }
 
 /* Types, suffixes and libm's functions may differ between builds, as the data's types are checked anyway. */

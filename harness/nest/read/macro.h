@@ -18,6 +18,9 @@ typedef struct {
 Macros *macros_new(const Unit *unit); /* a GRcBox */
 void macros_free(Macros *macros);
 
+/* What conditionals left out, system headers aside. */
+char *macros_skipped_text(const Unit *unit);
+
 /* The first expansion that overlaps the bytes [begin, end), or NULL. */
 Expansion *macros_find(const Macros *macros, unsigned begin, unsigned end);
 

@@ -1,6 +1,7 @@
 /* Finds the regions of a function: the outermost loops that can be read, joined where they follow one another. */
 #include "nest/read/read.h"
 
+#include "nest/read/pragma.h"
 #include "nest/read/reader.h"
 
 #include <string.h>
@@ -40,26 +41,17 @@ static void join_regions(Finder *finder, unsigned first, unsigned end)
     }
 }
 
-static bool holds_loop(const Syntax *syntax, const Node *node)
-{
-    for (unsigned n = node->index; n <= node->last; n++)
-        if (node_is_loop(syntax_node(syntax, n)))
-            return true;
-    return false;
-}
-
 static void find_inside(Finder *finder, const Node *parent);
 
 /* True if the statement as a whole became a region. */
 static bool find_in(Finder *finder, const Node *node)
 {
     Function *function = finder->function;
-    if (!holds_loop(function->source->syntax, node))
+    if (!syntax_holds_loop(function->source->syntax, node))
         return false;
-    const unsigned pragma_line = source_pragma_before(function->source, node);
-    if (pragma_line > 0) {
-        add_refusal(function, (Refusal){pragma_line, g_strdup("a pragma applies to these loops; remove it to have "
-                                                              "the nest transformed")});
+    const Pragmas pragmas = pragmas_before(function->source, node);
+    if (pragmas.reason) {
+        add_refusal(function, (Refusal){pragmas.fixed_line, g_strdup(pragmas.reason)});
         return false;
     }
     if (node_is_loop(node)) {
@@ -71,7 +63,8 @@ static bool find_in(Finder *finder, const Node *node)
         }
         add_refusal(function, refusal);
     }
-    find_inside(finder, node);
+    if (!pragmas.binds_inner)
+        find_inside(finder, node);
     return false;
 }
 
@@ -122,6 +115,15 @@ Function *function_of(Source *source)
     Finder finder = {.function = function};
     find_inside(&finder, source->syntax->body);
     return function;
+}
+
+void function_read_again(Function *function, GHashTable *values)
+{
+    g_ptr_array_set_size(function->regions, 0);
+    g_ptr_array_set_size(function->refusals, 0);
+    function->source->values = values;
+    find_inside(&(Finder){.function = function}, function->source->syntax->body);
+    function->source->values = NULL;
 }
 
 Function *function_read(const ReadRequest *request, GError **error)

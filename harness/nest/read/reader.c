@@ -94,6 +94,12 @@ isl_set *reader_keep(Reader *reader, isl_set *set)
     return set;
 }
 
+void reader_guard(Reader *reader, char *condition)
+{
+    if (!g_ptr_array_find_with_equal_func(reader->region->guards, condition, g_str_equal, NULL))
+        g_ptr_array_add(reader->region->guards, condition);
+}
+
 bool refuse(Reader *reader, unsigned line, const char *format, ...)
 {
     va_list arguments;
@@ -255,6 +261,15 @@ const Variable *reader_counter(Reader *reader, const Declared *iterator)
     Variable *counter = new_variable(reader, iterator->name, STORAGE_COUNTER, iterator->type.element);
     g_ptr_array_add(reader->inner, counter);
     return counter;
+}
+
+const Variable *reader_flag(Reader *reader)
+{
+    Variable *flag = new_variable(reader, "holds", STORAGE_LOCAL, VALUE_I32);
+    flag->private_depth = reader->depth;
+    flag->type_text = reader_print(reader, "int");
+    g_ptr_array_add(reader->inner, flag);
+    return flag;
 }
 
 static const Variable *add_size(Reader *reader, const Variable *size, SizeOrigin origin)

@@ -10,6 +10,8 @@
 
 #include <stdint.h>
 
+enum { MAX_ALIAS_EXPANSIONS = 20000 };
+
 /* Where a size comes from: an expression, or a product of other sizes. */
 typedef struct {
     const Node *node;
@@ -36,7 +38,23 @@ typedef struct {
     const Statement *statement;
 } PendingAccess;
 
+/* A test on data that guards several statements is kept in a private scalar. */
+typedef struct Branch {
+    const Variable *flag;
+    bool truth;
+    const struct Branch *outer;
+} Branch;
+
+/* Readings that hold for fewer sizes, which are tried only where subscripts cannot be split otherwise. */
+typedef enum {
+    GUESS_NOTHING,
+    GUESS_LOCALS,  /* `int plane = nx * ny` still has that value */
+    GUESS_STRIDES, /* so has a small factor of an iterator, as in `x * stride + q` */
+} Guess;
+
 typedef struct {
+    const Function *function;
+    Guess guess;
     const Source *source;
     isl_ctx *isl;
     unsigned *next_id; /* for variables */
@@ -51,6 +69,7 @@ typedef struct {
     GHashTable *aliases;  /* Declared -> the Node that it stands for, as in `int at = i * n + j` */
     unsigned expansions;  /* of aliases, which can multiply */
     Statement *statement; /* being read */
+    const Branch *branch; /* of the tests on data under which the code being read runs, or NULL */
     GArray *accesses;     /* PendingAccess */
     GArray *bindings;     /* reader.c's */
     GPtrArray *inner;     /* Variable: counters and private scalars */
@@ -73,6 +92,8 @@ void *reader_allocate(Reader *reader, size_t bytes);
 char *reader_print(Reader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);
 isl_set *reader_keep(Reader *reader, isl_set *set);
 
+void reader_guard(Reader *reader, char *condition); /* which must outlive the region */
+
 bool refuse(Reader *reader, unsigned line, const char *format, ...) G_GNUC_PRINTF(3, 4);
 bool refuse_construct(Reader *reader, const Node *node); /* says what kind of thing it is */
 bool refuse_moving_pointer(Reader *reader, unsigned line, const Declared *pointer);
@@ -88,6 +109,7 @@ bool reader_is_private(const Reader *reader, const Declared *variable, const Nod
 /* The variable that a name or declaration stands for in the loops that are open. */
 const Variable *reader_variable(Reader *reader, const Node *name);
 const Variable *reader_counter(Reader *reader, const Declared *iterator);
+const Variable *reader_flag(Reader *reader); /* a new int, private to the loops that are open */
 const Variable *reader_size(Reader *reader, const Node *name);
 const Variable *reader_constant(Reader *reader, const char *name, const char *text, ValueType type, SizeOrigin origin);
 
@@ -110,12 +132,17 @@ char *invariant_text(Reader *reader, const Node *node);
 char *cast_text(Reader *reader, const Node *cast);
 char *operator_text(Reader *reader, const Node *node);
 
+/* ---- guess.c: what the region may assume, if it checks that when it runs ---- */
+
+const Node *guess_meaning(Reader *reader, const Node *name);           /* of a local, under a guard; or NULL */
+bool guess_value(const Reader *reader, const Node *node, long *value); /* in the call to be tuned */
+
 /* ---- index.c: integers as polynomials ---- */
 
 bool index_read(Reader *reader, const Node *node, Polynomial *value);
 bool index_read_offset(Reader *reader, const Node *node, Polynomial *value); /* may differ by multiples of 2^64 */
 
-/* A step or divisor. A macro is taken at its present value, which the region then assumes. */
+/* A step or divisor. A macro or parameter is taken at its present value, which the region then assumes. */
 bool index_read_number(Reader *reader, const Node *node, long *value);
 
 /* Makes each product of sizes a size. False if a counter is a factor of a product. */
@@ -144,10 +171,13 @@ void context_restore(Reader *reader, isl_set *saved);
 /* ---- access.c, value.c, loop.c, statement.c, delinearise.c, region.c ---- */
 
 const Access *access_read(Reader *reader, const Node *node, bool is_write);
+const Access *access_of_flag(Reader *reader, const Variable *flag, bool is_write);
 bool pointer_check(Reader *reader, const Node *node); /* it points into an array, by a polynomial */
 
 Expression *value_read(Reader *reader, const Node *node);
 Expression *value_of_target(Reader *reader, const Node *target);
+Expression *value_of_test(Reader *reader, const Node *test); /* 1 if it and Reader.branch hold, else 0 */
+Expression *value_of_branch(Reader *reader, const Branch *branch);
 Expression *value_assigned(Reader *reader, const Node *assignment); /* compound assignments spelled out */
 Expression *value_convert(Reader *reader, Expression *value, ValueType type);
 Expression *value_choice(Reader *reader, Expression *condition, Expression *then, Expression *otherwise);

@@ -1,4 +1,6 @@
 /* Reads statements as one region, and makes sure that a block can take the place of their text. */
+#include "nest/read/evaluate.h"
+#include "nest/read/pragma.h"
 #include "nest/read/reader.h"
 
 #include <string.h>
@@ -45,10 +47,8 @@ static bool find_bytes(Reader *reader)
 
 static void add_guards(Reader *reader, const Expansion *expansion)
 {
-    GPtrArray *guards = reader->region->guards;
     for (unsigned g = 0; g < expansion->guards->len; g++)
-        if (!g_ptr_array_find_with_equal_func(guards, expansion->guards->pdata[g], g_str_equal, NULL))
-            g_ptr_array_add(guards, expansion->guards->pdata[g]);
+        reader_guard(reader, expansion->guards->pdata[g]);
 }
 
 static bool check_expansion(Reader *reader, const Expansion *expansion)
@@ -82,9 +82,8 @@ static bool check_text(Reader *reader)
     for (const Token *token = source_token_after(source, (unsigned)region->begin); token && token->begin < region->end;
          token = source_token_after(source, token->end)) {
         if (token->is_directive)
-            return refuse(reader, token->line, "#%s is inside the nest; %s", token[1].word,
-                          token_is(token + 1, "pragma") ? "remove it to have the nest transformed"
-                                                        : "move it outside the outermost loop");
+            return refuse(reader, token->line, "#%s is inside the nest; move it outside the outermost loop",
+                          token[1].word);
         const Expansion *expansion = macros_find(source->macros, token->begin, token->end);
         if (expansion && expansion->begin == token->begin && !check_expansion(reader, expansion))
             return false;
@@ -93,6 +92,24 @@ static bool check_text(Reader *reader)
         const Node *label = source->syntax->labels->pdata[l];
         if (region->origin->first->index <= label->index && label->index <= region->origin->last->last)
             return refuse(reader, label->line, "a label or switch is inside the nest; use if and else");
+    }
+    return true;
+}
+
+/* Pragmas stay with the original loops, so the region takes in those before it. */
+static bool adopt_pragmas(Reader *reader)
+{
+    Region *region = reader->region;
+    region->begin = pragmas_before(reader->source, region->origin->first).begin;
+    const Pragmas pragmas = pragmas_within(reader->source, (unsigned)region->begin, (unsigned)region->end);
+    if (pragmas.reason)
+        return refuse(reader, pragmas.fixed_line, "%s", pragmas.reason);
+    if (pragmas.openmp_line > 0 && !reader->source->unit->has_openmp) {
+        region->openmp_line = pragmas.openmp_line;
+        reader_guard(
+            reader,
+            reader_print(reader,
+                         "\n#ifdef _OPENMP\n    0 && /* only the original loops have threads */\n#endif\n    1"));
     }
     return true;
 }
@@ -125,26 +142,46 @@ static void finish_sets(Reader *reader)
     }
 }
 
-Region *region_read(const Function *function, const Node *first, const Node *last, unsigned *next_id, Refusal *refusal)
+/* `may_guess` becomes false if something other than the subscripts is in the way. */
+static Region *read_guessing(Reader *reader, const Node *first, const Node *last, bool *may_guess)
 {
-    g_autofree Reader *reader = g_new0(Reader, 1);
-    reader->source = function->source;
-    reader->isl = function->isl;
-    reader->next_id = next_id;
     reader_open(reader, first, last);
-    bool is_read = find_bytes(reader) && check_text(reader) && read_statements(reader);
+    bool is_read = find_bytes(reader) && adopt_pragmas(reader) && check_text(reader) && read_statements(reader);
+    *may_guess = is_read;
     for (unsigned a = 0; is_read && a < reader->region->arrays->len; a++)
         is_read = delinearise(reader, reader->region->arrays->pdata[a]);
-    Region *region = NULL;
-    if (is_read) {
-        reader_finish_variables(reader);
-        finish_sets(reader);
-        region = g_steal_pointer(&reader->region);
-        for (const Node *outer = first->parent; outer->parent; outer = outer->parent)
-            region->is_enclosed |= outer->kind != CXCursor_CompoundStmt && outer->kind != CXCursor_LabelStmt;
-    } else {
-        *refusal = (Refusal){reader->refusal.line, g_steal_pointer(&reader->refusal.reason)};
+    if (!is_read)
+        return NULL;
+    reader_finish_variables(reader);
+    finish_sets(reader);
+    for (const Node *outer = first->parent; outer->parent; outer = outer->parent)
+        reader->region->is_enclosed |= outer->kind != CXCursor_CompoundStmt && outer->kind != CXCursor_LabelStmt;
+    return g_steal_pointer(&reader->region);
+}
+
+/* The first reading that suits the call to be tuned, or else the plainest. */
+Region *region_read(const Function *function, const Node *first, const Node *last, unsigned *next_id, Refusal *refusal)
+{
+    const Valuation valuation = {function, function->source->values, false};
+    Region *chosen = NULL;
+    Refusal plainest = {0};
+    bool may_guess = true;
+    for (Guess guess = GUESS_NOTHING; may_guess && guess <= GUESS_STRIDES; guess++) {
+        g_autofree Reader *reader = g_new(Reader, 1);
+        *reader = (Reader){function, guess, function->source, function->isl, .next_id = next_id};
+        Region *region = read_guessing(reader, first, last, &may_guess);
+        const bool suits = region && (!valuation.parameters || region_admits(&valuation, region));
+        if (guess == GUESS_NOTHING)
+            plainest = (Refusal){reader->refusal.line, g_steal_pointer(&reader->refusal.reason)};
+        reader_close(reader);
+        const bool is_better = suits || guess == GUESS_NOTHING;
+        region_free(is_better ? chosen : region);
+        chosen = is_better ? region : chosen;
+        may_guess &= !suits;
     }
-    reader_close(reader);
-    return region;
+    if (chosen)
+        g_free(plainest.reason);
+    else
+        *refusal = plainest;
+    return chosen;
 }

@@ -1,5 +1,8 @@
 #include "nest/read/source.h"
 
+#include "nest/read/helpers.h"
+#include "nest/read/pragma.h"
+
 #include <string.h>
 
 static const Token *token_at(const Source *source, unsigned index)
@@ -43,30 +46,13 @@ const char *source_text(const Source *source, unsigned begin, unsigned end)
         const Token *token = token_at(source, t);
         if (text->len > 0 && token[-1].end < token->begin)
             g_string_append_c(text, ' ');
-        g_string_append(text, token->word);
+        /* The parser may have seen a helper under another name. */
+        if (strchr(token->word, '$'))
+            g_string_append_len(text, source->unit->text + token->begin, token->end - token->begin);
+        else
+            g_string_append(text, token->word);
     }
     return g_string_chunk_insert_const(source->strings, text->str);
-}
-
-/* The word in `#pragma`, or the end of `_Pragma("...")` or of a macro that holds one. */
-static bool is_pragma(const Source *source, const Token *token)
-{
-    const unsigned index = tokens_before(source, token->begin);
-    const Expansion *expansion = macros_find(source->macros, token->begin, token->end);
-    return (token->is_directive && token_is(token, "pragma")) || (expansion && expansion->has_pragma) ||
-           (!token->is_directive && index >= 3 && token_is(token - 3, "_Pragma"));
-}
-
-unsigned source_pragma_before(const Source *source, const Node *statement)
-{
-    for (const Token *token = source_token_before(source, statement->begin); token;) {
-        if (is_pragma(source, token))
-            return token->line;
-        if (!token->is_directive && !token->is_skipped)
-            break;
-        token = source_token_before(source, token->begin);
-    }
-    return 0;
 }
 
 bool source_hides_use(const Source *source, const char *name)
@@ -107,12 +93,7 @@ static void read_tokens(Source *source)
         if (token_is(&token, "#"))
             directive_end = line_end(unit->text, token.begin);
         token.is_directive = token.begin < directive_end;
-        const bool marks_scop = token.is_directive && (token_is(&token, "scop") || token_is(&token, "endscop")) &&
-                                token_is(source_token_before(source, token.begin), "pragma");
-        if (marks_scop)
-            g_array_set_size(source->tokens, source->tokens->len - 2);
-        else
-            g_array_append_val(source->tokens, token);
+        g_array_append_val(source->tokens, token);
     }
     clang_disposeTokens(unit->parsed, tokens, count);
 }
@@ -220,7 +201,9 @@ Source *source_new(const ReadRequest *request, GError **error)
     CXCursor function;
     if (!unit || !unit_check(unit, error) || !unit_choose(unit, request->function, request->helper, &function, error))
         return NULL;
-    return source_of(unit, function, error);
+    g_autoptr(Unit) expanded = helpers_expand(unit, function, request);
+    const bool has_helpers = expanded && unit_choose(expanded, request->function, request->helper, &function, NULL);
+    return source_of(has_helpers ? expanded : unit, function, error);
 }
 
 /* Takes the macros. */
@@ -231,9 +214,11 @@ static Source *read_source(Unit *unit, Syntax *syntax, Macros *macros)
                        .syntax = syntax,
                        .macros = macros,
                        .tokens = g_array_new(false, false, sizeof(Token)),
+                       .pragmas = g_array_new(false, false, sizeof(Pragma)),
                        .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                        .strings = g_string_chunk_new(1024)};
     read_tokens(source);
+    pragmas_extract(source);
     mark_skipped(source);
     read_words(source);
     name_macros(source);
@@ -258,6 +243,7 @@ void source_free(Source *source)
     g_string_chunk_free(source->strings);
     g_hash_table_unref(source->names);
     g_array_unref(source->tokens);
+    g_array_unref(source->pragmas);
     macros_free(source->macros);
     syntax_free(source->syntax);
     unit_free(source->unit);

@@ -11,12 +11,19 @@ typedef struct {
     bool is_skipped;   /* by a conditional */
 } Token;
 
+typedef struct {
+    const char *text;     /* after the word `pragma` */
+    unsigned begin, line; /* the byte is that of any conditional round it */
+} Pragma;
+
 typedef struct Source {
     Unit *unit;
     Syntax *syntax;
     Macros *macros;
-    GArray *tokens;    /* Token: the function's, less comments and `#pragma scop` */
-    GHashTable *names; /* the function's identifiers; a Function adds all others that are in use */
+    GArray *tokens;     /* Token: the function's, less comments and `#pragma` lines */
+    GArray *pragmas;    /* Pragma: those lines, less `scop` and `endscop` */
+    GHashTable *names;  /* the function's identifiers; a Function adds all others that are in use */
+    GHashTable *values; /* name -> long *: the integers of the call to be tuned, or NULL */
     GStringChunk *strings;
 } Source;
 
@@ -34,9 +41,6 @@ bool token_is(const Token *token, const char *word);
 
 /* The tokens in the bytes [begin, end), on one line. The source keeps the string. */
 const char *source_text(const Source *source, unsigned begin, unsigned end);
-
-/* The line of a pragma that applies to the statement, or 0. */
-unsigned source_pragma_before(const Source *source, const Node *statement);
 
 /* Code of the function that a conditional left out mentions the name. */
 bool source_hides_use(const Source *source, const char *name);

@@ -20,6 +20,8 @@ static Statement *begin_statement(Reader *reader, const Node *node)
 static bool end_statement(Reader *reader, const Node *node, const Node *target, Expression *value)
 {
     Statement *statement = reader->statement;
+    if (reader->branch)
+        statement->condition = value_of_branch(reader, reader->branch);
     statement->target = value ? access_read(reader, target, true) : NULL;
     if (!statement->target)
         return false;
@@ -109,16 +111,6 @@ static gboolean is_set_in(void *variable G_GNUC_UNUSED, void *meaning, void *blo
     return node_contains(block, meaning);
 }
 
-static bool read_block(Reader *reader, const Node *block)
-{
-    for (unsigned c = 0; c < block->count; c++)
-        if (!(block->kind == CXCursor_DeclStmt ? read_declaration : statement_read)(reader, block->children[c]))
-            return false;
-    if (block->kind == CXCursor_CompoundStmt)
-        g_hash_table_foreach_remove(reader->aliases, is_set_in, as_item(block));
-    return true;
-}
-
 static const Node *only_assignment(const Node *node)
 {
     while (node->kind == CXCursor_CompoundStmt && node->count == 1)
@@ -144,15 +136,19 @@ static bool have_one_target(const Reader *reader, const Node *one, const Node *o
                   source_text(reader->source, right->begin, right->end)) == 0;
 }
 
-static bool read_data_if(Reader *reader, const Node *node)
+/* `if (test) x = a;`, or with `else x = b;` */
+static bool is_choice(const Reader *reader, const Node *node)
+{
+    const Node *then = only_assignment(node->children[1]);
+    const Node *otherwise = node->count == 3 ? only_assignment(node->children[2]) : NULL;
+    return then && (node->count == 2 || (otherwise && have_one_target(reader, then, otherwise)));
+}
+
+static bool read_choice(Reader *reader, const Node *node)
 {
     const Node *test = node->children[0];
     const Node *then = only_assignment(node->children[1]);
     const Node *otherwise = node->count == 3 ? only_assignment(node->children[2]) : NULL;
-    if (!then || (node->count == 3 && !(otherwise && have_one_target(reader, then, otherwise))))
-        return refuse(reader, node->line,
-                      "the condition %s is not affine and guards more than one assignment; use ?: in each",
-                      reader_quote(reader, test));
     Statement *statement = begin_statement(reader, then);
     Expression *condition = value_read(reader, test);
     Expression *value = condition ? read_branch(reader, then, test, true) : NULL;
@@ -166,19 +162,91 @@ static bool read_data_if(Reader *reader, const Node *node)
     return is_read;
 }
 
-static bool read_if(Reader *reader, const Node *node)
+/* Statements that run one after another. */
+typedef struct {
+    const Node *const *nodes;
+    unsigned count;
+} Sequence;
+
+static bool read_sequence(Reader *reader, Sequence sequence);
+
+static bool has_loop(const Reader *reader, Sequence sequence)
+{
+    for (unsigned n = 0; n < sequence.count; n++)
+        if (syntax_holds_loop(reader->source->syntax, sequence.nodes[n]))
+            return true;
+    return false;
+}
+
+/* Loops are better off as regions of their own, where no statement has a condition. */
+static bool read_data_branches(Reader *reader, const Node *test, const Sequence branches[2])
+{
+    if (has_loop(reader, branches[0]) || has_loop(reader, branches[1]))
+        return refuse(reader, test->line, "the condition %s is not affine and guards a loop; test it inside that loop",
+                      reader_quote(reader, test));
+    Branch branch = {reader_flag(reader), .outer = reader->branch};
+    Statement *statement = begin_statement(reader, test);
+    statement->value = value_of_test(reader, test);
+    statement->target = access_of_flag(reader, branch.flag, true);
+    bool is_read = statement->value && index_settle(reader, statement->domain, test);
+    reader->branch = &branch;
+    for (unsigned b = 0; is_read && b < 2; b++) {
+        branch.truth = b == 0;
+        isl_set *saved = context_assume(reader, test, branch.truth);
+        is_read = read_sequence(reader, branches[b]);
+        context_restore(reader, saved);
+    }
+    reader->branch = branch.outer;
+    return is_read;
+}
+
+/* The first branch runs where the test of the `if` holds, and the second where it does not. */
+static bool read_branches(Reader *reader, const Node *node, const Sequence branches[2])
 {
     const Node *test = node->children[0];
     g_autoptr(isl_set) holds = is_index(reader, test) ? condition_read(reader, test) : NULL;
     if (!holds)
-        return read_data_if(reader, node);
+        return !reader->branch && is_choice(reader, node) ? read_choice(reader, node)
+                                                          : read_data_branches(reader, test, branches);
     bool is_read = index_settle(reader, reader->context, test);
-    for (unsigned c = 1; is_read && c < node->count; c++) {
-        isl_set *saved = context_narrow(reader, c == 1 ? isl_set_copy(holds) : isl_set_complement(isl_set_copy(holds)));
-        is_read = statement_read(reader, node->children[c]);
+    for (unsigned b = 0; is_read && b < 2; b++) {
+        isl_set *saved = context_narrow(reader, b == 0 ? isl_set_copy(holds) : isl_set_complement(isl_set_copy(holds)));
+        is_read = read_sequence(reader, branches[b]);
         context_restore(reader, saved);
     }
     return is_read;
+}
+
+/* `if (test) continue;` directly in the body of a loop, whose rest is then its else. */
+static bool skips_the_rest(const Node *node)
+{
+    if (node->kind != CXCursor_IfStmt || node->count != 2 || node->parent->parent->kind != CXCursor_ForStmt ||
+        node->parent->kind != CXCursor_CompoundStmt)
+        return false;
+    const Node *then = node->children[1];
+    return (then->kind == CXCursor_CompoundStmt && then->count == 1 ? then->children[0] : then)->kind ==
+           CXCursor_ContinueStmt;
+}
+
+static bool read_sequence(Reader *reader, Sequence sequence)
+{
+    for (unsigned n = 0; n < sequence.count; n++) {
+        const Node *node = sequence.nodes[n];
+        if (skips_the_rest(node))
+            return read_branches(reader, node, (Sequence[]){{0}, {sequence.nodes + n + 1, sequence.count - n - 1}});
+        if (!(node->parent->kind == CXCursor_DeclStmt ? read_declaration : statement_read)(reader, node))
+            return false;
+    }
+    return true;
+}
+
+static bool read_block(Reader *reader, const Node *block)
+{
+    if (!read_sequence(reader, (Sequence){block->children, block->count}))
+        return false;
+    if (block->kind == CXCursor_CompoundStmt)
+        g_hash_table_foreach_remove(reader->aliases, is_set_in, as_item(block));
+    return true;
 }
 
 bool statement_read(Reader *reader, const Node *node)
@@ -192,7 +260,8 @@ bool statement_read(Reader *reader, const Node *node)
     case CXCursor_DeclStmt:
         return read_block(reader, node);
     case CXCursor_IfStmt:
-        return read_if(reader, node);
+        return read_branches(reader, node,
+                             (Sequence[]){{node->children + 1, 1}, {node->children + 2, node->count - 2}});
     case CXCursor_NullStmt:
         return true;
     default:

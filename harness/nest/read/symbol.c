@@ -19,7 +19,9 @@ static Symbol *add_symbol(Signature *signature, CXCursor cursor)
     Symbol symbol = {.name = cursor_name(cursor),
                      .line = cursor_line(cursor),
                      .type = data_type_as_stored(clang_getCursorType(cursor)),
-                     .is_global = cursor.kind == CXCursor_VarDecl};
+                     .is_global = cursor.kind == CXCursor_VarDecl,
+                     .has_initialiser =
+                         !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(clang_getCursorDefinition(cursor)))};
     g_array_append_val(signature->symbols, symbol);
     return &g_array_index(signature->symbols, Symbol, signature->symbols->len - 1);
 }
@@ -210,9 +212,8 @@ Range symbol_extent(const Valuation *valuation, const Symbol *symbol, unsigned d
     /* A declaration's children are its lengths, the last dimension's first. */
     const Node *declaration = symbol->declared->node;
     const unsigned from_end = dimension - (extents[0] == EXTENT_OPEN);
-    if (from_end >= declaration->count)
-        return (Range){0};
-    return range_of_node(valuation, declaration->children[declaration->count - 1 - from_end]);
+    const unsigned lengths = declaration->count - (node_initialiser(declaration) != NULL);
+    return from_end < lengths ? range_of_node(valuation, declaration->children[lengths - 1 - from_end]) : (Range){0};
 }
 
 const Array *symbol_in_region(const Symbol *symbol, const Region *region)
@@ -257,12 +258,49 @@ static Range rows_of_use(const Valuation *valuation, const Node *use)
     return subscript ? range_of_node(valuation, subscript) : (Range){.is_known = true};
 }
 
-unsigned symbol_rows_elsewhere(const Valuation *valuation, const Symbol *symbol, Range *rows)
+/* Moves `use` out past a sum with an integer or an `&a[i]`, adding to the offset. */
+static bool follow_offset(const Valuation *valuation, const Node **use, Range *offset)
+{
+    const Node *user = node_user(*use);
+    const bool is_address =
+        user->kind == CXCursor_ArraySubscriptExpr && node_user(user)->unary == CXUnaryOperator_AddrOf;
+    if (!is_address && user->binary != CXBinaryOperator_Add && user->binary != CXBinaryOperator_Sub)
+        return false;
+    const Range step = range_of_node(valuation, user->children[node_contains(user->children[0], *use)]);
+    *offset = range_combine(is_address ? CXBinaryOperator_Add : user->binary, *offset, step);
+    *use = is_address ? node_user(user) : user;
+    return true;
+}
+
+static bool find_copy(const Valuation *valuation, const Node *use, PointerCopy *copy)
+{
+    const ValueType element = use->declared->type.element;
+    Range offset = {.is_known = true};
+    while (follow_offset(valuation, &use, &offset))
+        ;
+    while (node_user(use)->kind == CXCursor_CStyleCastExpr && node_user(use)->type.rank > 0)
+        use = node_user(use);
+    const Node *user = node_user(use);
+    const bool assigns = user->binary == CXBinaryOperator_Assign && clang_isStatement(user->parent->kind);
+    Declared *target = assigns ? node_bare(user->children[0])->declared : user->declared;
+    if (!offset.is_known || !target || target->type.rank == 0 || target->type.problem ||
+        target->type.element != element)
+        return false;
+    *copy = (PointerCopy){{.name = target->name, .line = user->line, .type = target->type, .declared = target}, offset};
+    return true;
+}
+
+unsigned symbol_rows_elsewhere(const Valuation *valuation, const Symbol *symbol, Range *rows, GArray *copies)
 {
     for (unsigned u = 0; u < symbol->declared->uses->len; u++) {
         const Node *use = symbol->declared->uses->pdata[u];
-        if (node_is_in_region(valuation->function, use) || leads_nowhere(use))
+        if (node_is_in_region(valuation->function, use) || leads_nowhere(use) || node_use(use) == USE_WRITE)
             continue;
+        PointerCopy copy;
+        if (find_copy(valuation, use, &copy)) {
+            g_array_append_val(copies, copy);
+            continue;
+        }
         const Range range = rows_of_use(valuation, use);
         if (!range.is_known)
             return use->line;

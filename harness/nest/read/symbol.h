@@ -10,6 +10,7 @@ typedef struct {
     unsigned line;
     DataType type;
     bool is_global;
+    bool has_initialiser;
     bool is_written;           /* may be */
     bool is_understood;        /* it is used in regions alone */
     struct Declared *declared; /* the reader's own; NULL unless the function itself names the symbol */
@@ -44,9 +45,15 @@ bool node_is_in_region(const Function *function, const struct Node *node);
 /* The symbol as an array of a region, or NULL if the region does not use it. */
 const Array *symbol_in_region(const Symbol *symbol, const Region *region);
 
-/* Widens `rows` to the first subscripts that the function uses outside its regions. If it cannot tell, it returns the
- * line that is in the way, and otherwise 0. */
-unsigned symbol_rows_elsewhere(const Valuation *valuation, const Symbol *symbol, Range *rows);
+/* A pointer variable that the function sets to a symbol, as in `p = a + n` or in a swap. */
+typedef struct {
+    Symbol symbol; /* its name is borrowed */
+    Range offset;  /* in rows of what it is set to */
+} PointerCopy;
+
+/* Widens `rows` to the first subscripts that the function uses outside its regions, and appends any PointerCopy.
+ * If it cannot tell, it returns the line that is in the way, and otherwise 0. */
+unsigned symbol_rows_elsewhere(const Valuation *valuation, const Symbol *symbol, Range *rows, GArray *copies);
 
 /* The line of a first subscript of the symbol that is computed in 32 bits, or 0. */
 unsigned symbol_narrow_subscript(const Symbol *symbol);

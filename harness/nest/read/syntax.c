@@ -10,6 +10,7 @@ typedef struct {
     const Node *parent;
     GPtrArray *children;
     unsigned nesting;
+    bool has_jumps;
 } Builder;
 
 static Declared *find_declared(Syntax *syntax, CXCursor cursor)
@@ -72,11 +73,32 @@ static void describe(Syntax *syntax, Node *node)
     }
 }
 
+static enum CXChildVisitResult stop_at_jump(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                            CXClientData data G_GNUC_UNUSED)
+{
+    return cursor.kind == CXCursor_LabelRef ? CXChildVisit_Break : CXChildVisit_Recurse;
+}
+
+/* The text is searched too, for a goto that other flags would bring in. */
+static bool has_jumps(CXCursor function)
+{
+    return cursor_mentions(function, "goto") || clang_visitChildren(function, stop_at_jump, NULL);
+}
+
+/* A label that only names its statement, or the attribute that clang makes of `#pragma unroll`. */
+static bool only_wraps(const Builder *builder, CXCursor cursor)
+{
+    return cursor.kind == CXCursor_LabelStmt ? !builder->has_jumps
+                                             : cursor.kind == CXCursor_UnexposedStmt && cursor_has_loop(cursor);
+}
+
 static enum CXChildVisitResult add_node(CXCursor cursor, CXCursor parent G_GNUC_UNUSED, CXClientData data)
 {
     const Builder *builder = data;
     if (clang_isReference(cursor.kind) || clang_isAttribute(cursor.kind))
         return CXChildVisit_Continue;
+    if (only_wraps(builder, cursor))
+        return CXChildVisit_Recurse;
     if (builder->nesting == MAX_NESTING)
         return CXChildVisit_Break;
     Syntax *syntax = builder->syntax;
@@ -86,7 +108,7 @@ static enum CXChildVisitResult add_node(CXCursor cursor, CXCursor parent G_GNUC_
     g_ptr_array_add(builder->children, node);
     describe(syntax, node);
 
-    Builder inner = {syntax, node, g_ptr_array_new(), builder->nesting + 1};
+    Builder inner = {syntax, node, g_ptr_array_new(), builder->nesting + 1, builder->has_jumps};
     const bool too_deep = clang_visitChildren(cursor, add_node, &inner);
     node->count = inner.children->len;
     node->children = (void *)g_ptr_array_free(inner.children, false);
@@ -131,7 +153,7 @@ Syntax *syntax_new(const Unit *unit, CXCursor function, GError **error)
     syntax->declared = g_ptr_array_new_with_free_func(declared_free);
     syntax->labels = g_ptr_array_new();
     g_autoptr(GPtrArray) roots = g_ptr_array_new();
-    Builder builder = {.syntax = syntax, .children = roots};
+    Builder builder = {.syntax = syntax, .children = roots, .has_jumps = has_jumps(function)};
     if (add_node(function, function, &builder) == CXChildVisit_Break) {
         fail_at(error, unit->path, syntax_node(syntax, syntax->nodes->len - 1)->line,
                 "the code nests more than %d levels deep; split it into several statements", MAX_NESTING);
@@ -159,4 +181,12 @@ void syntax_free(Syntax *syntax)
 const Node *syntax_node(const Syntax *syntax, unsigned index)
 {
     return syntax->nodes->pdata[index];
+}
+
+bool syntax_holds_loop(const Syntax *syntax, const Node *node)
+{
+    for (unsigned n = node->index; n <= node->last; n++)
+        if (node_is_loop(syntax_node(syntax, n)))
+            return true;
+    return false;
 }

@@ -49,6 +49,7 @@ void syntax_free(Syntax *syntax);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Syntax, syntax_free)
 
 const Node *syntax_node(const Syntax *syntax, unsigned index);
+bool syntax_holds_loop(const Syntax *syntax, const Node *node); /* or is one */
 
 bool node_contains(const Node *outer, const Node *inner);
 bool node_is_loop(const Node *node);

@@ -147,6 +147,14 @@ static bool run_parser(Unit *unit, const char *const *cflags, bool with_target)
     return true;
 }
 
+bool flags_have_openmp(const char *const *cflags)
+{
+    for (const char *const *flag = cflags; flag && *flag; flag++)
+        if (g_regex_match_simple("^-[fq]openmp(=|$)", *flag, 0, 0))
+            return true;
+    return false;
+}
+
 Unit *unit_parse(const ReadRequest *request, GError **error)
 {
     g_autoptr(Unit) unit = g_rc_box_new0(Unit);
@@ -155,6 +163,8 @@ Unit *unit_parse(const ReadRequest *request, GError **error)
     unit->length = request->text ? strlen(request->text) : 0;
     unit->functions = g_array_new(false, false, sizeof(CXCursor));
     unit->index = clang_createIndex(0, 0);
+    unit->has_openmp = flags_have_openmp(request->cflags);
+    unit->reads_openmp = request->reads_openmp;
     if (!unit->text && !load_text(unit, error))
         return NULL;
     if (!run_parser(unit, request->cflags, true) && !run_parser(unit, request->cflags, false)) {
@@ -194,18 +204,44 @@ bool cursor_has_loop(CXCursor cursor)
     return clang_visitChildren(cursor, stop_at_loop, NULL) != 0;
 }
 
+/* Where the bytes of a location's file continue, or NULL. A macro's own tokens lie where it is used. */
+static const char *bytes_at(CXCursor cursor, CXSourceLocation location, CXFile *file)
+{
+    unsigned offset = 0;
+    clang_getFileLocation(location, file, NULL, NULL, &offset);
+    const char *bytes = *file ? clang_getFileContents(clang_Cursor_getTranslationUnit(cursor), *file, NULL) : NULL;
+    return bytes ? bytes + offset : NULL;
+}
+
+char *cursor_text(CXCursor cursor)
+{
+    CXFile files[2];
+    const char *begin = bytes_at(cursor, clang_getRangeStart(clang_getCursorExtent(cursor)), &files[0]);
+    const char *end = bytes_at(cursor, clang_getRangeEnd(clang_getCursorExtent(cursor)), &files[1]);
+    return begin && clang_File_isEqual(files[0], files[1]) && begin < end ? g_strndup(begin, (size_t)(end - begin))
+                                                                          : NULL;
+}
+
+bool cursor_mentions(CXCursor cursor, const char *text)
+{
+    g_autofree char *source = cursor_text(cursor);
+    return source && strstr(source, text);
+}
+
+bool cursor_is_spelled(CXCursor cursor, const char *word)
+{
+    CXFile file = NULL;
+    const char *bytes = bytes_at(cursor, clang_getCursorLocation(cursor), &file);
+    const size_t length = strlen(word);
+    return bytes && strncmp(bytes, word, length) == 0 && !g_ascii_isalnum(bytes[length]) && bytes[length] != '_';
+}
+
 /* How strongly a function suggests that it is the kernel: by having loops, and more so by `#pragma scop`. */
-static int promise(const Unit *unit, CXCursor function)
+static int promise(CXCursor function)
 {
     if (!cursor_has_loop(function))
         return 0;
-    const CXSourceRange extent = clang_getCursorExtent(function);
-    unsigned begin = 0;
-    unsigned end = 0;
-    const bool is_marked = unit_offset(unit, clang_getRangeStart(extent), &begin) &&
-                           unit_offset(unit, clang_getRangeEnd(extent), &end) && begin < end &&
-                           g_strstr_len(unit->text + begin, end - begin, "#pragma scop");
-    return is_marked ? 2 : 1;
+    return cursor_mentions(function, "#pragma scop") ? 2 : 1;
 }
 
 bool unit_choose(const Unit *unit, const char *name, const char *helper, CXCursor *function, GError **error)
@@ -221,7 +257,7 @@ bool unit_choose(const Unit *unit, const char *name, const char *helper, CXCurso
         g_string_append_printf(choices, "%s%s", choices->len ? ", " : "", its_name);
         if (name && strcmp(name, its_name) != 0)
             continue;
-        const int score = promise(unit, candidate);
+        const int score = promise(candidate);
         ties += score == best;
         if (score > best) {
             best = score;

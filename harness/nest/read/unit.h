@@ -14,6 +14,8 @@ typedef struct {
     CXTranslationUnit parsed;
     CXFile file;
     GArray *functions; /* CXCursor: those that the file itself defines */
+    bool has_openmp;   /* the flags turn it on */
+    bool reads_openmp; /* as requested */
 } Unit;
 
 /* Succeeds on a file with compile errors too, of which libclang keeps what it can. A unit is a GRcBox. */
@@ -34,3 +36,8 @@ char *string_take(CXString string);
 char *cursor_name(CXCursor cursor);
 unsigned cursor_line(CXCursor cursor);
 bool cursor_has_loop(CXCursor cursor);
+
+/* A cursor's bytes in its file, or NULL; whether they hold a text; and whether they start with a word. */
+char *cursor_text(CXCursor cursor);
+bool cursor_mentions(CXCursor cursor, const char *text);
+bool cursor_is_spelled(CXCursor cursor, const char *word);

@@ -33,14 +33,47 @@ Expression *value_choice(Reader *reader, Expression *condition, Expression *then
     return with_operand(with_operand(with_operand(choice, condition), then), otherwise);
 }
 
-Expression *value_of_target(Reader *reader, const Node *target)
+static Expression *value_of_access(Reader *reader, const Access *access)
 {
-    const Access *access = access_read(reader, target, false);
     if (!access)
         return NULL;
     Expression *read = new_expression(reader, EXPRESSION_READ, access->array->variable->type, NULL);
     read->access = access;
     return read;
+}
+
+Expression *value_of_target(Reader *reader, const Node *target)
+{
+    return value_of_access(reader, access_read(reader, target, false));
+}
+
+static Expression *logical(Reader *reader, const char *symbol, Expression *left, Expression *right)
+{
+    Expression *result = new_expression(reader, EXPRESSION_BINARY, VALUE_I32, reader_print(reader, "%s", symbol));
+    return with_operand(with_operand(result, left), right);
+}
+
+static Expression *negated(Reader *reader, Expression *value)
+{
+    return with_operand(new_expression(reader, EXPRESSION_UNARY, VALUE_I32, reader_print(reader, "!")), value);
+}
+
+Expression *value_of_branch(Reader *reader, const Branch *branch)
+{
+    Expression *flag = value_of_access(reader, access_of_flag(reader, branch->flag, false));
+    if (branch->truth)
+        return flag;
+    return branch->outer ? logical(reader, "&&", value_of_branch(reader, branch->outer), negated(reader, flag))
+                         : negated(reader, flag);
+}
+
+Expression *value_of_test(Reader *reader, const Node *test)
+{
+    Expression *value = value_read(reader, test);
+    const enum CXBinaryOperatorKind kind = node_bare(test)->binary;
+    if (kind < CXBinaryOperator_LT || kind > CXBinaryOperator_NE)
+        value = negated(reader, negated(reader, value));
+    return reader->branch ? logical(reader, "&&", value_of_branch(reader, reader->branch), value) : value;
 }
 
 static Expression *read_if(Reader *reader, const Node *node, const Node *condition, bool truth)
@@ -109,9 +142,37 @@ static Expression *read_number(Reader *reader, const Node *node)
     return value_of_target(reader, node);
 }
 
+static bool is_null(const Node *node)
+{
+    while ((node = node_bare(node))->kind == CXCursor_CStyleCastExpr)
+        node = node->children[node->count - 1];
+    long value = 1;
+    return node->kind == CXCursor_IntegerLiteral && node_constant(node, &value) && value == 0;
+}
+
+/* `p != NULL`, `p == NULL`, or `p` alone, which can only be tested where numbers are read. NULL for anything else. */
+static Expression *read_pointer_test(Reader *reader, const Node *node)
+{
+    const bool is_equality = node->binary == CXBinaryOperator_EQ;
+    const bool compares = (is_equality || node->binary == CXBinaryOperator_NE) && is_null(node->children[1]);
+    const Node *name = node_bare(compares ? node->children[0] : node);
+    const Node *user = node_user(name);
+    const bool is_tested = compares || user->kind == CXCursor_IfStmt || user->unary == CXUnaryOperator_LNot ||
+                           user->binary == CXBinaryOperator_LAnd || user->binary == CXBinaryOperator_LOr ||
+                           (user->kind == CXCursor_ConditionalOperator && node_contains(user->children[0], name));
+    if (!is_tested || !name->declared || name->declared->type.rank == 0 || reader_changes(reader, name->declared) ||
+        !reader_variable(reader, name))
+        return NULL;
+    return new_expression(reader, EXPRESSION_CONSTANT, VALUE_I32,
+                          reader_print(reader, "(%s %s 0)", name->declared->name, is_equality ? "==" : "!="));
+}
+
 Expression *value_read(Reader *reader, const Node *node)
 {
     node = reader_strip(reader, node);
+    Expression *test = read_pointer_test(reader, node);
+    if (test)
+        return test;
     if (data_type_is_number(&node->type))
         return read_number(reader, node);
     if (node->kind == CXCursor_CallExpr)

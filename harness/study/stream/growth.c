@@ -17,7 +17,7 @@ Kernel *workload_kernel_at(const Workload *workload, const char *settings, GErro
 {
     const Kernel *kernel = workload->kernel;
     const KernelRequest request = {workload->path, kernel->function->text, kernel->function->name, settings,
-                                   kernel->init};
+                                   .init = kernel->init};
     return kernel_load(&request, kernel->toolchain, error);
 }
 

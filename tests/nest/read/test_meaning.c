@@ -51,6 +51,15 @@ static const Case cases[] = {
     {"int", "int at; " I_N "{ { at = i + 1; } a[i] = at; }"},
     {"int", I_N "{ double t = b[i]; for (int i = 0; i < m; i++) { double t = i; a[i] += t; } a[i] *= t; }"},
     {"int", "FOR(r, n) FOR(c, m) AT(a, r, c) = MAX(AT(a, r, c), b[c]);"},
+    {"int", "rows: " I_N "columns: " J_M "{ if (i == j) continue; if (b[j] > 1.5) { continue; } a[i] += b[j]; }"},
+    {"int", I_N "{ double best = 0, at = 0;" J_M "if (b[i + j] > best) { best = b[i + j]; at = j; } a[i] = at; }"},
+    {"int", I_N "if (a[i] - 1) { a[i] = 0; if (i > 0 && b[i - 1] > 1.5) b[i] = 1; else a[i + 1]--; } else b[i]++;"},
+    {"int", I_N "for (int j = (i + 1) % 2; j < m; j += 2) a[i * m + j] += j;"},
+    {"int", I_N "for (int j = m - (i & 1); j > 0; j -= 3) a[j] += a[j - 1];"},
+    {"int", I_N "for (int j = 0; j < least(i, m); j++) a[place(i, j, m)] += halved(b[j]) + halved(j);"},
+    {"int", "for (int i = 0; i < n; i += m) a[i] = 0;"},
+    {"int", "const int plane = n * m;"
+            "for (int k = 0; k < 2; k++)" I_N J_M "a[k * plane + i * m + j] += k;"},
     {"size_t", "for (size_t i = 0; i < n; i++) for (size_t j = 1; j + 1 < m; j++) a[i * m + j] += a[i * m + j - 1];"},
     {"size_t", "for (size_t i = n; i-- > 0;) a[i] += a[i + 1];"},
     {"size_t", I_N "{ int at = i + m; a[at] = b[i]; }"},
@@ -64,7 +73,10 @@ static const char prelude[] = "typedef __SIZE_TYPE__ size_t; double sqrt(double)
                               "#define MIN(x, y) ((x) < (y) ? (x) : (y))\n"
                               "#define MAX(x, y) ((x) > (y) ? (x) : (y))\n"
                               "#define FOR(i, end) for (int i = 0; i < (end); i++)\n"
-                              "#define AT(x, i, j) x[(i) * m + (j)]\n";
+                              "#define AT(x, i, j) x[(i) * m + (j)]\n"
+                              "static int least(int x, int y) { if (x < y) return x; return y; }\n"
+                              "static int place(int i, int j, int n) { return i * n + j; }\n"
+                              "static float halved(float x) { return x / least(2, 3); }\n";
 
 static char *function_text(const Case *source, unsigned number)
 {
@@ -186,7 +198,7 @@ static void sizes_at_which_the_form_would_be_untrue_are_not_assumed(void **state
         Case source;
         long good, bad; /* n, with m = 5 */
     } limits[] = {
-        {{"int", I_N J_M "a[i * n + j] += 1;"}, 5, 4},
+        {{"int", I_N J_M "a[i * n + j + 1] += 1;"}, 6, 5},
         {{"size_t", "for (size_t i = 0; i < n - 1; i++) a[i] = 0;"}, 1, 0},
         {{"int", "for (int i = m; i != n; i++) b[0] = i;"}, 5, 4},
         {{"int", "for (unsigned char i = 0; i < n; i++) a[i] = 0;"}, 255, 256},
@@ -197,6 +209,12 @@ static void sizes_at_which_the_form_would_be_untrue_are_not_assumed(void **state
         assert_int_equal(compare(&limits[l].source, library, 0, limits[l].good, 5), AGREES);
         assert_int_equal(compare(&limits[l].source, library, 0, limits[l].bad, 5), NOT_ASSUMED);
     }
+}
+
+static void a_short_stride_is_taken_at_its_value(void **state G_GNUC_UNUSED)
+{
+    const Case strided = {"int", I_N "for (int j = 0; j < 3; j++) a[i] += b[i * m + j];"};
+    assert_int_equal(compare(&strided, compile(&strided, 1), 0, 9, 2), AGREES);
 }
 
 static void a_form_of_other_source_is_noticed(void **state G_GNUC_UNUSED)
@@ -212,6 +230,7 @@ int main(void)
         cmocka_unit_test(written_nests_mean_what_their_source_does),
         cmocka_unit_test(random_nests_mean_what_their_source_does),
         cmocka_unit_test(sizes_at_which_the_form_would_be_untrue_are_not_assumed),
+        cmocka_unit_test(a_short_stride_is_taken_at_its_value),
         cmocka_unit_test(a_form_of_other_source_is_noticed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

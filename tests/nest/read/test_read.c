@@ -173,7 +173,7 @@ static void a_declaration_or_a_changed_size_separates_regions(void **state G_GNU
 
 static void what_is_not_understood_is_refused_with_its_line_and_reason(void **state G_GNUC_UNUSED)
 {
-    /* Each is the third line of its file, up to any line break of its own. */
+    /* Each is the third line of its file, not counting the five of `either`, up to any line break of its own. */
     static const struct {
         const char *code, *reason;
         unsigned line;
@@ -194,7 +194,14 @@ static void what_is_not_understood_is_refused_with_its_line_and_reason(void **st
         {I_N "a[i] = s->x;", "struct", 3},
         {I_N "{ a[i] = 0; i++; }", "does not count", 3},
         {I_N "{ static int c; a[i] = c++; }", "declared in the nest", 3},
-        {I_N "if (a[i] > 0) { a[i] = 0; k[i] = 1; }", "more than one assignment", 3},
+        {I_N "if (a[i] > 0) " I_N "v[i] = 0;", "guards a loop", 3},
+        {I_N "{ if (i) { if (i > 2) continue; } a[i] = 0; }", "jumps out", 3},
+        {I_N "{ again: a[i]++; } if (a[0] < 9) goto again;", "a label", 3},
+        {I_N "a[i] = count(i);", "side effects", 3},
+        {I_N "a[i] = first(i, g(i));", "side effects", 3},
+        {"int width = 2; " I_N "a[below(i)] = width;", "side effects", 3},
+        {I_N "a[i] = either(i);", "side effects", 3},
+        {"\n#pragma acc kernels\n" I_N "a[i] = 0;", "pragma", 4},
         {I_N "switch (i) { case 1: a[i] = 0; }", "switch", 3},
         {I_N ";", "assigns nothing", 3},
         {"for (int i = 0; i < n; i += n) a[i] = 0;", "not a constant", 3},
@@ -217,17 +224,54 @@ static void what_is_not_understood_is_refused_with_its_line_and_reason(void **st
          "another definition", 9},
     };
     for (size_t r = 0; r < G_N_ELEMENTS(refused); r++) {
-        g_autofree char *text =
-            g_strdup_printf("double g(int); static double cos(double x) { return x; } struct S { double x; };\n"
-                            "void f(int n, double *a, int *k, volatile double *v, double **pp, struct S *s) {\n%s\n}",
-                            refused[r].code);
+        g_autofree char *text = g_strdup_printf(
+            "double g(int); static double cos(double x) { return g(x); } struct S { double x; };"
+            "int width; int count(int i) { return width += i; } int first(int i, int j) { return i; }"
+            "int below(int i) { return i + width; }"
+            "\n#ifdef X\nint either(int i) { return 1; }\n#else\nint either(int i) { return i; }\n#endif\n"
+            "void f(int n, double *a, int *k, volatile double *v, double **pp, struct S *s) {\n%s\n}",
+            refused[r].code);
         g_autoptr(Function) function = read_text(text, NULL);
         if (function->regions->len > 0 || function->refusals->len == 0)
             fail_msg("accepted: %s", refused[r].code);
         const Refusal *refusal = function->refusals->pdata[0];
         assert_contains(refusal->reason, refused[r].reason);
         assert_contains(refusal->reason, "; ");
-        assert_int_equal(refusal->line, refused[r].line);
+        assert_int_equal(refusal->line, refused[r].line + 5);
+    }
+}
+
+static Function *read_openmp(const char *code, const char *flag)
+{
+    g_autofree char *text = g_strdup_printf("void g(void); void f(int n, double *a) { int i, j;\n%s }", code);
+    g_autoptr(GError) error = NULL;
+    Function *function = function_read(
+        &(ReadRequest){"in.c", text, .cflags = (const char *[]){flag, NULL}, .reads_openmp = true}, &error);
+    assert_no_error(error);
+    return function;
+}
+
+#define PARALLEL                                                                                                       \
+    "#ifdef _OPENMP\n#pragma omp parallel for private(j)\n#endif\n" I_N                                                \
+    "\n#pragma GCC unroll 2\nfor (j = 0; j < n; j++) a[i] += j;"
+
+static void pragmas_stay_with_the_original_loops(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Function) serial = read_openmp(PARALLEL, NULL);
+    assert_contains(only_region(serial)->guards->pdata[0], "#ifdef _OPENMP");
+    assert_int_equal(only_region(serial)->openmp_line, 3);
+    assert_region_text(serial, 0, PARALLEL);
+    g_autoptr(Function) threaded = read_openmp(PARALLEL, "-fopenmp");
+    assert_int_equal(only_region(threaded)->guards->len, 0);
+    static const char *const untouched[][2] = {
+        {"#pragma omp for collapse(2)\n" I_N I_N "{ g();" I_N "a[i] = 0; }", NULL},
+        {"#pragma omp for\n" I_N "a[i] = 0;", "-fopenmp"},
+        {"#pragma omp parallel for reduction(+ : j)\n" I_N "j += a[i];", "-fopenmp"},
+        {"#pragma omp for\n#define N n\n" I_N "a[i] = 0;", NULL},
+    };
+    for (size_t u = 0; u < G_N_ELEMENTS(untouched); u++) {
+        g_autoptr(Function) function = read_openmp(untouched[u][0], untouched[u][1]);
+        assert_int_equal(function->regions->len, 0);
     }
 }
 
@@ -293,6 +337,7 @@ int main(void)
         cmocka_unit_test(nests_inside_and_beside_opaque_code_become_regions),
         cmocka_unit_test(a_declaration_or_a_changed_size_separates_regions),
         cmocka_unit_test(what_is_not_understood_is_refused_with_its_line_and_reason),
+        cmocka_unit_test(pragmas_stay_with_the_original_loops),
         cmocka_unit_test(only_the_inner_loops_of_too_deep_a_nest_are_read),
         cmocka_unit_test(the_function_is_chosen_where_the_file_leaves_no_doubt),
         cmocka_unit_test(files_that_cannot_be_read_say_where_and_why),
