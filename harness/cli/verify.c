@@ -37,6 +37,14 @@ static char *reference_folder(const Run *run, const char *given)
                                                      results_fact(run->results, "profile"), NULL);
 }
 
+static size_t count_passed(const Table *checks)
+{
+    size_t count = 0;
+    for (size_t row = 0; row < table_row_count(checks); row++)
+        count += g_str_equal(table_text(checks, row, "verdict"), "passed");
+    return count;
+}
+
 static int verify(const char *folder, const char *given, bool as_csv, GError **error)
 {
     g_autoptr(Run) run = run_open(folder, error);
@@ -46,6 +54,7 @@ static int verify(const char *folder, const char *given, bool as_csv, GError **e
     g_autoptr(Run) reference = is_run(stored) ? run_open(stored, error) : NULL;
     g_autoptr(Table) checks = table_new(CHECK_COLUMNS);
     audit_run(run, checks);
+    const size_t own = count_passed(checks);
     if (*error || (reference && !verify_against(run, reference, checks, error)))
         return output_error(*error);
     if (!reference)
@@ -62,7 +71,10 @@ static int verify(const char *folder, const char *given, bool as_csv, GError **e
                    stored);
         return output_error(*error);
     }
-    output_say(as_csv, "\n%s passed verification against %s.", folder, stored);
+    if (count_passed(checks) > own)
+        output_say(as_csv, "\n%s passed verification against %s.", folder, stored);
+    else
+        output_say(as_csv, "\n%s passed its own checks, but has nothing that can be held to %s.", folder, stored);
     return STATUS_DONE;
 }
 

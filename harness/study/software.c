@@ -43,8 +43,8 @@ static char *source_versions(const GPtrArray *suites)
                 g_hash_table_add(packages, package);
         }
     }
-    g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(packages, NULL);
-    return package_versions(names);
+    g_autofree char **names = (char **)g_hash_table_get_keys_as_array(packages, NULL);
+    return package_versions(words_of(names));
 }
 
 /* Its folders are the user's business, so only their digest is kept. */

@@ -100,6 +100,13 @@ static void a_spreadsheet_may_save_the_tables_again(G_GNUC_UNUSED void **state)
     assert_status(run, 0);
 }
 
+static void a_column_that_an_earlier_version_lacked_is_no_fault(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *folder = with_reference((MadeUpRun){.speedup = 4.1});
+    g_auto(CommandRun) run = verify_after(folder, "cut -d, -f1-10 summary.csv >new; mv new summary.csv", true);
+    assert_status(run, 0);
+}
+
 static void a_reference_is_portable_and_can_be_reported_on(G_GNUC_UNUSED void **state)
 {
     g_autofree char *folder = with_reference((MadeUpRun){.speedup = 4});
@@ -146,6 +153,7 @@ int main(void)
         cmocka_unit_test(a_run_is_held_to_what_its_platform_shares_with_the_reference),
         cmocka_unit_test(tampering_fails_on_any_platform),
         cmocka_unit_test(a_spreadsheet_may_save_the_tables_again),
+        cmocka_unit_test(a_column_that_an_earlier_version_lacked_is_no_fault),
         cmocka_unit_test(a_reference_is_portable_and_can_be_reported_on),
         cmocka_unit_test(what_cannot_be_a_reference_is_refused_and_the_old_one_stays),
         cmocka_unit_test(report_says_that_claims_are_stale_and_leaves_them),

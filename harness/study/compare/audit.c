@@ -21,8 +21,7 @@ static void check_finished(const Run *run, Table *checks)
         if (skips)
             check_skip(&check, "%s", skips);
     }
-    check_end(&check, "%zu suites are complete, and no variant was wrong, crashed or hung",
-              table_row_count(run->results->suites));
+    check_end(&check, "every suite is complete, and no variant was wrong, crashed or hung");
 }
 
 static void check_sealed_file(Check *check, const Results *results, const Table *seal, size_t row)
@@ -78,12 +77,13 @@ typedef struct {
     size_t rows;
 } Audit;
 
-/* Remarks are left out, because another version may word them otherwise. */
-static char *figure_columns(const Table *derived)
+/* An earlier version may have had fewer columns, and may have worded its remarks otherwise. */
+static char *figure_columns(const Table *derived, const Table *stored)
 {
     GString *names = g_string_new(NULL);
     for (size_t i = 0; i < table_column_count(derived); i++)
-        if (!g_strv_contains((const char *[]){"detail", "figure", NULL}, table_column_name(derived, i)))
+        if (table_has_column(stored, table_column_name(derived, i)) &&
+            !g_strv_contains((const char *[]){"detail", "figure", NULL}, table_column_name(derived, i)))
             g_string_append_printf(names, "%s%s", names->len ? "," : "", table_column_name(derived, i));
     return g_string_free(names, false);
 }
@@ -96,7 +96,7 @@ static void check_derived(Audit *audit, const char *file, const Table *derived, 
         check_fault(&audit->check, "%s", error->message);
         return;
     }
-    g_autofree char *values = figure_columns(derived);
+    g_autofree char *values = figure_columns(derived, stored);
     g_auto(GStrv) key_columns = g_strsplit(keys, ",", -1), value_columns = g_strsplit(values, ",", -1);
     const Holding holding = {file, stored, derived, key_columns, value_columns, ROUNDING, "the raw tables"};
     g_autoptr(GArray) pairs = pairs_of(stored, derived, keys, "");

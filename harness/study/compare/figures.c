@@ -25,7 +25,7 @@ static GPtrArray *distinct(const Canvas *canvas, const Table *table, const char 
     GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
     for (size_t row = 0; row < table_row_count(table); row++)
         if (holds(table, row, "suite", suite) && holds(table, row, "workload", workload) &&
-            !holds(table, row, "verdict", verdict_name(VERDICT_BASELINE)) && is_matrix_row(canvas->runs, table, row) &&
+            is_matrix_row(canvas->runs, table, row) &&
             !g_ptr_array_find_with_equal_func(texts, table_text(table, row, column), g_str_equal, NULL))
             g_ptr_array_add(texts, g_strdup(table_text(table, row, column)));
     return texts;
@@ -41,7 +41,7 @@ static char *place_figure(const Canvas *canvas, const char *suite, const char *k
 
 static char *run_label(const Run *run)
 {
-    return g_str_equal(run->heading, run->name) ? g_strdup(run->name) : g_strjoin(" ", run->heading, run->name, NULL);
+    return g_str_equal(run->heading, run->name) ? g_strdup(run->name) : g_strjoin(": ", run->heading, run->name, NULL);
 }
 
 /* A row for each run, since their names are the long ones. */
@@ -136,6 +136,7 @@ static bool draw_kernel(const Canvas *canvas, const Table *speedups, const char 
                         GError **error)
 {
     g_auto(Grid) grid = grid_new(canvas, distinct(canvas, speedups, suite, kernel, "variant"));
+    g_ptr_array_remove_index(grid.columns, 0); /* the original */
     if (grid.columns->len == 0)
         return true;
     for (size_t row = 0; row < table_row_count(speedups); row++) {

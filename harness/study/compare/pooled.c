@@ -176,7 +176,7 @@ static bool draw(const Canvas *canvas, const Graph *graph, const char *kind, Cur
 {
     g_autofree char *spelling = g_strjoin("-", graph->suite, kind, NULL), *name = name_for_file(spelling),
                     *stem = g_build_filename(canvas->folder, name, NULL);
-    g_autofree char *note = g_strdup_printf("Pooled over %s run(s): %s cases, each a benchmark on one platform.",
+    g_autofree char *note = g_strdup_printf("A case is a benchmark on one platform. Runs: %s. Cases: %s.",
                                             table_text(canvas->pooled, graph->first, "runs"),
                                             table_text(canvas->pooled, graph->first, "cases"));
     chart.caption.note = note;
@@ -198,7 +198,8 @@ static bool draw_levels(const Canvas *canvas, const Graph *graph, GError **error
     g_autofree char *title = g_strdup_printf("Trade-off graph of %s, over all platforms", graph->strategy),
                     *kind = g_strconcat("trade-off-", graph->strategy, NULL);
     const CurveChart chart = {
-        .caption = {title, "The share of cases that have reached each share of their maximal speedup."},
+        .caption = {.title = title,
+                    .subtitle = "The share of cases that have reached each share of their maximal speedup."},
         .share_title = "cases",
         .key_title = "of the maximum",
         .is_ordered = true,
@@ -214,7 +215,8 @@ bool pooled_draw(const Table *pooled, Page *page, const char *folder, GError **e
     g_autoptr(GArray) graphs = read_graphs(pooled);
     Curve means[SEARCH_COUNT];
     CurveChart together = {
-        .caption = {"The strategies, over all platforms", "Each curve is the mean of that strategy's six."},
+        .caption = {.title = "The strategies, over all platforms",
+                    .subtitle = "Each curve is the mean of that strategy's six."},
         .share_title = "cases, averaged over the levels",
         .key_title = "strategy",
         .curves = means,

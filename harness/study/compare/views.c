@@ -181,7 +181,9 @@ static Table *view_study(const GPtrArray *runs, const Table *tidy, bool of_matri
     Pivot pivot = pivot_new(runs, "Workload,Variant");
     for (size_t row = 0; row < table_row_count(tidy); row++) {
         const char *verdict = table_text(tidy, row, "verdict"), *variant = table_text(tidy, row, "variant");
-        if (is_matrix_row(runs, tidy, row) != of_matrix || g_str_equal(verdict, verdict_name(VERDICT_BASELINE)))
+        Verdict known;
+        const bool has_failed = verdict_parse(verdict, &known) && verdict_is_failure(known);
+        if (is_matrix_row(runs, tidy, row) != of_matrix || (g_str_equal(variant, "original") && !has_failed))
             continue;
         g_autofree char *key = results_key(table_text(tidy, row, "suite"), table_text(tidy, row, "workload"));
         pivot_set(&pivot, (const char *[MOST_KEYS]){key, variant}, run_of_row(runs, tidy, row),
