@@ -145,29 +145,43 @@ static char *key_of_row(const Table *table, size_t row, const char *file)
     return g_strdup_printf("%.*s/%s", hyphen ? (int)(hyphen - file) : 0, file, workload);
 }
 
+/* From each key to a GArray of size_t. */
+static GHashTable *rows_by_key(const Table *table, const char *file)
+{
+    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        g_autofree char *key = key_of_row(table, row, file);
+        GArray *rows = g_hash_table_lookup(index, key);
+        if (!rows)
+            g_hash_table_insert(index, g_steal_pointer(&key), rows = g_array_new(false, false, sizeof(size_t)));
+        g_array_append_val(rows, row);
+    }
+    return index;
+}
+
 /* In the order of the workloads, which is the one in which an unsplit run takes them. */
 static bool merge_table(const Merge *merge, const char *name, GError **error)
 {
     g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func(free_table);
+    g_autoptr(GPtrArray) indexes = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     g_autoptr(Table) merged = table_new("");
     for (guint i = 0; i < merge->parts->len; i++) {
         Table *table = read_part(merge->parts->pdata[i], name, error);
         if (!table)
             return false;
         g_ptr_array_add(tables, table);
+        g_ptr_array_add(indexes, rows_by_key(table, name));
         for (size_t column = 0; column < table_column_count(table); column++)
             table_add_column(merged, table_column_name(table, column));
     }
     const Table *listed = merge->first->workloads;
     for (size_t workload = 0; workload < table_row_count(listed); workload++) {
-        g_autofree char *wanted =
+        const guint owner = owner_of(merge, workload);
+        g_autofree char *key =
             results_key(table_text(listed, workload, "suite"), table_text(listed, workload, "workload"));
-        const Table *table = tables->pdata[owner_of(merge, workload)];
-        for (size_t row = 0; row < table_row_count(table); row++) {
-            g_autofree char *key = key_of_row(table, row, name);
-            if (g_str_equal(key, wanted))
-                table_copy_row(merged, table, row);
-        }
+        const GArray *rows = g_hash_table_lookup(indexes->pdata[owner], key);
+        for (guint i = 0; rows && i < rows->len; i++)
+            table_copy_row(merged, tables->pdata[owner], g_array_index(rows, size_t, i));
     }
     return !table_has_column(merged, "workload") || results_write(&merge->target, name, merged, error);
 }

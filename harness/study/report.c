@@ -167,7 +167,7 @@ static void find_skipped(const StudyReport *report)
     g_autofree char *text =
         skips_text(report->results, table_text(report->results->suites, report->suite, "suite"), NULL, NULL);
     if (text)
-        study_finding(report, "Skipped", "%s. Repeat the run's command then, and it fills the gap.", text);
+        study_finding(report, "Skipped", "%s. After that, the run's command fills the gap.", text);
 }
 
 /* For every verdict of the suite, whether or not it has claims. */
@@ -180,8 +180,12 @@ static void find_scale(const StudyReport *report)
                       *note ? " " : "", note);
 }
 
+/* Once the shards are deleted the run goes on unsplit, and its studies say what it lacks. */
 static void find_absent_shards(const StudyReport *report)
 {
+    g_autoptr(GArray) shards = shards_list(report->results->folder, NULL);
+    if (!shards || shards->len == 0)
+        return;
     static const char *const kinds[][2] = {{FACT_MISSING, "missing"}, {FACT_UNFINISHED, "unfinished"}};
     const char *count = results_fact(report->results, FACT_SHARDS);
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {

@@ -112,6 +112,11 @@ static void absent_shards_are_named_and_foreign_ones_refused(G_GNUC_UNUSED void 
     check(folder, "ct report results/r", 1, "Shard 2 of 2 is missing");
     check(folder, "cat plots/r/index.html", 0, "Shard 2 of 2 is missing");
 
+    check(folder,
+          "mkdir one; cp -r results one; rm -r one/results/r/shards; run m.ini --out one && "
+          "grep -c ^m/ one/results/r/trials.csv",
+          0, "\n9\n");
+
     /* As a kill would leave it: without its last file, and in the middle of a row. */
     check(folder, "run m.ini --shard 2/2 && cd " SHARD(2) " && rm summary.csv && truncate -s -30 trials.csv", 0, "");
     check(folder, "ct report results/r", 1, "Shard 2 of 2 is unfinished");
