@@ -127,21 +127,41 @@ static void append_call(GString *unit, const Kernel *kernel)
     g_string_append(unit, ");\n}\n");
 }
 
+/* A large file's other functions can take far longer to compile than a candidate, and gcc can be told to drop them.
+ * That may change what it inlines, so the builds that verdicts rest on keep them. */
+static bool may_drop_the_rest(const Variant *variant, bool is_strict)
+{
+    const Toolchain *toolchain = variant->toolchain;
+    const bool stands_alone = !toolchain->libs || !toolchain->libs[0];
+    return !toolchain->is_clang && stands_alone && (is_strict || strstr(variant->text, KNOBS_SYMBOL));
+}
+
 /* Without a runtime it stops at assembly. */
 static char *build_unit(const Kernel *kernel, const Variant *variant, const char *runtime, bool is_strict,
                         bool has_init, GError **error)
 {
     g_autoptr(GString) unit = g_string_new(variant->text);
     g_string_append(unit, "\n\n");
+    const bool drops = may_drop_the_rest(variant, is_strict);
+    if (drops)
+        g_string_append(unit, "__attribute__((__externally_visible__)) void cachetrial_find_globals(void **), "
+                              "cachetrial_init(void **), cachetrial_call(void **, unsigned long);\n");
     append_globals(unit, kernel);
     append_init(unit, kernel, has_init);
     append_call(unit, kernel);
+    const char *flags[] = {"-Dmain=cachetrial_main", "-w", "-ffunction-sections", "-fno-lto", NULL, NULL, NULL, NULL};
+    const char **more = flags + 4;
+    if (drops)
+        *more++ = "-fwhole-program";
+    if (is_strict) {
+        *more++ = "-fno-fast-math";
+        *more = "-ffp-contract=off";
+    }
     const BuildRequest request = {
         .kind = runtime ? BUILD_EXECUTABLE : BUILD_ASSEMBLY,
         .text = unit->str,
         .path = variant->path,
-        .flags = (const char *[]){"-Dmain=cachetrial_main", "-w", "-ffunction-sections", "-fno-lto",
-                                  is_strict ? "-fno-fast-math" : NULL, "-ffp-contract=off", NULL},
+        .flags = flags,
         .inputs = (const char *[]){runtime, NULL},
     };
     return toolchain_build(variant->toolchain, &request, error);

@@ -1,5 +1,6 @@
 /* `tune` on files as people write them, and its options for them. */
 #include "support/support.h"
+#include "workload/driver.h"
 
 #include <signal.h>
 #include <string.h>
@@ -93,6 +94,24 @@ static void threads_share_a_parallel_loop_and_need_as_many_cores(void **state G_
     assert_contains(winner, "#pragma omp parallel for num_threads(2)");
 }
 
+/* Only a build that leaves out the unused function gets past the assembler. */
+static void candidates_are_built_without_the_rest_of_their_file(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Toolchain) toolchain = toolchain_new("gcc", "-O1", NULL, NULL);
+    if (!toolchain || toolchain->is_clang)
+        skip();
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Kernel) kernel = kernel_load(&(KernelRequest){"in.c", COLUMNS, .set = "n=4"}, toolchain, &error);
+    g_autofree char *runtime = driver_build_runtime(toolchain, &error);
+    const Variant candidate = {.path = "in.c",
+                               .toolchain = toolchain,
+                               .text = "extern long " KNOBS_SYMBOL
+                                       "[]; void other(void) { __asm__(\"nonsense\"); }" COLUMNS};
+    g_autofree char *worker = driver_build(kernel, &candidate, runtime, false, &error);
+    assert_no_error(error);
+    assert_non_null(worker);
+}
+
 /* A shell's background job ignores Ctrl-C, so the watcher is the one in the background. */
 static void ctrl_c_confirms_and_writes_the_best_so_far(void **state G_GNUC_UNUSED)
 {
@@ -116,6 +135,7 @@ int main(void)
         cmocka_unit_test(a_sum_is_vectorised_only_if_it_may_be_reassociated),
         cmocka_unit_test(a_kernel_that_rounding_decides_is_judged_bit_for_bit),
         cmocka_unit_test(threads_share_a_parallel_loop_and_need_as_many_cores),
+        cmocka_unit_test(candidates_are_built_without_the_rest_of_their_file),
         cmocka_unit_test(ctrl_c_confirms_and_writes_the_best_so_far),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
