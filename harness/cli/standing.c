@@ -39,8 +39,10 @@ char *standing_describe(const Kernel *kernel, double seconds, unsigned threads, 
     g_autofree char *size = units_bytes(bytes);
     if (kernel->operations == 0) {
         g_autofree char *once = units_seconds(bytes / bandwidth);
-        return g_strdup_printf("Roofline: it has no floating-point work to count. One core reads its %s in %s, at "
+        return g_strdup_printf("Roofline: %s. One core reads its %s in %s, at "
                                "%.3g GB/s, and a call takes %.3g times that.",
+                               kernel->is_counted ? "it has no floating-point work"
+                                                  : "its operations could not be counted",
                                size, once, bandwidth / 1e9, seconds * bandwidth / bytes);
     }
     if (!measure(roof_open_peak(real_bytes(kernel), kernel->toolchain, &alone, error), &peak, error))

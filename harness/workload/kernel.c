@@ -143,13 +143,14 @@ static double operations_in_region(const Kernel *kernel, const Region *region)
     return operations;
 }
 
+/* NaN if they cannot be counted. */
 static double operations_in_call(const Kernel *kernel)
 {
     const Function *function = kernel->function;
-    double operations = 0;
-    for (unsigned r = 0; function->refusals->len == 0 && r < function->regions->len; r++)
+    double operations = function->refusals->len > 0 ? NAN : 0;
+    for (unsigned r = 0; !isnan(operations) && r < function->regions->len; r++)
         operations += operations_in_region(kernel, function->regions->pdata[r]);
-    return isnan(operations) ? 0 : operations;
+    return operations;
 }
 
 static void argument_clear(void *data)
@@ -184,7 +185,9 @@ Kernel *kernel_load(const KernelRequest *request, const Toolchain *toolchain, GE
     if (!kernel_find_shapes(kernel, &signature, lengths, error))
         return NULL;
     kernel->needs_init = kernel->init && !signature.is_complete;
-    kernel->operations = operations_in_call(kernel);
+    const double operations = operations_in_call(kernel);
+    kernel->is_counted = !isnan(operations);
+    kernel->operations = kernel->is_counted ? operations : 0;
     return g_steal_pointer(&kernel);
 }
 

@@ -48,6 +48,7 @@ typedef struct {
     char *settings;         /* the scalars in one canonical spelling: "n=300,alpha=1.5" */
     size_t bytes;           /* of all arrays */
     double operations;      /* floating-point operations in a call; 0 where the body was not understood */
+    bool is_counted;        /* false in that case */
     GHashTable *integers;   /* the integers that have a value: name -> long * */
 } Kernel;
 

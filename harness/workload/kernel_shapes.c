@@ -167,11 +167,12 @@ static unsigned measure_copy(Shape *shape, const PointerCopy *copy)
     enum { LONGEST_CHAIN = 6 };
     bool has_moved = copy->offset.low != 0 || copy->offset.high != 0;
     unsigned chain = 0;
-    for (const Shape *earlier = shape; earlier; earlier = earlier->original) {
+    const Shape *earlier = shape;
+    do {
         if (earlier->symbol->declared == copy->symbol.declared || ++chain > LONGEST_CHAIN)
             return has_moved || chain > LONGEST_CHAIN ? copy->symbol.line : 0;
         has_moved |= earlier->is_offset;
-    }
+    } while ((earlier = earlier->original));
     Shape other = {shape->kernel, shape->valuation, &copy->symbol, .original = shape,
                    .is_offset = copy->offset.low != 0 || copy->offset.high != 0};
     if (!read_extents(&other, NULL) || !measure_regions(&other, NULL))

@@ -145,6 +145,7 @@ static void operations_are_counted_at_any_size(void **state G_GNUC_UNUSED)
     assert_near(kernel->operations, 2 * (1e5 * 99999 * 99998 / 6), 0);
     g_autoptr(Kernel) opaque = load("void f(int n, double a[n]) { while (a[0] < 9)" I_N "a[i] *= 2; }", "n=5", NULL);
     assert_near(opaque->operations, 0, 0);
+    assert_true(kernel->is_counted && !opaque->is_counted);
 }
 
 static void init_takes_arguments_by_name(void **state G_GNUC_UNUSED)

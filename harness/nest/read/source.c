@@ -66,8 +66,8 @@ bool source_hides_use(const Source *source, const char *name)
 /* Where the line ends, continuations included. */
 static unsigned line_end(const char *text, unsigned offset)
 {
-    for (bool continues = false; text[offset] && (text[offset] != '\n' || continues); offset++)
-        continues = text[offset] == '\\' || (continues && text[offset] == '\r');
+    for (bool continues = false; text[offset] && (!strchr("\r\n", text[offset]) || continues); offset++)
+        continues = text[offset] == '\\' || (continues && text[offset] == '\r' && text[offset + 1] == '\n');
     return offset;
 }
 

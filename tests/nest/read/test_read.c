@@ -261,6 +261,8 @@ static void pragmas_stay_with_the_original_loops(void **state G_GNUC_UNUSED)
     assert_contains(only_region(serial)->guards->pdata[0], "#ifdef _OPENMP");
     assert_int_equal(only_region(serial)->openmp_line, 3);
     assert_region_text(serial, 0, PARALLEL);
+    g_autoptr(Function) old_mac = read_openmp("#pragma omp for \\\r nowait\r" I_N "a[i] = 0;", NULL);
+    assert_int_equal(only_region(old_mac)->openmp_line, 2);
     g_autoptr(Function) threaded = read_openmp(PARALLEL, "-fopenmp");
     assert_int_equal(only_region(threaded)->guards->len, 0);
     static const char *const untouched[][2] = {
