@@ -70,9 +70,6 @@ static guint owner_of(const Merge *merge, size_t workload)
 static bool check_merge(const Merge *merge, GError **error)
 {
     const char *folder = merge->target.folder;
-    if (!merge->first)
-        return fail_input(error, "%s: none of its %u shards has measured anything; wait for them, or run them again",
-                          folder, merge->parts->len);
     const Table *workloads = merge->first->workloads;
     for (size_t row = 0; row < table_row_count(workloads); row++)
         if (!g_ascii_string_to_unsigned(table_text(workloads, row, "shard"), 10, 1, merge->parts->len, NULL, NULL))
@@ -246,6 +243,9 @@ bool shards_merge(const char *run_folder, const GArray *shards, GError **error)
     for (unsigned index = 1; index <= count; index++)
         if (!add_part(&merge, (Shard){index, count}, error))
             return false;
+    if (!merge.first)
+        return fail_input(error, "%s: none of its %u shards has measured anything; wait for them, or run them again",
+                          run_folder, count);
     if (!check_merge(&merge, error) || !write_manifest(&merge, error) || !merge_tables(&merge, error) ||
         !write_workloads(&merge, error) || !results_write(&merge.target, "suites.csv", merge.first->suites, error) ||
         !results_write(&merge.target, "rules.csv", merge.first->rules, error))
