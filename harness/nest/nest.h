@@ -52,6 +52,7 @@ struct Expression {
     ExpressionKind kind;
     ValueType type; /* every conversion is a node of its own */
     char *text;
+    bool is_frozen; /* a cast from a macro or helper, whose type other flags might have changed */
     const Access *access;
     Polynomial *index;
     unsigned count;

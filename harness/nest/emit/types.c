@@ -208,6 +208,7 @@ static bool has_frozen_text(const char *source, const Expression *expression)
 {
     bool is_frozen = expression->text && expression->kind != EXPRESSION_UNARY &&
                      expression->kind != EXPRESSION_BINARY && !prune_mentions(source, expression->text);
+    is_frozen |= expression->is_frozen;
     for (unsigned o = 0; o < expression->count; o++)
         is_frozen |= has_frozen_text(source, expression->operands[o]);
     return is_frozen;

@@ -105,6 +105,14 @@ static Expression *read_operands(Reader *reader, const Node *node, ExpressionKin
     return expression;
 }
 
+static Expression *read_cast(Reader *reader, const Node *node)
+{
+    Expression *cast = read_operands(reader, node, EXPRESSION_CAST, cast_text(reader, node), node->count - 1);
+    if (cast)
+        cast->is_frozen = !token_is(source_token_after(reader->source, node->begin), "(");
+    return cast;
+}
+
 static Expression *read_iterator(Reader *reader, const OpenLoop *loop)
 {
     Expression *index = new_expression(reader, EXPRESSION_INDEX, loop->iterator->type.element, NULL);
@@ -128,7 +136,7 @@ static Expression *read_number(Reader *reader, const Node *node)
     if (node->is_implicit)
         return value_convert(reader, value_read(reader, node->children[0]), node->type.element);
     if (node->kind == CXCursor_CStyleCastExpr)
-        return read_operands(reader, node, EXPRESSION_CAST, cast_text(reader, node), node->count - 1);
+        return read_cast(reader, node);
     if (node->kind == CXCursor_ConditionalOperator)
         return read_conditional(reader, node);
     if (node->unary >= CXUnaryOperator_Plus && node->unary <= CXUnaryOperator_LNot)

@@ -81,6 +81,15 @@ static void macros_keep_their_spelling(void **state G_GNUC_UNUSED)
     assert_true(g_hash_table_contains(region->taken, "AT") && g_hash_table_contains(region->taken, "t"));
 }
 
+static void a_helpers_conversions_are_marked_as_frozen(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Function) function = read_text("typedef float real; static real twice(real x) { return 2 * x; }\n"
+                                             "void f(int n, real *a) {" I_N "a[i] = twice(a[i]) + (float)i; }",
+                                             NULL);
+    const Expression *sum = ((Statement *)only_region(function)->statements->pdata[0])->value;
+    assert_true(sum->operands[0]->is_frozen && !sum->operands[1]->is_frozen);
+}
+
 static void two_names_for_one_number_inside_a_macro_are_guarded(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Function) function = read_text("#define N 8\n#define LD N\n#define AT(i, j) a[(i) * LD + (j)]\n"
@@ -332,6 +341,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flat_subscripts_are_split_where_columns_stay_in_their_row),
         cmocka_unit_test(macros_keep_their_spelling),
+        cmocka_unit_test(a_helpers_conversions_are_marked_as_frozen),
         cmocka_unit_test(two_names_for_one_number_inside_a_macro_are_guarded),
         cmocka_unit_test(variables_say_what_may_overlap),
         cmocka_unit_test(restrict_says_nothing_about_a_pointer_derived_from_it),
