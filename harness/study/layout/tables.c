@@ -222,8 +222,11 @@ void cases_show_layouts(const Cases *cases, const StudyReport *report)
             table_set_text(table, "What was done", table_text(layouts, row, "detail"));
             if (!judgement)
                 continue;
-            table_set_format(table, "Strategy link", LAYOUT_FILE, report->results_link, cases->suite, self->name,
-                             layout_method_name(method));
+            g_autofree char *path = g_strdup_printf(LAYOUT_FILE, cases->results->folder, cases->suite, self->name,
+                                                    layout_method_name(method));
+            if (g_file_test(path, G_FILE_TEST_EXISTS)) /* a reference has none */
+                table_set_format(table, "Strategy link", LAYOUT_FILE, report->results_link, cases->suite, self->name,
+                                 layout_method_name(method));
             const Estimate gain = {.value = self->scores[method].gain,
                                    .low = 1 - 1 / judgement->speedup_low,
                                    .high = 1 - 1 / judgement->speedup_high};
