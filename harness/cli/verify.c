@@ -54,6 +54,8 @@ static int verify(const char *folder, const char *given, bool as_csv, GError **e
     g_autoptr(Run) reference = is_run(stored) ? run_open(stored, error) : NULL;
     g_autoptr(Table) checks = table_new(CHECK_COLUMNS);
     audit_run(run, checks);
+    if (reference)
+        audit_reference(reference, checks);
     const size_t own = count_passed(checks);
     if (*error || (reference && !verify_against(run, reference, checks, error)))
         return output_error(*error);

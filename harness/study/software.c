@@ -66,7 +66,7 @@ void software_record(Manifest *manifest, const GPtrArray *suites)
     g_autofree char *libc = host_libc_version(), *path = library_path(), *packages = package_versions(RUNTIME_PACKAGES),
                     *sources = source_versions(suites), *llvm = g_strdup_printf("%u.%u.%u", major, minor, patch),
                     *valgrind = cachegrind_version();
-    manifest_add(manifest, FIRST_SOFTWARE_FACT, libc, false);
+    manifest_add(manifest, "libc", libc, false);
     manifest_add(manifest, "library_path", path, false);
     manifest_add(manifest, "packages", packages, false);
     manifest_add(manifest, "sources", sources, false);

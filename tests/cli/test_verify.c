@@ -68,6 +68,7 @@ static void tampering_fails_on_any_platform(G_GNUC_UNUSED void **state)
          "l-misses.csv: a cell was changed"},
         {"sed -i 5d trials.csv", false, "trials.csv: it has 159 rows, and the run wrote 160"},
         {"rm checksums.csv", false, "checksums.csv: the file is gone"},
+        {"rm checksums.csv; sed -i /^libc,/d manifest.csv", false, "checksums.csv: the file is gone"},
         {"rm rules.csv", false, "rules.csv: the file is gone"},
         {"sed -i s/,1000,70,/,1000,69,/ l-misses.csv", true,
          "l-misses.csv:2: misses is 69, but its parts add up to 70"},
@@ -85,6 +86,14 @@ static void tampering_fails_on_any_platform(G_GNUC_UNUSED void **state)
         assert_contains(run.out, cases[i].says);
         assert_status(run, 1);
     }
+}
+
+static void an_edited_reference_passes_no_run(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *folder = with_reference((MadeUpRun){.speedup = 9});
+    g_auto(CommandRun) run = verify_after(folder, "sed -i /^speedup,/d ../results/reference/*/variation.csv", false);
+    assert_contains(run.out, "variation.csv: it has 1 rows, and the run wrote 9");
+    assert_status(run, 1);
 }
 
 static void a_spreadsheet_may_save_the_tables_again(G_GNUC_UNUSED void **state)
@@ -152,6 +161,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_is_held_to_what_its_platform_shares_with_the_reference),
         cmocka_unit_test(tampering_fails_on_any_platform),
+        cmocka_unit_test(an_edited_reference_passes_no_run),
         cmocka_unit_test(a_spreadsheet_may_save_the_tables_again),
         cmocka_unit_test(a_column_that_an_earlier_version_lacked_is_no_fault),
         cmocka_unit_test(a_reference_is_portable_and_can_be_reported_on),

@@ -2,7 +2,6 @@
 
 #include "study/compare/pairs.h"
 #include "study/seal.h"
-#include "study/software.h"
 
 #include <math.h>
 
@@ -51,24 +50,19 @@ static void check_sources(Check *check, const Results *results)
     }
 }
 
-static void check_seal(const Run *run, Table *checks)
+static void check_seal(Check check, const Results *results)
 {
-    Check check = {checks, "unedited", 0};
     g_autoptr(GError) error = NULL;
-    g_autoptr(Table) seal = stored_table(run->results, SEAL_FILE, &error);
-    const bool is_sealed = seal && table_row_count(seal) > 0;
+    g_autoptr(Table) seal = stored_table(results, SEAL_FILE, &error);
+    const size_t count = seal ? table_row_count(seal) : 0;
     if (!seal)
         check_fault(&check, "%s", error->message);
-    else if (!is_sealed && *results_fact(run->results, FIRST_SOFTWARE_FACT))
+    else if (count == 0)
         check_fault(&check, SEAL_FILE ": the file is gone, or the run stopped before it was written");
-    else if (!is_sealed)
-        check_skip(&check, "the run is older than " SEAL_FILE ", so an edit shows only if other tables contradict it");
-    for (size_t row = 0; is_sealed && row < table_row_count(seal); row++)
-        check_sealed_file(&check, run->results, seal, row);
-    check_sources(&check, run->results);
-    if (is_sealed || check.faults > 0)
-        check_end(&check, "%zu tables and the variants' sources are as the run wrote them",
-                  is_sealed ? table_row_count(seal) : 0);
+    for (size_t row = 0; row < count; row++)
+        check_sealed_file(&check, results, seal, row);
+    check_sources(&check, results);
+    check_end(&check, "%zu tables and any variants' sources are as they were written", count);
 }
 
 typedef struct {
@@ -153,6 +147,11 @@ static void check_consistent(const Run *run, Table *checks)
 void audit_run(const Run *run, Table *checks)
 {
     check_finished(run, checks);
-    check_seal(run, checks);
+    check_seal((Check){checks, "unedited", 0}, run->results);
     check_consistent(run, checks);
+}
+
+void audit_reference(const Run *reference, Table *checks)
+{
+    check_seal((Check){checks, "reference", 0}, reference->results);
 }
