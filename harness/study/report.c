@@ -107,11 +107,12 @@ static void add_files(Page *page, const Results *results, const char *link)
         {"executions.csv", "Each execution of a live search"},
         {"trials.csv", "Every timed run, in the order in which they ran"},
         {"summary.csv", "Each variant's speedup, interval and verdict, with any counters"},
+        {"variation.csv", "How far each speedup and claim moved between a reference's repeated runs"},
     };
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GDir) folder = g_dir_open(results->folder, 0, NULL);
     for (const char *name = NULL; folder && (name = g_dir_read_name(folder));)
-        if (g_str_has_suffix(name, ".csv"))
+        if (g_str_has_suffix(name, ".csv") || g_str_has_suffix(name, ".csv" PACKED_SUFFIX))
             g_ptr_array_add(names, g_strdup(name));
     g_ptr_array_sort(names, by_name);
 
@@ -123,7 +124,7 @@ static void add_files(Page *page, const Results *results, const char *link)
         table_set_format(table, "File link", "%s/%s", link, name);
         table_set_text(table, "Holds", "A study's own table");
         for (size_t known = 0; known < G_N_ELEMENTS(contents); known++)
-            if (g_str_equal(name, contents[known][0]))
+            if (g_str_has_prefix(name, contents[known][0]))
                 table_set_text(table, "Holds", contents[known][1]);
     }
     page_table(page, table);

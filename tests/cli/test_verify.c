@@ -122,7 +122,8 @@ static void a_reference_is_portable_and_can_be_reported_on(G_GNUC_UNUSED void **
     g_auto(CommandRun) run = run_shell(
         folder, "! grep -r someone results/reference && gzip -dc results/reference/standard/trials.csv.gz | "
                 "cmp - results/a/trials.csv && \"$CACHETRIAL\" verify results/reference/standard && "
-                "PATH= \"$CACHETRIAL\" report results/reference/standard && ls plots/reference/standard/index.html");
+                "PATH= \"$CACHETRIAL\" report results/reference/standard && "
+                "grep -q trials.csv.gz plots/reference/standard/index.html");
     assert_status(run, 0);
     assert_contains(run.out, "4 of 4 kernels got faster");
 }
