@@ -194,11 +194,20 @@ static bool sums_along(const Setting *setting, unsigned loop)
     return lanes_reassociate(setting->band, &transform);
 }
 
+/* Where each result waits for its neighbour in the row, as in a filter or a tridiagonal solve, only rows can be lanes.
+ */
+static bool has_independent_chains(const Band *band, unsigned loop)
+{
+    return loop + 2 == band->loops && band->recurs[loop + 1] && !band->recurs[loop];
+}
+
 void list_register_tiles(Listing *listing)
 {
     const Band *band = listing->band;
     for (unsigned vector_loop = 0; vector_loop < band->loops; vector_loop++) {
         const bool stores = stores_along(band, vector_loop), sums = sums_along(listing->setting, vector_loop);
+        if (!stores && has_independent_chains(band, vector_loop))
+            add_vector_families(listing, vector_loop, vector_loop, 1U << (vector_loop + 1));
         const unsigned inner = stores ? inner_loops(band, vector_loop) : 0;
         for (unsigned jam_loop = 0; jam_loop < band->loops && (stores || sums); jam_loop++) {
             if (jam_loop != vector_loop && !rows_gain(band, vector_loop, jam_loop))

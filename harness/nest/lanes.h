@@ -7,7 +7,7 @@ typedef enum {
     LAYOUT_UNIFORM,    /* one element serves all lanes */
     LAYOUT_CONTIGUOUS, /* the lanes are neighbours in memory */
     LAYOUT_TRANSPOSED, /* contiguous along the innermost loop instead, so square blocks are loaded and transposed */
-    LAYOUT_SCATTERED,  /* loaded lane by lane */
+    LAYOUT_SCATTERED,  /* loaded and stored lane by lane */
     LAYOUT_REGISTER,   /* a scalar of one iteration, which needs no memory */
 } Layout;
 

@@ -175,12 +175,14 @@ static void describe_register_tile(GString *text, const Transform *transform, co
         g_string_append_printf(text, "%u %s by ", transform->jam, loop_name(band, transform->jam_loop));
     g_string_append_printf(text, "%u %s in vectors of %u", transform->vectors * transform->lanes,
                            loop_name(band, transform->vector_loop), transform->lanes);
+    const size_t start = text->len;
     for (unsigned o = 0; o < band->operands->len; o++) {
         const Operand *operand = g_ptr_array_index(band->operands, o);
         const Lanes lanes = lanes_of(band, transform, operand);
-        if (lanes.is_packed || lanes.layout == LAYOUT_TRANSPOSED)
-            g_string_append_printf(text, "; %s %s", operand->access->array->variable->name,
-                                   lanes.is_packed ? "packed" : "transposed in registers");
+        g_autofree char *clause = g_strdup_printf("; %s %s", operand->access->array->variable->name,
+                                                  lanes.is_packed ? "packed" : "transposed in registers");
+        if ((lanes.is_packed || lanes.layout == LAYOUT_TRANSPOSED) && !strstr(text->str + start, clause))
+            g_string_append(text, clause);
     }
     if (lanes_reassociate(band, transform))
         g_string_append(text, "; " REASSOCIATED);

@@ -140,7 +140,8 @@ static bool check_statement(Tile tile, const Statement *statement, const char *p
     if (obstacle)
         return fail_at(error, path, statement->line, "`%s` has no vector form",
                        obstacle->kind == EXPRESSION_CONDITIONAL ? "?:" : obstacle->text);
-    return !target->moves[loop] || target->is_contiguous[loop] ||
+    const bool may_scatter = tile.transform->jam == 1 && !tile.transform->streamed;
+    return !target->moves[loop] || target->is_contiguous[loop] || may_scatter ||
            fail_at(error, path, statement->line, "the stores to %s are not contiguous along loop %s",
                    statement->target->array->variable->name, band_loop(band, loop)->counter->name);
 }

@@ -72,7 +72,10 @@ static void a_refusal_names_the_line_and_the_cause(void **state)
     const Transform vectors = {.order = {0, 1}, .jam = 1, .vectors = 1, .lanes = 4, .vector_loop = 1};
     g_autofree char *dependence = refusal("A[i][j] = A[i][j - 1];", vectors);
     assert_string_equal(dependence, "f.c:5: that would break a dependence on A along loop j");
-    g_autofree char *stores = refusal("A[j][i] = B[i][j];", vectors);
+    assert_null(refusal("A[j][i] = B[i][j];", vectors));
+    Transform rows = vectors;
+    rows.jam = 2;
+    g_autofree char *stores = refusal("A[j][i] = B[i][j];", rows);
     assert_string_equal(stores, "f.c:5: the stores to A are not contiguous along loop j");
     assert_null(refusal("A[i][j] = B[i][j] > 0 ? B[i][j] : 0;", vectors));
     /* The test may be what keeps C's subscript within bounds. */

@@ -10,6 +10,7 @@ typedef struct {
     const char *element; /* the first lane's, which identifies the vector */
     const char *name;
     const char *repeated_lanes;
+    const char **places; /* by lane, if it is stored lane by lane; or NULL */
     bool is_dirty;
 } Value;
 
@@ -152,7 +153,13 @@ static const char *declare(const Registers *registers, const Operand *operand, c
 
 static void hold(Registers *registers, const Operand *operand, const char *element, const char *name, bool is_dirty)
 {
-    const Value value = {operand, element, name, registers_repeated_lanes(registers), is_dirty};
+    const Tiling *tiling = registers->tiling;
+    Value value = {operand, element, name, registers_repeated_lanes(registers), NULL, is_dirty};
+    if (operand->is_written && tiling->lanes[operand->number].layout == LAYOUT_SCATTERED) {
+        value.places = (const char **)writer_allocate(tiling->writer, tiling->transform->lanes * sizeof *value.places);
+        for (unsigned lane = 0; lane < tiling->transform->lanes; lane++)
+            value.places[lane] = element_along(registers, operand, tiling->transform->vector_loop, lane);
+    }
     g_array_append_val(registers->values, value);
 }
 
@@ -244,10 +251,24 @@ const char *registers_update(Registers *registers, const Operand *operand)
     return value->name;
 }
 
+void write_for_lane(Writer *writer, const char *repeated_lanes, unsigned lane, const char *assignment)
+{
+    if (repeated_lanes)
+        writer_line(writer, "if (%s <= %u) { %s; }", repeated_lanes, lane, assignment);
+    else
+        writer_line(writer, "%s;", assignment);
+}
+
 static void store(const Registers *registers, const Value *value)
 {
     Writer *writer = registers->tiling->writer;
     const unsigned lanes = registers->tiling->transform->lanes;
+    if (value->places) {
+        for (unsigned lane = 0; lane < lanes; lane++)
+            write_for_lane(writer, value->repeated_lanes, lane,
+                           writer_format(writer, "%s = %s[%u]", value->places[lane], value->name, lane));
+        return;
+    }
     const ValueType type = variable_of(value->operand)->type;
     const char *vector = type_of(registers, value->operand);
     const char *line = registers->tiling->lines ? registers->tiling->lines[value->operand->number] : NULL;

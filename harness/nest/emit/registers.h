@@ -49,6 +49,9 @@ void registers_release(Registers *registers, Release release);
 /* How many of the current vector's first lanes belong to earlier vectors; NULL if none can. */
 const char *registers_repeated_lanes(const Registers *registers);
 
+/* Writes an assignment that is left out if its lane is one of those. */
+void write_for_lane(Writer *writer, const char *repeated_lanes, unsigned lane, const char *assignment);
+
 /* The comparison that marks the other lanes. */
 const char *fresh_lanes(const Tiling *tiling, ValueType type, const char *repeated_lanes);
 

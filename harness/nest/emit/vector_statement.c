@@ -36,10 +36,7 @@ static void write_lanes_in_turn(Registers *registers, const Statement *statement
     const char *repeated = registers_repeated_lanes(registers);
     for (; self.lane < registers->tiling->transform->lanes; self.lane++) {
         const char *assignment = print_assignment(&self.printer, print_access(writer, statement, statement->target));
-        if (repeated)
-            writer_line(writer, "if (%s <= %u) { %s; }", repeated, self.lane, assignment);
-        else
-            writer_line(writer, "%s;", assignment);
+        write_for_lane(writer, repeated, self.lane, assignment);
     }
 }
 
