@@ -126,19 +126,68 @@ double count_points(isl_set *set)
     return isnan(count) ? enumerate(set) : count;
 }
 
-static unsigned operations_in(const Expression *expression)
+/* A bit for each of the statement's loops whose counter is in one of the polynomials. */
+static unsigned loops_in(const Statement *statement, const Polynomial *polynomials, unsigned count)
+{
+    unsigned loops = 0;
+    for (unsigned d = 0; d < statement->depth; d++)
+        for (unsigned p = 0; p < count; p++)
+            loops |= (unsigned)polynomial_uses(&polynomials[p], statement->loops[d]->counter) << d;
+    return loops;
+}
+
+typedef struct {
+    const Statement *statement;
+    GArray *shared; /* for each operation, the loops along which several results use its one value */
+} Operations;
+
+/* Returns the loops along which the expression may change. */
+static unsigned list_operations(const Operations *self, const Expression *expression)
 {
     if (!expression)
         return 0;
+    const Access *access = expression->access, *target = self->statement->target;
+    if (expression->kind == EXPRESSION_READ)
+        return access->array->is_written ? ~0U : loops_in(self->statement, access->subscripts, access->array->rank);
+    if (expression->kind == EXPRESSION_INDEX)
+        return loops_in(self->statement, expression->index, 1);
+    unsigned loops = 0;
+    for (unsigned o = 0; o < expression->count; o++)
+        loops |= list_operations(self, expression->operands[o]);
     const bool computes = expression->kind == EXPRESSION_CALL ||
                           (expression->kind == EXPRESSION_BINARY && strchr("+-*/", expression->text[0]));
-    unsigned operations = computes && value_type_is_floating(expression->type);
-    for (unsigned o = 0; o < expression->count; o++)
-        operations += operations_in(expression->operands[o]);
-    return operations;
+    if (computes && value_type_is_floating(expression->type)) {
+        const unsigned shared = loops_in(self->statement, target->subscripts, target->array->rank) & ~loops;
+        g_array_append_val(self->shared, shared);
+    }
+    return loops;
 }
 
-unsigned count_operations(const Statement *statement)
+static double count_without(isl_set *points, unsigned loops)
 {
-    return operations_in(statement->value) + operations_in(statement->condition);
+    g_autoptr(isl_set) rest = isl_set_copy(points);
+    for (unsigned d = MAX_DEPTH; d-- > 0;)
+        if (loops >> d & 1)
+            rest = isl_set_project_out(rest, isl_dim_set, d, 1);
+    return count_points(rest);
+}
+
+double count_operations(const Statement *statement, isl_set *sizes)
+{
+    g_autoptr(GArray) shared = g_array_new(FALSE, FALSE, sizeof(unsigned));
+    const Operations self = {statement, shared};
+    list_operations(&self, statement->value);
+    list_operations(&self, statement->condition);
+    if (shared->len == 0)
+        return 0;
+    g_autoptr(isl_set) points =
+        isl_set_project_out_all_params(isl_set_intersect_params(isl_set_copy(statement->domain), isl_set_copy(sizes)));
+    const double all = count_points(points);
+    double operations = 0;
+    for (unsigned o = 0; o < shared->len; o++) {
+        const unsigned loops = g_array_index(shared, unsigned, o);
+        /* fmin passes over a projection that cannot be counted. */
+        operations += loops && !isnan(all) ? fmin(all, count_without(points, loops)) : all;
+    }
+    return operations;
 }

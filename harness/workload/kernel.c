@@ -131,15 +131,8 @@ static double operations_in_region(const Kernel *kernel, const Region *region)
 {
     g_autoptr(isl_set) sizes = kernel_sizes(kernel, region);
     double operations = region->is_enclosed ? NAN : 0;
-    for (unsigned s = 0; s < region->statements->len; s++) {
-        const Statement *statement = region->statements->pdata[s];
-        const unsigned each = count_operations(statement);
-        if (each == 0)
-            continue;
-        g_autoptr(isl_set) points = isl_set_project_out_all_params(
-            isl_set_intersect_params(isl_set_copy(statement->domain), isl_set_copy(sizes)));
-        operations += each * count_points(points);
-    }
+    for (unsigned s = 0; s < region->statements->len; s++)
+        operations += count_operations(region->statements->pdata[s], sizes);
     return operations;
 }
 

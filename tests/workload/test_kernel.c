@@ -148,6 +148,19 @@ static void operations_are_counted_at_any_size(void **state G_GNUC_UNUSED)
     assert_true(kernel->is_counted && !opaque->is_counted);
 }
 
+static void a_factor_that_results_share_counts_once(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Kernel) product = load("void f(int n, double w, double a[n][n], double b[n][n], double c[n][n]) {" I_N
+                                     "for (int k = 0; k < n; k++) for (int j = 0; j <= i; j++)"
+                                     " c[i][j] += w * a[i][k] * b[k][j]; }",
+                                     "n=10,w=2", NULL);
+    assert_near(product->operations, 2 * 550 + 100, 0);
+    g_autoptr(Kernel) sweeps =
+        load("void f(int n, double a[n], double b[n]) { for (int t = 0; t < 7; t++)" I_N "a[i] += 2 * b[i]; }", "n=10",
+             NULL);
+    assert_near(sweeps->operations, 2 * 70, 0);
+}
+
 static void init_takes_arguments_by_name(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Kernel) kernel = load(SCALE "void fill(float *x, int n) {" I_N "x[i] = i; }", "n=3,alpha=1", "fill");
@@ -226,6 +239,7 @@ int main(void)
         cmocka_unit_test(settings_have_one_spelling),
         cmocka_unit_test(bad_input_gets_its_cause),
         cmocka_unit_test(operations_are_counted_at_any_size),
+        cmocka_unit_test(a_factor_that_results_share_counts_once),
         cmocka_unit_test(init_takes_arguments_by_name),
         cmocka_unit_test(a_variant_must_take_the_same_parameters),
         cmocka_unit_test(what_gcc_compiles_is_not_refused),
