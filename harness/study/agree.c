@@ -6,9 +6,9 @@
 
 static bool agree_on_platform(const Results *one, const Results *other, GError **error)
 {
-    /* These two may change between the sittings of one machine, but simulated counts depend on them. */
-    g_autofree char *both =
-        g_strjoin(" ", results_fact(one, FACT_BINDING), results_fact(other, FACT_BINDING), "libc", "llvm", NULL);
+    /* These three may change between the sittings of one machine, but simulated counts depend on them. */
+    g_autofree char *both = g_strjoin(" ", results_fact(one, FACT_BINDING), results_fact(other, FACT_BINDING), "libc",
+                                      "llvm", "commit", NULL);
     g_auto(GStrv) keys = g_strsplit(both, " ", -1);
     for (GStrv key = keys; *key; key++)
         if (!g_str_equal(results_fact(one, *key), results_fact(other, *key)))

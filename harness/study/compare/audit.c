@@ -107,7 +107,7 @@ static void check_sum(Audit *audit, const char *file, const char *sum)
         double parts = 0;
         for (GStrv part = columns + 1; *part; part++)
             parts += table_number(table, row, *part);
-        if (fabs(parts - table_number(table, row, columns[0])) > 0)
+        if (*table_text(table, row, columns[0]) && parts != table_number(table, row, columns[0]))
             check_fault(&audit->check, "%s:%u: %s is %s, but its parts add up to %.0f", file, table_line(table, row),
                         columns[0], table_text(table, row, columns[0]), parts);
     }

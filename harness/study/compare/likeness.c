@@ -3,14 +3,14 @@
 #include "study/compare/differences.h"
 #include "study/compare/pairs.h"
 
-/* A run lists only the sources of its own suites. */
+/* A run lists only the sources of its own suites. One that could list none, for want of dpkg, is like no other. */
 static bool is_within(const char *some, const char *all)
 {
     g_auto(GStrv) items = g_strsplit(some, ", ", -1), others = g_strsplit(all, ", ", -1);
     for (GStrv item = items; *item; item++)
         if (!g_strv_contains((const char *const *)others, *item))
             return false;
-    return true;
+    return *some || !*all;
 }
 
 static const char *shown(const char *value)

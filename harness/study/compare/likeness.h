@@ -5,7 +5,8 @@
 #include "study/results.h"
 
 /* The facts that must match for times to be held against each other. */
-#define PLATFORM_FACTS "machine,architecture,caches,compiler,cflags,libs,assumed_caches,seed"
+#define PLATFORM_FACTS                                                                                                 \
+    "machine,architecture,caches,cores,smt,governor,page_bytes,huge_pages,compiler,cflags,libs,assumed_caches,seed"
 
 /* Of the manifests' facts `keys`, with commas: "compiler is clang 19.1.7, not gcc 12.2.0". */
 char *facts_differ(const Results *run, const Results *other, const char *keys);

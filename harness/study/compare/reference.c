@@ -1,6 +1,7 @@
 #include "study/compare/reference.h"
 
 #include "base/files.h"
+#include "strategy/journal.h"
 #include "study/compare/audit.h"
 #include "study/compare/likeness.h"
 #include "study/compare/pairs.h"
@@ -15,7 +16,7 @@
 
 static bool check_repeats(const Run *run, const Run *first, GError **error)
 {
-    char *difference = facts_differ(run->results, first->results, PLATFORM_FACTS ",profile");
+    char *difference = facts_differ(run->results, first->results, PLATFORM_FACTS ",profile,commit");
     const Table *workloads = run->results->workloads;
     for (size_t row = 0; !difference && row < table_row_count(workloads); row++)
         difference = workload_differs(run->results, first->results, table_text(workloads, row, "suite"),
@@ -45,7 +46,7 @@ static GHashTable *keepings(const Run *run)
 {
     GHashTable *files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_hash_table_insert(files, g_strdup("trials.csv"), GINT_TO_POINTER(KEPT_PACKED));
-    g_hash_table_insert(files, g_strdup("executions.csv"), GINT_TO_POINTER(KEPT_NOT));
+    g_hash_table_insert(files, g_strdup(JOURNAL_FILE), GINT_TO_POINTER(KEPT_NOT));
     for (size_t row = 0; row < table_row_count(run->results->suites); row++) {
         const char *suite = table_text(run->results->suites, row, "suite");
         for (const StudyTable *table = run_study(run, row)->tables; table && table->file; table++) {

@@ -147,8 +147,9 @@ static const char *excuse(const Verification *self, size_t own, size_t row)
         return "it has no interval, so it rests on simulated figures, held above, or on one search's luck";
     if (table_number(variation, row, "runs") < 2)
         return "the reference was not repeated";
-    if (g_str_equal(table_text(figures, own, "measure"), table_text(variation, row, "measure")) &&
-        variation_allows(variation, row, figures, own))
+    if (!g_str_equal(table_text(figures, own, "measure"), table_text(variation, row, "measure")))
+        return "it turned on another condition, for which the reference has no variation";
+    if (variation_allows(variation, row, figures, own))
         return "its figure is within the variation of the reference's runs";
     return NULL;
 }
