@@ -17,7 +17,7 @@ static CommandRun with_make(const char *folder, const char *script)
 static void an_installation_runs_anywhere_and_uninstalls_only_itself(G_GNUC_UNUSED void **state)
 {
     g_auto(CommandRun) run =
-        with_make(NULL, "(umask 077; project_make install DESTDIR=\"$PWD/stage\" PREFIX='/opt/a b')\n"
+        with_make(NULL, "(umask 077; project_make install DESTDIR=\"$PWD/stage\" PREFIX='/opt/a b') >&2\n"
                         "cd 'stage/opt/a b'; bin/cachetrial --version; find . ! -perm -044\n"
                         "ls share/man/man1 share/bash-completion/completions share/doc/*/docs\n"
                         "echo mine >share/doc/cachetrial/docs/notes; cd ../../..\n"

@@ -139,7 +139,7 @@ static void a_full_disk_is_an_error_that_loses_no_trial(G_GNUC_UNUSED void **sta
         record.round++;
     setrlimit(RLIMIT_FSIZE, &usual);
 
-    assert_error(error, ERROR_FAILED, "trials.csv");
+    assert_error(error, ERROR_FAILED, "free some disk space");
     g_autoptr(TrialLog) read = trial_log_read(path, NULL);
     assert_true(record.round > 5);
     assert_int_equal(trial_log_records(read)->len, record.round - 1);

@@ -17,10 +17,10 @@ typedef struct {
 static float table[4 * N], picked[N], kept[N];
 static int subscripts[N];
 static short narrow[N];
-static double wide[N];
+static _Alignas(64) double wide[N]; /* an access that brings in two lines is one miss */
 static long double extended[64];
 static Bulk bulks[64];
-static _Thread_local int own[N];
+static _Thread_local _Alignas(64) int own[N];
 static atomic_long counter;
 static volatile sig_atomic_t ticks;
 
