@@ -42,7 +42,7 @@ int command_compare(int argc, char **argv)
         .summary =
             "Puts runs side by side: what differs between their platforms and inputs, their claims, the matrix,\n"
             "absolute rates, and searches pooled over platforms. --out adds CSV, LaTeX, figures and a page.",
-        .examples = "  cachetrial compare results/gcc results/clang --out plots/compilers\n"
+        .examples = "Examples:\n  cachetrial compare results/gcc results/clang --out plots/compilers\n"
                     "  cachetrial compare results/* --table claims --csv",
         .shared = OPTION_OUT | OPTION_CSV,
         .own = own,

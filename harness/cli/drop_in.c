@@ -131,7 +131,6 @@ static bool find_winner(DropIn *self, GError **error)
         return (proposal->text = file_read(source, CANDIDATE_LIMIT_BYTES, NULL, error)) &&
                (proposal->detail = file_read(summary, CANDIDATE_LIMIT_BYTES, NULL, error));
     }
-    ProgressPart part = progress_part(output_progress(), NULL, 0, SEARCH_SHARE);
     const StrategyRequest request = {.kernel = self->kernel,
                                      .trials = self->trials,
                                      .budget = options->budget,
@@ -140,7 +139,7 @@ static bool find_winner(DropIn *self, GError **error)
                                      .reassociates = self->reassociates,
                                      .seed = options->seed,
                                      .caches = options->cache ? &self->caches : NULL,
-                                     .progress = &part.progress,
+                                     .progress = output_progress(),
                                      .filters = &self->filters,
                                      .journal = self->journal,
                                      .workload = self->command};
@@ -190,9 +189,10 @@ bool drop_in_try(DropIn *self, GError **error)
     const bool has_winner = self->proposal.kind == PROPOSAL_VARIANT;
     if (!fit_rounds(self, has_winner, error))
         return false;
-    ProgressPart part = progress_part(output_progress(), NULL, SEARCH_SHARE, 1);
+    /* A step of its own, since the search's pace says nothing of the time that this takes. */
+    progress_update(output_progress(), "confirming", 0);
     const Comparison comparison = {self->command, variants, has_winner ? 2 : 1,
-                                   has_winner && !self->was_interrupted ? self->log : NULL, &part.progress};
+                                   has_winner && !self->was_interrupted ? self->log : NULL, output_progress()};
     self->judgements = trials_compare(self->trials, &comparison, error);
     return self->judgements != NULL;
 }

@@ -13,6 +13,9 @@
 
 enum { FIRST_RUNS = 3 };
 
+/* Of the time and the progress; confirming the winner takes the rest. */
+static const double SEARCH_SHARE = 0.75;
+
 /* A search, and the fewest fresh trials that can confirm it, take about LEAST_RUNS. */
 static const double LEAST_RUNS = 30, MOST_ROUNDS = 200;
 

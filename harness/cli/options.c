@@ -201,6 +201,14 @@ static gboolean take_flag(const char *flag, const char *text, void *data, GError
     }
 }
 
+static const char *help_of(const Usage *usage, const Flag *flag)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(usage->reworded); i++)
+        if (usage->reworded[i].option == flag->option)
+            return usage->reworded[i].help;
+    return flag->help;
+}
+
 static GOptionGroup *option_group(const Usage *usage, Options *options, gboolean *wants_help)
 {
     GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, options, NULL);
@@ -209,7 +217,7 @@ static GOptionGroup *option_group(const Usage *usage, Options *options, gboolean
     for (const Flag *flag = FLAGS; flag < FLAGS + G_N_ELEMENTS(FLAGS); flag++) {
         const GOptionEntry entries[] = {
             {flag->name, letter_of(flag), flag->value ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
-             G_OPTION_ARG_CALLBACK, G_GNUC_EXTENSION(void *) take_flag, flag->help, flag->value},
+             G_OPTION_ARG_CALLBACK, G_GNUC_EXTENSION(void *) take_flag, help_of(usage, flag), flag->value},
             {0}};
         if (usage->shared & flag->option)
             g_option_group_add_entries(group, entries);

@@ -76,6 +76,10 @@ typedef struct {
     const char *examples;    /* below them; may be NULL */
     unsigned shared;         /* SharedOptions */
     const GOptionEntry *own; /* may be NULL. Take text as G_OPTION_ARG_FILENAME, which passes any bytes in any locale */
+    struct {
+        SharedOption option;
+        const char *help;
+    } reworded[2]; /* shared flags whose default is another here */
 } Usage;
 
 /* Prints the help and exits on --help. Every error is an input error. */

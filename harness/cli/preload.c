@@ -51,13 +51,16 @@ static bool parse(Preload *preload, int argc, char **argv, GError **error)
         .operands = "SRC...",
         .summary = "Compiles an integer C program, or a kernel with --set, for an in-order VLIW model. Schedules its\n"
                    "loads early, and shows the cycles before and after. The strategies are auto and paper. The output\n"
-                   "is checked against a native build by --cc. A simulation may take 60 s, or --timeout.",
+                   "is checked against a native build by --cc.",
         .examples = "Examples:\n"
                     "  cachetrial preload encoder.c dct.c --run '352 288' --stdin frames.yuv\n"
                     "  cachetrial preload mvm.c --set n=1024 --strategy paper --queue 0,8 --list",
         .shared = OPTIONS_KERNEL | OPTION_CC | OPTION_CFLAGS | OPTION_DATABASE | OPTION_RUN | OPTION_STDIN |
                   OPTION_STRATEGY | OPTION_SEED | OPTION_TIMEOUT | OPTION_OUT | OPTION_CSV,
         .own = own,
+        .reworded = {{OPTION_CFLAGS,
+                      "Flags for the model's compiler and the native build (default: -O2 for the model)"},
+                     {OPTION_TIMEOUT, "Seconds that one simulation may take (default: 60)"}},
     };
     return options_parse(&usage, argc, argv, &preload->options, error);
 }

@@ -67,6 +67,7 @@ static bool parse(Profiling *self, int argc, char **argv, GError **error)
         .shared = OPTIONS_KERNEL | OPTIONS_TOOLCHAIN | OPTION_DATABASE | OPTION_RUN | OPTION_STDIN | OPTION_TIMEOUT |
                   OPTION_CACHE | OPTION_OUT | OPTION_CSV,
         .own = own,
+        .reworded = {{OPTION_TIMEOUT, "Seconds that the program may take (default: no limit)"}},
     };
     return options_parse(&usage, argc, argv, &self->options, error) &&
            (self->options.operand_count || self->options.database ||

@@ -11,8 +11,9 @@ int command_reference(int argc, char **argv)
         .summary =
             "Stores a finished run as results/reference/PROFILE, for `verify` to hold others to. Its repeats on the\n"
             "same machine give the variation that timed figures are allowed.",
-        .examples = "  cachetrial reference results/first results/second results/third",
+        .examples = "Examples:\n  cachetrial reference results/first results/second results/third",
         .shared = OPTION_OUT,
+        .reworded = {{OPTION_OUT, "The folder that holds results/ (default: this one)"}},
     };
     g_auto(Options) options = {0};
     g_autoptr(GError) error = NULL;

@@ -11,9 +11,6 @@ TrialSettings verdicts_settings(const Options *options);
 TrialLog *verdicts_open_log(const Options *options, const Toolchain *toolchain, const char *const (*facts)[2],
                             GError **error);
 
-/* The share of a command's progress that its search takes; confirming the winner takes the rest. */
-#define SEARCH_SHARE 0.75
-
 /* The original, the winner and the control. */
 #define TRIALS_IN_ROUND 3.0
 

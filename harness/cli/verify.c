@@ -94,9 +94,10 @@ int command_verify(int argc, char **argv)
         .operands = "[results/RUN]",
         .summary = "Checks a run against itself and against the reference of its profile; exits with 1 if it fails.\n"
                    "With no folder, takes the run that `run` would write under the same flags.",
-        .examples = "  cachetrial verify results/laptop\n  cachetrial verify --profile paper --cc clang",
+        .examples = "Examples:\n  cachetrial verify results/laptop\n  cachetrial verify --profile paper --cc clang",
         .shared = OPTION_CC | OPTION_CFLAGS | OPTION_CPU | OPTION_OUT | OPTION_CSV,
         .own = own,
+        .reworded = {{OPTION_OUT, "The folder that holds results/ (default: this one)"}},
     };
     g_auto(Options) options = {0};
     g_autoptr(GError) error = NULL;
