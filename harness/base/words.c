@@ -23,3 +23,8 @@ char *words_quote(const char *const *words)
     }
     return g_string_free(line, FALSE);
 }
+
+int words_order(const void *left, const void *right)
+{
+    return g_strcmp0(*(char *const *)left, *(char *const *)right);
+}

@@ -11,6 +11,9 @@ static inline const char *const *words_of(GStrv words)
 
 void words_add(GStrvBuilder *builder, const char *const *words);
 
+/* For sorting and searching an array of words. */
+int words_order(const void *left, const void *right);
+
 /* Never NULL. */
 GStrv words_copy(const char *const *words);
 

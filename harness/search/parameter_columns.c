@@ -1,6 +1,8 @@
 /* The part of columns.h that tells parameters from other columns. */
 #include "search/columns.h"
 
+#include "base/words.h"
+
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <stdlib.h>
@@ -33,11 +35,6 @@ static ParameterColumn *column_at(const GArray *columns, size_t index)
     return &g_array_index(columns, ParameterColumn, index);
 }
 
-static int by_text(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 /* Numbers the texts of the rows whose value is NaN, upwards to just below `least`. Returns how many there are. */
 static size_t number_texts(const Table *table, ParameterColumn *column, double least)
 {
@@ -58,12 +55,12 @@ static size_t number_texts(const Table *table, ParameterColumn *column, double l
     }
     unsigned count = 0;
     g_autofree char **sorted = (char **)g_hash_table_get_keys_as_array(labels, &count);
-    qsort((void *)sorted, count, sizeof *sorted, by_text);
+    qsort((void *)sorted, count, sizeof *sorted, words_order);
     for (size_t row = 0; row < table_row_count(table); row++)
         if (label_of_row[row])
             column->values[row] = least - (double)(sorted + count -
                                                    (char **)bsearch((void *)&label_of_row[row], (void *)sorted, count,
-                                                                    sizeof *sorted, by_text));
+                                                                    sizeof *sorted, words_order));
     return count;
 }
 

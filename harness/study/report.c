@@ -1,6 +1,7 @@
 #include "study/report.h"
 
 #include "base/files.h"
+#include "base/words.h"
 #include "plot/figure.h"
 #include "study/claims.h"
 #include "study/merge.h"
@@ -86,11 +87,6 @@ static void add_platform(Page *page, const Results *results)
     page_table(page, table);
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static void add_files(Page *page, const Results *results, const char *link)
 {
     static const char *const contents[][2] = {
@@ -114,7 +110,7 @@ static void add_files(Page *page, const Results *results, const char *link)
     for (const char *name = NULL; folder && (name = g_dir_read_name(folder));)
         if (g_str_has_suffix(name, ".csv") || g_str_has_suffix(name, ".csv" PACKED_SUFFIX))
             g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, by_name);
+    g_ptr_array_sort(names, words_order);
 
     g_autoptr(Table) table = table_new("File,File link,Holds");
     for (guint i = 0; i < names->len; i++) {

@@ -1,6 +1,7 @@
 #include "study/seal.h"
 
 #include "base/files.h"
+#include "base/words.h"
 #include "study/shard.h"
 #include "table/csv.h"
 
@@ -24,16 +25,11 @@ static void add_files(GPtrArray *files, const char *root, const char *within)
     }
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *seal_files(const char *folder)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
     add_files(files, folder, "");
-    g_ptr_array_sort(files, by_name);
+    g_ptr_array_sort(files, words_order);
     return files;
 }
 
@@ -42,7 +38,7 @@ char *seal_checksum(const Table *table)
     g_autoptr(GPtrArray) columns = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < table_column_count(table); i++)
         g_ptr_array_add(columns, g_strdup(table_column_name(table, i)));
-    g_ptr_array_sort(columns, by_name);
+    g_ptr_array_sort(columns, words_order);
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     for (size_t row = 0; row < table_row_count(table); row++) {
         GString *line = g_string_new(NULL);
@@ -53,7 +49,7 @@ char *seal_checksum(const Table *table)
                     g_string_append_c(g_string_append(g_string_append_c(line, '\t'), columns->pdata[i]), '='));
         g_ptr_array_add(lines, g_string_free(line, false));
     }
-    g_ptr_array_sort(lines, by_name);
+    g_ptr_array_sort(lines, words_order);
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     for (guint i = 0; i < lines->len; i++)
         g_checksum_update(digest, lines->pdata[i], (gssize)strlen(lines->pdata[i]) + 1);

@@ -67,8 +67,9 @@ static void append_letter(GString *latex, gunichar letter, gunichar next)
 void latex_append_text(GString *latex, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1), *composed = g_utf8_normalize(valid, -1, G_NORMALIZE_NFC);
-    for (const char *at = composed; *at; at = g_utf8_next_char(at))
-        append_letter(latex, g_utf8_get_char(at), g_utf8_get_char(g_utf8_next_char(at)));
+    g_autofree gunichar *letters = g_utf8_to_ucs4_fast(composed, -1, NULL);
+    for (const gunichar *at = letters; *at; at++)
+        append_letter(latex, at[0], at[1]);
 }
 
 static const char *alignment(const Table *table, const char *column)
