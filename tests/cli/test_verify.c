@@ -119,11 +119,11 @@ static void a_column_that_an_earlier_version_lacked_is_no_fault(G_GNUC_UNUSED vo
 static void a_reference_is_portable_and_can_be_reported_on(G_GNUC_UNUSED void **state)
 {
     g_autofree char *folder = with_reference((MadeUpRun){.speedup = 4});
-    g_auto(CommandRun) run = run_shell(
-        folder, "! grep -r someone results/reference && gzip -dc results/reference/standard/trials.csv.gz | "
-                "cmp - results/a/trials.csv && \"$CACHETRIAL\" verify results/reference/standard && "
-                "PATH= \"$CACHETRIAL\" report results/reference/standard && "
-                "grep -q trials.csv.gz plots/reference/standard/index.html");
+    g_auto(CommandRun) run =
+        run_shell(folder, "! grep -r someone results/reference && gzip -dc results/reference/standard/trials.csv.gz | "
+                          "cmp - results/a/trials.csv && \"$CACHETRIAL\" verify results/reference/standard && "
+                          "PATH= \"$CACHETRIAL\" report results/reference/standard && "
+                          "grep -q trials.csv.gz plots/reference/standard/index.html");
     assert_status(run, 0);
     assert_contains(run.out, "4 of 4 kernels got faster");
 }

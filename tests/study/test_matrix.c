@@ -42,7 +42,12 @@ static bool run_planted(const char *folder, Findings *findings, GError **error)
         g_array_index(suite->strategies, const Strategy *, i) = &planted[i];
     g_autoptr(GPtrArray) suites = g_ptr_array_new();
     g_ptr_array_add(suites, suite);
-    const RunRequest request = {suites, PROFILE_STANDARD, toolchain, {.seed = 1, .cpu = -1}, folder, folder, NULL};
+    const RunRequest request = {.suites = suites,
+                                .profile = PROFILE_STANDARD,
+                                .toolchain = toolchain,
+                                .settings = {.seed = 1, .cpu = -1},
+                                .results = folder,
+                                .plots = folder};
     return run_suites(&request, findings, error);
 }
 

@@ -120,7 +120,7 @@ bool cases_draw_convergence(const Cases *cases, const StudyReport *report, GErro
     const size_t steps = MIN(mean->len, best->len);
     if (steps == 0)
         return true;
-    const LogarithmicFit fit = convergence_fit(mean);
+    const LogarithmicFit fit = convergence_fit((double *)mean->data, mean->len);
     const double gain = layout_gain(cases, LAYOUT_GA, ALL_LEVELS, SPEEDUP_CONFIDENCE).value;
     g_autofree double *fitted = g_new(double, steps), *confirmed = g_new(double, steps);
     for (size_t step = 0; step < steps; step++) {

@@ -190,9 +190,9 @@ static Estimate estimate_correlation(const void *cases, const char *const *argum
     return redraw(cases, &strata, pearson, level, confidence);
 }
 
-static Estimate exactly(double value, const char *figure)
+static Estimate exactly(double value)
 {
-    return isnan(value) ? estimate_missing(NO_CASES) : (Estimate){value, value, value, .figure = figure};
+    return isnan(value) ? estimate_missing(NO_CASES) : (Estimate){.value = value, .low = value, .high = value};
 }
 
 static double mean_cut(const Cases *cases, LayoutMethod method, const char *column, const char *cache,
@@ -225,32 +225,40 @@ double layout_total_cut(const Cases *cases, LayoutMethod method, const char *col
 
 static Estimate estimate_l1_cut(const void *cases, const char *const *arguments, G_GNUC_UNUSED double confidence)
 {
-    return exactly(layout_cut(cases, method_named(arguments[0]), "l1i_misses", arguments[1], arguments[2]), NULL);
+    return exactly(layout_cut(cases, method_named(arguments[0]), "l1i_misses", arguments[1], arguments[2]));
 }
 
 static Estimate estimate_l2_cut(const void *cases, const char *const *arguments, G_GNUC_UNUSED double confidence)
 {
-    return exactly(layout_cut(cases, method_named(arguments[0]), "l2i_misses", arguments[1], arguments[2]), NULL);
+    return exactly(layout_cut(cases, method_named(arguments[0]), "l2i_misses", arguments[1], arguments[2]));
 }
 
-static GArray *fitness_named(const Cases *cases, const char *name)
+static Estimate of_fitness(const Cases *cases, const char *name, MeanStatistic *statistic, double confidence)
 {
     g_autofree char *column = g_strconcat(name, "_seconds", NULL);
-    return convergence_of(cases, column);
+    const Bootstrapped result = convergence_measure(cases, column, statistic, confidence);
+    return isnan(result.value) ? estimate_missing(NO_CASES)
+                               : (Estimate){result.value, result.low, result.high, .figure = "convergence"};
 }
 
-static Estimate estimate_fit(const void *cases, const char *const *arguments, G_GNUC_UNUSED double confidence)
+static double r_squared(const double *fitness, size_t generations)
 {
-    g_autoptr(GArray) fitness = fitness_named(cases, arguments[0]);
-    return exactly(fitness->len > 0 ? convergence_fit(fitness).r_squared : NAN, "convergence");
+    return convergence_fit(fitness, generations).r_squared;
 }
 
-static Estimate estimate_fall(const void *cases, const char *const *arguments, G_GNUC_UNUSED double confidence)
+static double fall(const double *fitness, size_t generations)
 {
-    g_autoptr(GArray) fitness = fitness_named(cases, arguments[0]);
-    return exactly(
-        fitness->len > 0 ? g_array_index(fitness, double, 0) - g_array_index(fitness, double, fitness->len - 1) : NAN,
-        "convergence");
+    return fitness[0] - fitness[generations - 1];
+}
+
+static Estimate estimate_fit(const void *cases, const char *const *arguments, double confidence)
+{
+    return of_fitness(cases, arguments[0], r_squared, confidence);
+}
+
+static Estimate estimate_fall(const void *cases, const char *const *arguments, double confidence)
+{
+    return of_fitness(cases, arguments[0], fall, confidence);
 }
 
 bool layout_check_argument(const char *parameter, const char *argument, GError **error)

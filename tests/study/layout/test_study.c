@@ -81,6 +81,16 @@ static void check_noise_decides_no_correlation(const char *folder)
     assert_contains(run.out, "correlation(O2) &gt; 0 is undecided: -1");
 }
 
+/* One search falls by 11% and the other rises by 5%, so their mean falls, but another two might not. */
+static void check_luck_decides_no_fall(const char *folder)
+{
+    g_auto(CommandRun) run = run_shell(
+        folder,
+        "set -e; printf '%s\\n' generation,mean_seconds,best_seconds 0,2,1 1,2,1 2,2.1,1 >results/r/raw/s/slow.csv\n"
+        "\"$CACHETRIAL\" report results/r >/dev/null; cat plots/r/index.html");
+    assert_contains(run.out, "fall(mean) &gt; 0 is undecided: 3.0%");
+}
+
 #define CLAIM(rule) "[claim c" G_STRINGIFY(__COUNTER__) "]\nsays = So.\nrule = " rule "\n"
 
 static void a_users_programs_are_studied_resumed_and_judged_from_the_csvs(G_GNUC_UNUSED void **state)
@@ -138,6 +148,7 @@ static void a_users_programs_are_studied_resumed_and_judged_from_the_csvs(G_GNUC
         assert_contains(report.out, expected[i]);
     assert_lacks(report.out, "-march=native");
     check_noise_decides_no_correlation(folder);
+    check_luck_decides_no_fall(folder);
 }
 
 static void a_program_that_is_missing_or_unsteady_costs_only_its_own_rows(G_GNUC_UNUSED void **state)
