@@ -61,6 +61,11 @@ static void reload(Workload *workload, KernelRequest request, char *text, GError
     request.text = text;
     workload->kernel = text ? kernel_load(&request, before->toolchain, error) : NULL;
     g_free(text);
+    /* The work is the same, even if a test of the sizes round the new loops keeps it from being counted. */
+    if (workload->kernel) {
+        workload->kernel->operations = before->operations;
+        workload->kernel->is_counted = before->is_counted;
+    }
 }
 
 bool workload_load(Workload *workload, const Toolchain *toolchain, GError **error)

@@ -82,6 +82,11 @@ static void a_line_stands_for_each_of_its_orders_under_its_profiles(G_GNUC_UNUSE
     assert_true(suite_load_kernels(smoke, toolchain, NULL));
     const char *source = workload_at(smoke, 0)->kernel->function->text;
     assert_true(strstr(source, " j = 0") < strstr(source, " i = 0"));
+
+    g_autoptr(Suite) product =
+        read_suite("[workloads]\nm = bundled:mxm.c --set ni=2,nj=3,nk=5 --orders kji\n", PROFILE_PAPER, NULL);
+    assert_true(suite_load_kernels(product, toolchain, NULL));
+    assert_near(workload_at(product, 0)->kernel->operations, 60, 0);
 }
 
 static void lists_of_counts_have_ranges_and_steps(G_GNUC_UNUSED void **state)
