@@ -12,6 +12,11 @@ draw_references = for run in results/reference/*; do \
     rm -rf "plots/$${run\#results/}"; $(BUILD)/cachetrial report "$$run" >/dev/null || exit; \
     echo "Drew plots/$${run\#results/}/index.html"; done
 
+# The example of docs/compare.md.
+draw_compilers = rm -rf plots/reference/compilers; [ ! -d results/reference/standard-clang ] || \
+    $(BUILD)/cachetrial compare results/reference/standard results/reference/standard-clang \
+    --out plots/reference/compilers >/dev/null
+
 .PHONY: verify figures reference
 
 verify: $(BUILD)/cachetrial | $(call goals,reproduce reference)
@@ -19,8 +24,10 @@ verify: $(BUILD)/cachetrial | $(call goals,reproduce reference)
 
 figures: $(BUILD)/cachetrial | $(call goals,reference)
 	@$(draw_references)
+	@$(draw_compilers)
 
 reference: $(BUILD)/cachetrial | $(call goals,reproduce)
 	$(if $(RUNS),,$(error Name the finished run and its repeats, as in: make reference RUNS='first second'))
 	$(BUILD)/cachetrial reference $(foreach run,$(subst $(comma), ,$(RUNS)),$(call run_folder,$(run)))
 	@$(draw_references)
+	@$(draw_compilers)
