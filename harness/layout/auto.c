@@ -217,7 +217,7 @@ static void enter_recipes(Auto *self, double run_seconds)
         seconds = clock_seconds() - start;
     }
     if (is_cut || (is_overdue(self) && self->codes->len < RECIPE_COUNT))
-        progress_note(request->progress, "there was no time for %s; a --time-budget of about %.0f would allow all",
+        progress_note(request->progress, "there was no time for %s; a time budget of about %.0f s would allow all",
                       self->codes->len > 0 ? "some ways of compiling again" : "compiling again",
                       10 * ceil(0.2 * MAX(wanted, request->seconds) / COMPILING_SHARE));
 }
